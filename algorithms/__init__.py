@@ -1,0 +1,1 @@
+"""The mathematics. numpy only: nothing here imports Blender."""

@@ -1,0 +1,1 @@
+"""BVH files: a validating read, and a write that keeps the header."""

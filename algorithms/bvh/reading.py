@@ -1,0 +1,185 @@
+"""Reading a BVH file. It returns a take or raises `UserError`, and never guesses silently."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from ..motion import limits
+from ..motion.arrays import Array
+from ..motion.errors import UserError
+from ..motion.progress import Progress, silent
+from .model import POSITIONS, ROTATIONS, SCALES, Bvh, Joint, Vector
+
+Lines = Iterator[tuple[int, str]]
+
+CHANNELS = {name.lower(): name for name in POSITIONS + ROTATIONS + SCALES}
+BRACE = re.compile(r"((?<!\S)[{}](?!\S)|\{$)")
+USUAL_RATES = (*range(1, 1001), *(rate / 1.001 for rate in (24, 30, 48, 60, 120, 240)))
+ROWS_AT_ONCE = 2000
+
+
+class _Fault(Exception):
+    """What is wrong, with the line's number where there is one."""
+
+    def __init__(self, number: int | None, text: str) -> None:
+        super().__init__(f", line {number}: {text}" if number else f" {text}")
+
+
+def read(path: Path, progress: Progress = silent) -> Bvh:
+    try:
+        limits.FILE_SIZE.check(path.stat().st_size, path.name)
+        with path.open(encoding="utf-8-sig") as file:
+            stripped = enumerate(map(str.strip, file), 1)
+            lines = ((number, line) for number, line in stripped if line)
+            joints = _hierarchy(lines, path.name)
+            count, rate = _timing(lines)
+            limits.check_take(count, len(joints), path.name)
+            values = _rows(lines, joints, count, path.name, progress)
+    except _Fault as fault:
+        raise UserError(f"{path.name}{fault}") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path.name} is not UTF-8 text: save it again as UTF-8") from None
+    except OSError as error:
+        raise UserError(f"{path.name} cannot be read: {error.strerror}") from None
+    warnings = []
+    if len(values) > count:
+        warnings.append(
+            f"{path.name} announces {count} frames but holds {len(values)}; all are read"
+        )
+    return Bvh(joints, rate, values, tuple(warnings))
+
+
+def _number(word: str, line: int) -> float:
+    try:
+        return float(word)
+    except ValueError:
+        hint = "save the file with decimal points" if "," in word else "a number belongs here"
+        raise _Fault(line, f'cannot read "{word[:20]}"; {hint}') from None
+
+
+def _offset(words: list[str], line: int) -> Vector:
+    if len(words) != 3:
+        raise _Fault(line, "an OFFSET needs three numbers")
+    x, y, z = (_number(word, line) for word in words)
+    if not all(abs(value) < 1e12 for value in (x, y, z)):
+        raise _Fault(line, "an OFFSET needs three finite numbers")
+    return x, y, z
+
+
+def _channels(words: list[str], line: int) -> tuple[str, ...]:
+    names = tuple(CHANNELS.get(word.lower(), "") for word in words[1:])
+    if "" in names or len(set(names)) < len(names) or words[:1] != [str(len(names))]:
+        raise _Fault(line, "CHANNELS needs a count and that many different channels, as Xrotation")
+    return names
+
+
+def _statements(lines: Lines) -> Iterator[tuple[int, str, str]]:
+    """The line's number, its keyword and the rest. A brace is a statement wherever it stands."""
+    for number, line in lines:
+        for text in filter(None, map(str.strip, BRACE.split(line))):
+            keyword, *rest = text.split(maxsplit=1)
+            yield number, keyword.upper(), "".join(rest)
+
+
+def _hierarchy(lines: Lines, name: str) -> tuple[Joint, ...]:
+    statements = _statements(lines)
+    number, keyword, _ = next(statements, (0, "", ""))
+    if not keyword:
+        raise _Fault(None, "is empty")
+    if keyword != "HIERARCHY":
+        raise _Fault(number, "a BVH file starts with HIERARCHY")
+
+    joints: list[Joint] = []
+    unclosed: list[int] = []
+    in_site = False
+    for number, keyword, rest in statements:
+        joint = unclosed[-1] if unclosed else -1
+        if keyword == "MOTION" and joints and not unclosed:
+            return tuple(joints)
+        if keyword == ("JOINT" if unclosed else "ROOT") and not in_site:
+            unclosed.append(len(joints))
+            joints.append(Joint(rest or "Joint", joint, (0.0, 0.0, 0.0), ()))
+            limits.JOINTS.check(len(joints), name)
+            limits.NESTING.check(len(unclosed), name)
+        elif keyword == "END" and unclosed and not in_site:
+            in_site = True
+        elif keyword == "OFFSET" and in_site:
+            joints[joint] = replace(joints[joint], end_site=_offset(rest.split(), number))
+        elif keyword == "OFFSET" and unclosed:
+            joints[joint] = replace(joints[joint], offset=_offset(rest.split(), number))
+        elif keyword == "CHANNELS" and joint == len(joints) - 1 >= 0 and not in_site:
+            joints[joint] = replace(joints[joint], channels=_channels(rest.split(), number))
+        elif keyword == "}" and in_site:
+            in_site = False
+        elif keyword == "}" and unclosed:
+            unclosed.pop()
+        elif keyword != "{":
+            raise _Fault(number, f'"{keyword[:20]}" does not belong here; check the braces above')
+    raise _Fault(number, "the file is cut off before its MOTION part")
+
+
+def _timing(lines: Lines) -> tuple[int, float]:
+    found = []
+    for label, pattern in (("Frames", r"frames"), ("Frame Time", r"frame\s*time")):
+        number, line = next(lines, (0, ""))
+        if not line:
+            raise _Fault(None, f'is cut off before its "{label}:" line')
+        match = re.fullmatch(pattern + r"\s*:?\s*(\S+)", line, re.IGNORECASE)
+        if not match:
+            raise _Fault(number, f'expected "{label}:" and a number')
+        found.append((number, match[1], _number(match[1], number)))
+    (count_line, _, count), (time_line, text, seconds) = found
+    if not (count >= 0 and count.is_integer()):
+        raise _Fault(count_line, "the number of frames must be a whole number")
+    if not 1e-4 <= seconds <= 10:
+        raise _Fault(time_line, "the frame time must be between 0.0001 and 10 seconds")
+    # 0.008333 means 120 fps: take the usual rate that the written digits stand for.
+    digits = len(text.lower().partition("e")[0].lstrip("+0.").replace(".", ""))
+    last_digit = 10.0 ** (math.floor(math.log10(seconds)) - digits + 1)
+    usual = min(USUAL_RATES, key=lambda rate: abs(1 / rate - seconds))
+    is_usual = abs(1 / usual - seconds) <= max(min(last_digit, 0.02 * seconds), 1e-5 * seconds)
+    return int(count), float(usual) if is_usual else 1 / seconds
+
+
+def _rows(
+    lines: Lines, joints: tuple[Joint, ...], count: int, name: str, progress: Progress
+) -> Array:
+    width = sum(len(joint.channels) for joint in joints)
+    blocks, rows, last = [], 0, 0
+    while block := list(islice(lines, ROWS_AT_ONCE)):
+        rows, last = rows + len(block), block[-1][0]
+        limits.check_take(rows, len(joints), name)
+        blocks.append(_block(block, width))
+        progress(min(rows / max(count, 1), 1))
+    if not rows:
+        raise _Fault(None, "holds no frames")
+    if rows < count:
+        raise _Fault(
+            last,
+            f"the file is cut off after {rows} of {count} frames; "
+            f'copy it again, or write "Frames: {rows}" in it to use what is there',
+        )
+    values = np.concatenate(blocks)
+    # Beyond this, a value is a tracker's mark for "lost" and would overflow Blender's floats.
+    values[np.abs(values) > 1e12] = np.nan
+    return values
+
+
+def _block(block: list[tuple[int, str]], width: int) -> Array:
+    try:
+        values = np.loadtxt([line for _, line in block], ndmin=2, comments=None)
+        if values.shape == (len(block), width):
+            return values
+    except ValueError:
+        pass
+    for number, line in block:
+        found = len([_number(word, number) for word in line.split()])
+        if found != width:
+            cause = "; the file may be cut off" if found < width else ""
+            raise _Fault(number, f"{found} values where the joints have {width} channels{cause}")
+    raise _Fault(block[0][0], "the rows from here on hold something other than plain numbers")

@@ -1,0 +1,81 @@
+"""From a BVH file's units and axes to a figure that stands upright at life size, and back."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..motion import gaps, rotations
+from ..motion.anatomy import Z_UP, find_anatomy
+from ..motion.arrays import Array, length
+from ..motion.kinematics import forward
+from ..motion.model import Motion, Skeleton
+
+Y_AXIS = np.array([0.0, 1.0, 0.0])
+USUAL_LEG = 0.85  # metres from hip to ankle
+METRIC_UNITS = (1.0, 0.01, 0.001)
+OTHER_UNITS = (0.1, 0.0254, 0.0254 / 0.45)  # decimetres, inches, and the unit of Acclaim's ASF
+SHORTEST_BONE = 0.02  # of the skeleton's size; Blender deletes bones of no length
+
+
+@dataclass(frozen=True)
+class FileSpace:
+    """How a file's coordinates become the scene's."""
+
+    unit: float = 1.0  # metres
+    up: tuple[float, ...] = (0.0, 0.0, 1.0)  # in the file's axes
+
+    def matrix(self) -> Array:
+        """(3, 3), from the file to the scene."""
+        return self.unit * rotations.to_matrix(rotations.between(np.array(self.up), Z_UP))
+
+
+def guess_space(motion: Motion) -> FileSpace:
+    """A known unit that gives a plausible leg is preferred, so performers keep their heights."""
+    sample = gaps.bridged(motion).thinned(200)
+    anatomy = find_anatomy(sample, usual_up=Y_AXIS)
+    up = tuple(anatomy.up.tolist())
+    if not anatomy.is_biped:
+        return FileSpace(min(METRIC_UNITS, key=lambda unit: abs(np.log(unit * anatomy.size))), up)
+    points = anatomy.legs[0].points(forward(sample))[:, :3]
+    exact = USUAL_LEG / float(np.median(length(np.diff(points, axis=1)).sum(axis=1)))
+    unit = min(METRIC_UNITS + OTHER_UNITS, key=lambda unit: abs(np.log(unit / exact)))
+    return FileSpace(unit if 0.75 < unit / exact < 1.3 else exact, up)
+
+
+def stand(motion: Motion, space: FileSpace) -> Motion:
+    """A file's motion in the scene's space, on bones that point along their own Y axes."""
+    skeleton = motion.skeleton
+    tips = skeleton.tips.copy()
+    size = length(skeleton.rest_offsets[2:]).max(initial=length(tips).max()) * 2.5 or 1.0
+    for bone, parent in enumerate(skeleton.parents[1:], 1):
+        if length(tips[bone]) < 0.1 * SHORTEST_BONE * size:
+            direction = tips[parent] if parent else np.array(space.up)
+            tips[bone] = direction / length(direction) * SHORTEST_BONE * size
+
+    upright = rotations.between(np.array(space.up), Z_UP)
+    in_armature = rotations.between(Y_AXIS, rotations.rotate(upright, tips))
+    in_armature[0] = rotations.IDENTITY
+    to_bone = rotations.multiply(rotations.inverse(in_armature), upright)
+    parents = np.maximum(skeleton.parents, 0)
+    bones = Skeleton(
+        skeleton.names,
+        skeleton.parents,
+        rest_rotations=rotations.multiply(rotations.inverse(in_armature[parents]), in_armature),
+        rest_offsets=rotations.rotate(to_bone[parents], skeleton.rest_offsets) * space.unit,
+        tips=Y_AXIS * length(tips)[:, None] * space.unit,
+    )
+    matrices = rotations.to_matrix(to_bone)
+    quats = motion.rotations.copy()
+    quats[..., 1:] = _turned(matrices, quats[..., 1:])
+    return replace(
+        motion,
+        skeleton=bones,
+        rotations=rotations.continuous(quats),
+        translations=_turned(matrices * space.unit, motion.translations),
+        scales=1 + _turned(matrices**2, motion.scales - 1),
+    )
+
+
+def _turned(matrices: Array, vectors: Array) -> Array:
+    """Each bone's vectors (frames, bones, 3) times that bone's matrix."""
+    return (vectors.swapaxes(0, 1) @ matrices.swapaxes(1, 2)).swapaxes(0, 1)

@@ -1,0 +1,1 @@
+"""The model that every tool shares: rotations, skeletons, motions and anatomy."""

@@ -1,0 +1,33 @@
+"""Small array routines that numpy lacks."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def dot(a: Array, b: Array) -> Array:
+    """Dot product along the last axis."""
+    return np.einsum("...i,...i->...", a, b)
+
+
+def length(vectors: Array) -> Array:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: Array) -> Array:
+    """Vectors scaled to length 1. A zero vector stays zero."""
+    return vectors / np.maximum(length(vectors), 1e-30)[..., None]
+
+
+def runs(mask: Array) -> Array:
+    """The half-open ranges (count, 2) in which a one-dimensional mask is true."""
+    return np.flatnonzero(np.diff(mask.astype(np.int8), prepend=0, append=0)).reshape(-1, 2)
+
+
+def ease(fraction: Array) -> Array:
+    """Rises from 0 to 1 with no slope at either end, and is constant outside."""
+    fraction = np.clip(fraction, 0.0, 1.0)
+    return fraction * fraction * (3 - 2 * fraction)

@@ -1,0 +1,38 @@
+"""The sizes past which a take is refused before memory is taken for it."""
+
+import os
+from dataclasses import dataclass
+
+from .errors import UserError
+
+OVERRIDE = "SMOOTH_SEGMENT_LIMITS"
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    unit: str
+
+    def check(self, amount: float, subject: str) -> None:
+        try:
+            most = self.most * float(os.environ.get(OVERRIDE, 1))
+        except ValueError:
+            raise UserError(f"The environment variable {OVERRIDE} must be a number") from None
+        if amount > most:
+            raise UserError(
+                f"{subject} has {amount:,.0f} {self.unit}, more than the limit of {most:,.0f}: "
+                f"split it, or multiply the limits with the environment variable {OVERRIDE}"
+            )
+
+
+# Ten minutes of 200 bones at 120 fps are 14.4 million bone poses, in a BVH of up to 1 GB.
+FILE_SIZE = Limit(2_000_000_000, "bytes")
+FRAMES = Limit(1_000_000, "frames")
+JOINTS = Limit(2_000, "joints")
+NESTING = Limit(200, "levels of joints")
+BONE_POSES = Limit(30_000_000, "bone poses (frames times bones)")
+
+
+def check_take(frames: float, bones: int, subject: str) -> None:
+    FRAMES.check(frames, subject)
+    BONE_POSES.check(frames * bones, subject)

@@ -1,0 +1,76 @@
+"""Reading a motion between its samples, and at another rate."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from . import rotations
+from .arrays import Array, unit
+from .model import Motion
+
+PASSBAND = 0.9  # of the new Nyquist frequency, where the low-pass has fallen to a half
+LOBES = 8  # of the windowed sinc, on each side
+
+
+def interpolate(values: Array, positions: Array) -> Array:
+    """A Catmull-Rom spline along axis 0, read at fractional indices. The ends are held."""
+    positions = np.clip(positions, 0, len(values) - 1)
+    if len(values) < 2:
+        return values[positions.astype(int)]
+    index = np.minimum(positions.astype(int), len(values) - 2)
+    t = (positions - index).reshape(-1, *[1] * (values.ndim - 1))
+    start, step = values[index], values[index + 1] - values[index]
+    slopes = np.gradient(values, axis=0)
+    bend = (1 - t) * (slopes[index] - step) + t * (step - slopes[index + 1])
+    return start + t * (step + (1 - t) * bend)
+
+
+def convolve(values: Array, kernel: Array) -> Array:
+    """Filters along axis 0 with a symmetric kernel of odd length that sums to 1.
+
+    The ends are continued by point reflection, so steady travel does not slow down there.
+    """
+    reach = len(kernel) // 2
+    columns = values.reshape(len(values), -1)
+    result = np.array(columns, dtype=float)
+    for column in np.flatnonzero((columns != columns[0]).any(axis=0)):
+        padded = np.pad(result[:, column], reach, mode="reflect", reflect_type="odd")
+        result[:, column] = np.convolve(padded, kernel, mode="valid")
+    return result.reshape(values.shape)
+
+
+def blur(values: Array, deviation: float) -> Array:
+    """A Gaussian filter along axis 0. `deviation` is in samples."""
+    reach = int(np.ceil(4 * deviation))
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / max(deviation, 1e-9)) ** 2)
+    return convolve(values, kernel / kernel.sum())
+
+
+def filtered(motion: Motion, change: Callable[[Array], Array]) -> Motion:
+    """The motion after a linear filter along time, with its rotations kept valid."""
+    result = replace(motion, rotations=rotations.continuous(motion.rotations)).map(change)
+    return replace(result, rotations=unit(result.rotations))
+
+
+def sample(motion: Motion, positions: Array) -> Motion:
+    """The poses at fractional sample indices, as a motion of the same rate and start."""
+    return filtered(motion, lambda values: interpolate(values, positions))
+
+
+def low_pass(motion: Motion, step: float) -> Motion:
+    """Removes what would alias if only every `step`-th sample were kept."""
+    if step <= 1 + 1e-3:
+        return motion
+    reach = int(np.ceil(LOBES * step / PASSBAND))
+    kernel = np.sinc(np.arange(-reach, reach + 1) * PASSBAND / step) * np.kaiser(2 * reach + 1, 6)
+    return filtered(motion, lambda values: convolve(values, kernel / kernel.sum()))
+
+
+def resample(motion: Motion, rate: float) -> Motion:
+    """The same motion at another rate, as long as before to within half a new sample."""
+    if np.isclose(rate, motion.rate, rtol=1e-6):
+        return replace(motion, rate=rate)
+    step = motion.rate / rate
+    positions = np.arange(max(round(motion.duration * rate), 1) + 1) * step
+    return replace(sample(low_pass(motion, step), positions), rate=rate)

@@ -1,0 +1,1 @@
+"""Cutting a take into behaviours, transitions and cycles."""

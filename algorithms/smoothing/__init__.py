@@ -1,0 +1,1 @@
+"""Removing noise and faults from a take, with its hits kept."""
