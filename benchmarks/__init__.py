@@ -1,0 +1,1 @@
+"""The figures in the docs. Run them with `make bench`."""
