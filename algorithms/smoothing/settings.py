@@ -1,0 +1,23 @@
+"""What a user may choose about smoothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+
+from ..motion.anatomy import Part
+
+
+class Method(Enum):
+    ADAPTIVE = "Adaptive"
+    UNSCENTED = "Unscented"
+
+
+@dataclass(frozen=True)
+class SmoothSettings:
+    strength: float = 1.0  # 0 changes nothing, 1 removes the estimated noise, 4 visibly more
+    method: Method = Method.ADAPTIVE
+    part_strengths: Mapping[Part, float] = field(default_factory=dict)  # multipliers, default 1
+    bones: frozenset[str] | None = None  # names; None is all, the object included
+    span: tuple[float, float] | None = None  # seconds from the first sample; soft ends inside it
+    repair: bool = True
+    limit_hinges: bool = False  # keep knees and elbows from bending the wrong way
