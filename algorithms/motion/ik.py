@@ -14,8 +14,8 @@ from .kinematics import forward, world_rotations
 from .limbs import Limb
 from .model import Motion, Skeleton
 
-NEARLY_STRAIGHT = np.radians(10)  # a smaller bend may be noise, a bow leg or a locked knee
-CLEARLY_BENT = np.radians(25)  # a larger one shows the plane of the hinge
+NEARLY_STRAIGHT = np.radians(8)  # a smaller bend may be noise, a bow leg or a locked knee
+CLEARLY_BENT = np.radians(20)  # a larger one shows the plane of the hinge
 TIGHTEST_FOLD = np.radians(170)  # folded flat, a limb would point nowhere
 
 
@@ -129,7 +129,7 @@ def _rebend(bend: Array, hinge: Array, wanted: Array) -> Array:
     extra = np.maximum(wanted**2 - angle**2, 0)
     # A knee that is bent backwards must pass through straight, and does so gradually.
     backwards = np.maximum(-ahead, 0)
-    crossing = 2 * backwards * ease(extra / np.maximum(8 * backwards**2, 1e-30))
+    crossing = 2 * backwards * ease(extra / np.maximum(3 * backwards**2, 1e-30))
     further = np.sqrt(ahead**2 + extra) - np.abs(ahead) + crossing
     less = np.minimum(wanted / np.maximum(angle, 1e-30), 1)
     return bend * less[:, None] + hinge * further[:, None]

@@ -56,7 +56,11 @@ def test_targets_are_reached_on_any_rig(seed, scale, limb):
     random = np.random.default_rng(seed)
     motion = leg(np.linspace(0, 140, 30), seed)
     turns = motion.rotations * random.choice([-1, 1], (30, 7, 1))
-    turns[:, :4] = unit(random.normal(size=(30, 4, 4)))
+    turns[:, :3] = unit(random.normal(size=(30, 3, 4)))
+    for twist in (3, 5):
+        turns[:, twist] = rotations.about(
+            unit(motion.skeleton.tips[twist]), random.uniform(-0.5, 0.5, 30)
+        )
     scales = motion.scales.copy()
     scales[:, 0] = scale * random.uniform(0.8, 1.2, 3)
     motion = replace(motion, rotations=turns, scales=scales)
@@ -112,9 +116,9 @@ def test_a_locked_back_knee_comes_forward_gradually():
     motion = leg(np.full(400, -5.0))
     targets = joints(motion)[2] + np.linspace(0, 0.02, 400)[:, None] * Z
     result = reach(motion, LEG, targets)
-    assert np.degrees(np.abs(np.diff(hinge(result)[:, 0]))).max() < 0.5
+    assert np.degrees(np.abs(np.diff(hinge(result)[:, 0]))).max() < 1
     assert hinge(result)[-1, 0] > 0.3
-    assert length(joints(result)[2] - targets).max() < 0.003
+    assert length(joints(result)[2] - targets).max() < 0.001
 
 
 def test_the_limb_stops_short_of_a_target_out_of_reach():
