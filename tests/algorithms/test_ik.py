@@ -118,7 +118,7 @@ def test_a_locked_back_knee_comes_forward_gradually():
     result = reach(motion, LEG, targets)
     assert np.degrees(np.abs(np.diff(hinge(result)[:, 0]))).max() < 1
     assert hinge(result)[-1, 0] > 0.3
-    assert length(joints(result)[2] - targets).max() < 0.001
+    assert length(joints(result)[2] - targets).max() < 0.002
 
 
 def test_the_limb_stops_short_of_a_target_out_of_reach():

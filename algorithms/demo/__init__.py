@@ -1,0 +1,1 @@
+"""A generated take of a jointed figure, for the demo and the tests."""
