@@ -85,9 +85,9 @@ def wave(random: np.random.Generator) -> Piece:
         "Head.yaw": -8 * DEGREE * weight,
         "Shoulder.R.roll": -12 * DEGREE * raised,
         "UpperArm.R.pitch": -35 * DEGREE * raised,
-        "UpperArm.R.roll": -DEGREE * (58 * raised + 5 * delayed(times, sweep, -0.03)),
+        "UpperArm.R.roll": -DEGREE * (48 * raised + 5 * delayed(times, sweep, -0.03)),
         "UpperArm.R.yaw": 55 * DEGREE * raised,
-        "Forearm.R.pitch": -DEGREE * (72 * held(0.02, times[-1]) + 22 * sweep),
+        "Forearm.R.pitch": -DEGREE * (80 * held(0.02, times[-1]) + 22 * sweep),
         "Forearm.R.yaw": -60 * DEGREE * raised,
         "Hand.R.roll": 14 * DEGREE * delayed(times, sweep, 0.07),
     }
@@ -109,7 +109,7 @@ def squat(random: np.random.Generator) -> Piece:
         forward = random.uniform(0.97, 1.03) * delayed(times, down, 0.05)
         controls |= {
             f"Shoulder.{side}.yaw": -10 * DEGREE * forward,
-            f"UpperArm.{side}.pitch": -105 * DEGREE * forward,
+            f"UpperArm.{side}.pitch": -118 * DEGREE * forward,
             f"Forearm.{side}.pitch": -18 * DEGREE * np.sin(np.pi * down),
             f"Forearm.{side}.yaw": -60 * DEGREE * forward,
             f"Thigh.{side}.yaw": 8 * DEGREE * down,

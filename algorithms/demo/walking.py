@@ -7,9 +7,9 @@ from .controls import DEGREE, Controls, Key, Piece, delayed, grid, keyed
 from .figure import ANKLE, SIDES
 
 STEPS = 12  # the last one brings the feet together
-STEP_LENGTH = 0.62  # metres
+STEP_LENGTH = 0.575  # metres
 STEP_TIME = 0.55  # seconds
-SWING_TIME = 0.43  # seconds; the rest of a step is spent on both feet
+SWING_TIME = 0.46  # seconds; the rest of a step is spent on both feet
 FIRST_STRIKE = 0.95  # seconds, which leaves time to shift the weight
 SETTLING = 0.6  # seconds after the last strike
 NARROWING = 0.025  # metres by which a foot lands nearer the path than it stands
@@ -24,7 +24,7 @@ def walk(random: np.random.Generator, turn: float = 0.0) -> Piece:
     times = grid(strikes[-1] + SETTLING)
 
     # As a heel strikes, the pelvis is a little more than half way from one print to the next.
-    passing = prints - 0.5 * lengths
+    passing = prints - 0.51 * lengths
     passing[-1] -= 0.025
     travelled = keyed(
         times, [(0.15, 0), *zip(strikes, passing, strict=True), (times[-1] - 0.1, prints[-1])]
@@ -36,15 +36,14 @@ def walk(random: np.random.Generator, turn: float = 0.0) -> Piece:
     swaying = keyed(times, [(0, 0), (0.5, 1.6), (strikes[1], 1), (strikes[-2], 1),
                             (strikes[-1] - 0.2, 1.4), (times[-1], 0)])  # fmt: skip
 
-    surge = 0.008 * stride * np.sin(2 * phase - 0.3)
-    ground, heading = _path(travelled + surge, prints[-1], turn)
+    ground, heading = _path(travelled, prints[-1], turn)
     ahead = _path(delayed(times, travelled, -0.4) * ease(times), prints[-1], turn)[1]
     banking = np.gradient(heading, times) * np.gradient(travelled, times) / 9.81
     sway = 0.022 * swaying * np.sin(phase - 0.25) + 0.5 * banking
     controls = {
         "Hips.ground": ground + sway * np.exp(1j * heading),
         "Hips.heading": heading,
-        "Hips.height": -stride * (0.017 + 0.015 * np.cos(2 * phase - 0.45)),
+        "Hips.height": -stride * (0.018 + 0.011 * np.cos(2 * phase - 0.75)),
         "Hips.pitch": DEGREE * stride * (3 + 0.7 * np.sin(2 * phase)),
         "Hips.roll": -3 * DEGREE * stride * np.sin(phase + 0.7) + 0.5 * banking,
         "Hips.yaw": -5 * DEGREE * stride * np.cos(phase),
@@ -91,15 +90,15 @@ def _steps(times: Array, side: str, strikes: Array, places: Array, headings: Arr
         size = min(abs(move) / (2 * STEP_LENGTH), 1)
         from_standing = step == 0 and side == "L"
         closing = step == len(strikes) - 1 and side == "R"
-        push = DEGREE * (18 if from_standing else 56 * size**0.5)
+        push = DEGREE * (18 if from_standing else 50 * size**0.5)
         land = DEGREE * (5 if closing else 18 * size**0.5)
-        peel = 0.12 if from_standing else 0.36
-        heel += [(off - peel, 0), (off - peel / 3, 0.27 * push), (off, 0.85 * push)]
+        peel = 0.12 if from_standing else 0.33
+        heel += [(off - peel, 0), (off - peel / 3, 0.17 * push), (off, 0.73 * push)]
         heel += [(off + 0.06, push), (strike - 0.04, 0)]
         ball += [(off + 0.2, 0), (strike - 0.02, land), (strike + 0.15, 0)]
         tip += [(off, 0), (off + 0.14, 0.45 * push), (strike - 0.08, 0)]
-        height += [(off - 0.02, 0), (off + 0.11, 0.015 + 0.035 * size)]
-        height += [(strike - 0.13, 0.022), (strike + 0.01, 0)]
+        height += [(off - 0.02, 0), (off + 0.11, 0.015 + 0.042 * size)]
+        height += [(strike - 0.1, 0.022), (strike + 0.01, 0)]
         swung = ease((times - off) / SWING_TIME)
         ground += move * swung
         heading += (headings[step + 1] - headings[step]) * swung
