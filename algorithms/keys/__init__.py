@@ -1,0 +1,1 @@
+"""Few editable keys in place of one on every frame."""
