@@ -1,0 +1,1 @@
+"""Joining clips, closing loops, planting feet and moving travel."""

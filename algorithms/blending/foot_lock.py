@@ -1,0 +1,98 @@
+"""Planting the feet: the travel is made to agree with the steps, then each contact is pinned."""
+
+import numpy as np
+
+from ..motion import ground, rotations
+from ..motion.anatomy import Anatomy
+from ..motion.arrays import Array
+from ..motion.contacts import Contacts, foot_points, pieces, require_feet
+from ..motion.footing import averaged
+from ..motion.kinematics import forward, world_rotations
+from ..motion.model import Motion, concatenate
+from ..motion.progress import Progress, silent, stage
+from .cycles import cyclically, is_loop
+from .legs import place_feet
+from .pins import pinned, pivot_steps
+
+DRIFT_SECONDS = 0.15  # the blur on a correction of the travel, which keeps it out of single steps
+DERIVED_SECONDS = 0.05  # the same where the hips never move, and must get their sway as well
+UNTRACKED = 1e-3  # sizes within which hips that were not tracked stay
+
+
+def lock_feet(
+    motion: Motion, anatomy: Anatomy, contacts: Contacts, progress: Progress = silent
+) -> Motion:
+    """The motion with its planted heels and toes standing still. A loop stays a loop."""
+    require_feet(anatomy)
+    planted = contacts.mask(motion)
+    ranges = pieces(motion, anatomy)
+    if len(ranges) == 1 and is_loop(motion, anatomy):
+        return cyclically(
+            lambda cycles, samples: _locked(cycles, anatomy, planted[samples], progress),
+            motion,
+            anatomy,
+        )
+    return concatenate(
+        [
+            _locked(
+                motion.cut(first, stop),
+                anatomy,
+                planted[first:stop],
+                stage(progress, first / len(motion), stop / len(motion)),
+            )
+            for first, stop in ranges
+        ]
+    )
+
+
+def _locked(motion: Motion, anatomy: Anatomy, planted: Array, progress: Progress) -> Motion:
+    if len(motion) < 3 or not planted.any():
+        return motion
+    up, poses = anatomy.up, forward(motion)
+    points = foot_points(poses, anatomy).reshape(-1, 2, 2, 3)
+    planted = planted.reshape(-1, 2, 2)
+    progress(0.15)
+    drift = _drift(points, planted, poses.heads[:, anatomy.hips], anatomy, motion.rate)
+    rise = (drift @ up)[:, None] * up
+    motion = ground.moved(motion, ground.travellers(motion, anatomy), up, 0, rise - drift)
+    motion = ground.moved(motion, ground.travellers(motion, anatomy, anatomy.hips), up, 0, -rise)
+    points = points - drift[:, None, None]
+    progress(0.3)
+    feet = [pinned(points[:, s], planted[:, s], up, motion.rate, anatomy.size) for s in range(2)]
+    ankles, turns = (np.stack(values, axis=1) for values in zip(*feet, strict=True))
+    progress(0.45)
+    ends = [leg.lower if leg.end is None else leg.end for leg in anatomy.legs]
+    turned = rotations.multiply(turns, world_rotations(motion)[:, ends])
+    progress(0.6)
+    result = place_feet(motion, anatomy, ankles, planted.any(axis=2), turned)
+    progress(1.0)
+    return result
+
+
+def _drift(points: Array, planted: Array, hips: Array, anatomy: Anatomy, rate: float) -> Array:
+    """How far (frames, 3) the planted feet have been carried along since the first sample."""
+    up, stance = anatomy.up, planted.any(axis=2)
+    held = stance[1:] & stance[:-1]
+    known = np.flatnonzero(held.any(axis=1))
+    if not len(known):
+        return np.zeros_like(hips)
+    steps = np.diff(points, axis=0)
+    slips = sum(pivot_steps(steps[:, s], planted[:, s]) * held[:, s, None] for s in range(2))
+    slips = np.asarray(slips)[known] / held[known].sum(axis=1, keepdims=True)
+    tracked = ground.extent(hips, up) > UNTRACKED * anatomy.size
+    deviation = (DRIFT_SECONDS if tracked else DERIVED_SECONDS) * rate
+
+    def spread(values: Array) -> Array:
+        """Averaged over the contacts alone, carried through the flights, and summed."""
+        dense, weights = np.zeros(len(held), values.dtype), np.zeros(len(held))
+        dense[known], weights[known] = values, 1.0
+        mean = averaged(dense, deviation)[known] / averaged(weights, deviation)[known]
+        bridged = np.interp(np.arange(len(held)), known, mean)
+        return np.r_[0, np.cumsum(averaged(bridged, deviation / 2))]
+
+    drift = ground.spatial(spread(ground.level(slips, up)), up)
+    if np.ptp(hips @ up) > UNTRACKED * anatomy.size:
+        return drift
+    lowest = (points @ up).min(axis=(1, 2))
+    lowest = averaged(np.interp(np.arange(len(hips)), known, lowest[known]), DERIVED_SECONDS * rate)
+    return drift + (lowest - anatomy.floor)[:, None] * up

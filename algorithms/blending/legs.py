@@ -1,0 +1,59 @@
+"""Putting the ankles somewhere else without snapping a knee."""
+
+import numpy as np
+
+from ..motion import ground
+from ..motion.anatomy import Anatomy
+from ..motion.arrays import Array, dot, length, unit
+from ..motion.footing import averaged, running
+from ..motion.ik import reach
+from ..motion.kinematics import forward
+from ..motion.model import Motion
+
+SLACK_SHARE = 0.6  # of the way to a straight leg that a knee may be opened
+DIP_SECONDS = 0.08  # the blur on the lowering of the hips
+DEEPEST_DIP = 0.08  # sizes; beyond this a foot falls short instead
+
+
+def place_feet(
+    motion: Motion,
+    anatomy: Anatomy,
+    ankles: Array,
+    planted: Array,
+    foot_rotations: Array | None = None,
+    freedom: Array | float = 1.0,
+) -> Motion:
+    """Reaches for `ankles` (frames, 2, 3) with `foot_rotations` (frames, 2, 4), in the world.
+
+    The hips are lowered for a foot that is `planted` (frames, 2), times `freedom` (frames,).
+    """
+    up, poses = anatomy.up, forward(motion)
+    joints = np.stack([leg.points(poses)[:, :3] for leg in anatomy.legs], axis=1)
+    tops = joints[:, :, 0]
+    present = length(joints[:, :, 2] - tops)
+    slack = length(np.diff(joints, axis=2)).sum(axis=2) - present
+
+    wanted = ankles - tops
+    drop = -wanted @ up
+    room = (present + SLACK_SHARE * slack) ** 2 - (dot(wanted, wanted) - drop**2)
+    needed = np.clip(drop - np.sqrt(np.maximum(room, 0)), 0, DEEPEST_DIP * anatomy.size)
+    needed = (needed * planted).max(axis=1)
+    deviation = DIP_SECONDS * motion.rate
+    dip = averaged(running(needed, round(1.5 * deviation)).max(axis=-1), deviation) * freedom
+    lowering = -dip[:, None] * up
+    motion = ground.moved(motion, ground.travellers(motion, anatomy, anatomy.hips), up, 0, lowering)
+
+    tops = tops + lowering[:, None]
+    spans = present + _softened(length(ankles - tops) - present, slack)
+    targets = tops + unit(ankles - tops) * spans[..., None]
+    for side, leg in enumerate(anatomy.legs):
+        turned = None if foot_rotations is None else foot_rotations[:, side]
+        motion = reach(motion, leg, targets[:, side], turned)
+    return motion
+
+
+def _softened(stretch: Array, slack: Array) -> Array:
+    """A leg's stretch as asked up to a point, and from there never quite to straight."""
+    free = SLACK_SHARE * slack
+    rest = np.maximum(slack - free, 1e-30) / 2
+    return np.where(stretch > free, free + rest * np.tanh((stretch - free) / rest), stretch)

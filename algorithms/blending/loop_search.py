@@ -1,0 +1,84 @@
+"""Finding the stretch of a take that makes the best loop."""
+
+import numpy as np
+
+from ..motion import ground
+from ..motion.anatomy import Anatomy
+from ..motion.arrays import Array
+from ..motion.contacts import pieces
+from ..motion.errors import UserError
+from ..motion.kinematics import Poses, forward
+from ..motion.model import Motion
+from ..motion.progress import Progress
+from .features import bone_weights, describe, roams, squared_distances
+
+SEARCH_RATE = 30.0  # samples a second, at least, in the first pass
+SHORTEST = 0.3  # seconds; a sprinter's stride is longer
+LONGEST = 8.0  # seconds; the bound keeps the search linear
+BLOCK = 256  # starts that are tried at once
+GOOD_MATCH = 0.015  # sizes of mismatch that nobody sees once spread; livelier loops win from there
+TURN_COST = 0.15  # sizes of mismatch that a net turn of one radian counts as
+CLIMB_COST = 0.5  # the same for a net climb of one size
+EDGE_COST = 1e-5  # a velocity at the very end of a piece is a guess
+
+
+def best_stretch(motion: Motion, anatomy: Anatomy, progress: Progress) -> tuple[int, float]:
+    """The first sample, and the fractional one at which its pose and velocity come back."""
+    poses = forward(motion)
+    weights = bone_weights(poses, anatomy)
+    free = roams(poses, anatomy)
+    best = (np.inf, 0, 0.0)
+    for start, stop in pieces(motion, anatomy):
+        if stop - start <= max(np.ceil(SHORTEST * motion.rate), 2):
+            continue
+        part = Poses(poses.skeleton, poses.heads[start:stop], poses.axes[start:stop])
+        headings = ground.headings(part, anatomy) * free
+        rows = describe(part, anatomy, motion.rate, weights).flat(headings)
+        climb = part.heads[:, anatomy.hips] @ anatomy.up / anatomy.size
+        places = np.stack([TURN_COST * headings, CLIMB_COST * climb], axis=1)
+        step = max(int(motion.rate / SEARCH_RATE), 1)
+        for block in range(0, stop - start, BLOCK * step):
+            progress((start + block) / len(motion))
+            cost, first, last = _best_in_block(rows, places, block, step, motion.rate)
+            if cost < best[0]:
+                exact = _refined(np.hstack([rows[first], places[first]]), rows, places, last, step)
+                best = (cost, start + first, start + exact)
+    if not np.isfinite(best[0]):
+        raise UserError(f"This take is too short to loop: use one of more than {SHORTEST} seconds")
+    return best[1], best[2]
+
+
+def _best_in_block(
+    rows: Array, places: Array, block: int, step: int, rate: float
+) -> tuple[float, int, int]:
+    """The least mismatch for the amount of movement in between, so that a pause does not win."""
+    stop = min(block + BLOCK * step + round(LONGEST * rate), len(rows))
+    samples = np.unique(np.r_[block:stop:step, stop - 1])
+    poses = rows[samples] - rows[block]
+    both = np.hstack([poses, places[samples] - places[block]])
+    mismatch = squared_distances(both[:BLOCK], both)
+    at_edge = EDGE_COST * ((samples == 0) | (samples == len(rows) - 1))
+    mismatch += at_edge[:BLOCK, None] + at_edge
+
+    counts = np.maximum(np.arange(len(samples)) - np.arange(len(mismatch))[:, None], 1)
+    sums = np.cumsum(poses, axis=0) - poses
+    squares = np.cumsum((poses**2).sum(axis=1)) - (poses**2).sum(axis=1)
+    variance = (squares - squares[:BLOCK, None]) / counts
+    variance -= squared_distances(sums[:BLOCK], sums) / counts**2
+    seconds = (samples - samples[:BLOCK, None]) / rate
+    cost = (mismatch + GOOD_MATCH**2) / (np.maximum(variance, 0) + 1e-12)
+    cost[(seconds < max(SHORTEST, 2 / rate) - 1e-9) | (seconds > LONGEST)] = np.inf
+    first, last = np.unravel_index(cost.argmin(), cost.shape)
+    return float(cost[first, last]), int(samples[first]), int(samples[last])
+
+
+def _refined(wanted: Array, rows: Array, places: Array, near: int, step: int) -> float:
+    """The point nearest to `wanted` on the line through the samples around `near`."""
+    first = max(near - step, 0)
+    line = np.hstack([rows[first : near + step + 1], places[first : near + step + 1]]) - wanted
+    steps = np.diff(line, axis=0)
+    along = -(line[:-1] * steps).sum(axis=1) / np.maximum((steps**2).sum(axis=1), 1e-30)
+    along = np.clip(along, 0, 1)
+    misses = ((line[:-1] + along[:, None] * steps) ** 2).sum(axis=1)
+    misses += 1e-15 * np.abs(first + np.arange(len(steps)) + along - near)
+    return float(first + misses.argmin() + along[misses.argmin()])

@@ -1,0 +1,107 @@
+"""Making a seamless loop from the best whole cycles of a take."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..motion import ground, rotations
+from ..motion.anatomy import Anatomy
+from ..motion.arrays import Array
+from ..motion.contacts import Contacts, pieces
+from ..motion.kinematics import forward
+from ..motion.model import Motion
+from ..motion.progress import Progress, silent, stage
+from ..motion.resampling import sample
+from .cycles import closed, ends, is_loop, repeated
+from .features import roams
+from .foot_lock import lock_feet
+from .loop_search import best_stretch
+
+SEAM_SECONDS = 0.2  # on each side of the seam, over which the velocities are made to meet
+
+
+@dataclass(frozen=True, eq=False)
+class Loop:
+    """The last sample repeats the first pose; only the carrier's translation differs."""
+
+    motion: Motion
+    first: float  # the stretch of the source that it was made from, in seconds from its start
+    last: float
+
+
+def make_loop(
+    motion: Motion,
+    anatomy: Anatomy,
+    contacts: Contacts | None,
+    in_place: bool = False,
+    progress: Progress = silent,
+) -> Loop:
+    """With `contacts`, the feet are planted again after the mismatch has been spread."""
+    if is_loop(motion, anatomy) and len(pieces(motion, anatomy)) == 1:
+        first, last = 0, float(len(motion) - 1)
+    else:
+        first, last = best_stretch(motion, anatomy, stage(progress, 0.0, 0.8))
+    # A whole number of samples, so the speed changes by half a sample a cycle at most.
+    positions = np.linspace(first, last, max(round(last - first), 2) + 1)
+    start, stop = next(piece for piece in pieces(motion, anatomy) if first < piece[1])
+    start, stop = max(start, first - 1), min(stop, int(last) + 3)
+    loop = replace(sample(motion.cut(start, stop), positions - start), start=motion.start)
+    travellers = ground.travellers(loop, anatomy)
+    loop = _without_kink(closed(_straightened(loop, anatomy, travellers), travellers))
+    if contacts is not None and anatomy.legs:
+        planted = Contacts.from_mask(
+            contacts.mask(motion)[np.rint(positions).astype(int)], loop.rate
+        )
+        loop = lock_feet(loop, anatomy, planted, stage(progress, 0.8, 1.0))
+    if in_place:
+        loop = closed(loop, [])
+    progress(1.0)
+    return Loop(loop, first / motion.rate, last / motion.rate)
+
+
+def _straightened(motion: Motion, anatomy: Anatomy, travellers: list[int]) -> Motion:
+    """Without net turn or climb. Each step of the path turns with the body."""
+    up, poses = anatomy.up, forward(motion)
+    if not roams(poses, anatomy):
+        return motion
+    share = np.linspace(0, 1, len(motion))
+    headings = ground.headings(poses, anatomy)
+    turn = (headings[0] - headings[-1]) * share
+    hips = poses.heads[:, anatomy.hips]
+    path = ground.level(hips, up)
+    straight = path[0] + np.r_[0, np.cumsum(np.diff(path) * np.exp(0.5j * (turn[1:] + turn[:-1])))]
+    shift = ground.spatial(straight - path * np.exp(1j * turn), up)
+    motion = ground.moved(motion, travellers, up, turn, shift)
+
+    # Closing takes the net travel off every other bone, so the carrier must have all of it.
+    reached = ground.chain_poses(ends(closed(motion, travellers)), anatomy.hips).heads[:, -1]
+    missing = ground.spatial(straight[-1] - straight[0], up) - (reached[1] - reached[0])
+    return ground.moved(motion, travellers, up, 0.0, share[:, None] * missing)
+
+
+def _without_kink(loop: Motion) -> Motion:
+    """Bends every channel near the seam until it accelerates there as it does on either side."""
+    period = len(loop) - 1
+    if period < 4:
+        return loop
+    span = min(max(SEAM_SECONDS * loop.rate, 2), period / 2)
+    count = np.arange(period + 1.0)
+    bump = count * np.maximum(1 - count / span, 0) ** 2
+    bump = bump + bump[::-1]
+
+    def kink(steps: Array) -> Array:
+        """From the four steps around the seam."""
+        before, seam, after = np.diff(steps, axis=0)
+        return seam - (before + after) / 2
+
+    gain = kink(np.diff(bump[[-3, -2, 0, 1, 2]]))
+    bump = -bump[:, None, None] / gain
+    seam = repeated(loop, 2).cut(period - 2, period + 3)
+    quats = seam.rotations
+    turns = rotations.to_rotvec(rotations.multiply(rotations.inverse(quats[:-1]), quats[1:]))
+    return replace(
+        loop,
+        rotations=rotations.multiply(loop.rotations, rotations.from_rotvec(bump * kink(turns))),
+        translations=loop.translations + bump * kink(np.diff(seam.translations, axis=0)),
+        scales=loop.scales + bump * kink(np.diff(seam.scales, axis=0)),
+    )

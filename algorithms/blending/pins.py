@@ -1,0 +1,105 @@
+"""Where one foot must be to stand still through its contacts."""
+
+import numpy as np
+
+from ..motion import rotations
+from ..motion.arrays import Array, length, runs, unit
+from ..motion.footing import running
+from ..motion.resampling import blur
+
+RELEASE = 0.25  # seconds in which a free foot returns to its own path
+ROLL_RELEASE = 0.15  # the same for its angle, once the heel or the toe has lifted
+LARGEST_TWIST = 0.3  # radians; a foot that turns further while planted is pivoting
+SAME_FLOOR = 0.05  # sizes within which two steps are on one floor
+NEIGHBOURS = 3  # steps on each side that tell the floor's height
+LIFT_SECONDS = 0.03  # the blur on lifting a swinging foot out of the floor
+
+
+def pinned(
+    points: Array, planted: Array, up: Array, rate: float, size: float
+) -> tuple[Array, Array]:
+    """The ankle's new places (frames, 3), and the foot's added turns (frames, 4).
+
+    `points` (frames, 2, 3) and `planted` (frames, 2) are the heel's and the toe's. The foot rolls
+    about the heel until the toe is down, and about the toe from then on.
+    """
+    heel, toe = points[:, 0], points[:, 1]
+    turns = _held_flat(toe - heel, planted.all(axis=1), rate)
+    heel = toe - rotations.rotate(turns, toe - heel)
+    points = np.stack([heel, toe], axis=1)
+    stance = planted.any(axis=1)
+    stances = runs(stance)
+    if not len(stances):
+        return heel, turns
+
+    steps = pivot_steps(np.diff(points, axis=0), planted)
+    slip = np.concatenate([np.zeros((1, 3)), np.cumsum(steps, axis=0)])
+    offsets = np.zeros_like(heel)
+    for first, stop in stances:
+        offsets[first:stop] = slip[first:stop].mean(axis=0) - slip[first:stop]
+    heights = (points + offsets[:, None]) @ up
+    stood = np.array([heights[first:stop].min() for first, stop in stances])
+    floors = _floors(stood, size)
+    for (first, stop), change in zip(stances, floors - stood, strict=True):
+        offsets[first:stop] += change * up
+    offsets = released(offsets, stance, RELEASE * rate)
+    lift = _out_of_floor(((points + offsets[:, None]) @ up).min(axis=1), stances, floors, rate)
+    return heel + offsets + lift[:, None] * up, turns
+
+
+def pivot_steps(steps: Array, planted: Array) -> Array:
+    """Of the heel's and the toe's steps (frames - 1, 2, 3), those of the point that bears."""
+    held = planted[1:] & planted[:-1]
+    on_heel = ~held[:, 1] & (planted[1:, 0] | planted[:-1, 0])
+    return np.where(on_heel[:, None], steps[:, 0], steps[:, 1])
+
+
+def released(values: Array, known: Array, samples: float) -> Array:
+    """Continues the known stretches of (frames, 3), slope included, to zero within `samples`."""
+    result = np.where(known[:, None], values, 0.0)
+    for first, stop in runs(~known):
+        bridged = first > 0 and stop < len(known)
+        span = min(samples, stop - first + 1) if bridged else samples
+        for edge, outward in ((first - 1, 1), (stop, -1)):
+            if 0 <= edge < len(known):
+                inner = edge - outward
+                sloped = 0 <= inner < len(known) and known[inner]
+                slope = values[edge] - values[inner] if sloped else 0.0
+                count = np.arange(1, min(int(span), stop - first) + 1)
+                t = (count / span)[:, None]
+                decay = (1 - t) ** 2 * ((1 + 2 * t) * values[edge] + t * span * slope)
+                result[edge + outward * count] += decay
+    return result
+
+
+def _held_flat(along: Array, flat: Array, rate: float) -> Array:
+    """Turns that keep the direction from heel to toe while both are planted."""
+    turns = np.zeros_like(along)
+    for first, stop in runs(flat & (length(along) > 0)):
+        directions = unit(along[first:stop])
+        wanted = rotations.to_rotvec(rotations.between(directions, directions.mean(axis=0)))
+        # A foot that pivots keeps a part of its turn all along, so that it does not jerk.
+        turns[first:stop] = wanted * LARGEST_TWIST / max(length(wanted).max(), LARGEST_TWIST)
+    return rotations.from_rotvec(released(turns, flat, ROLL_RELEASE * rate))
+
+
+def _floors(heights: Array, size: float) -> Array:
+    """The floor under each step. A running median levels a floor and leaves stairs as they are."""
+    around = running(heights, NEIGHBOURS)
+    padded = np.pad(heights, NEIGHBOURS, constant_values=np.nan)
+    inside = ~np.isnan(running(padded, NEIGHBOURS)[NEIGHBOURS:-NEIGHBOURS])
+    same = inside & (np.abs(around - heights[:, None]) < SAME_FLOOR * size)
+    return np.nanmedian(np.where(same, around, np.nan), axis=1)
+
+
+def _out_of_floor(lowest: Array, stances: Array, floors: Array, rate: float) -> Array:
+    """How far to lift the foot between its contacts, to clear the lower of the two floors."""
+    lift = np.zeros(len(lowest))
+    edges = np.r_[0, stances.ravel(), len(lowest)].reshape(-1, 2)
+    lower = np.minimum(np.r_[floors[0], floors], np.r_[floors, floors[-1]])
+    deviation = LIFT_SECONDS * rate
+    for (first, stop), floor in zip(edges, lower, strict=True):
+        depth = np.maximum(floor - lowest[first:stop], 0)
+        if depth.any():
+            lift[first:stop] = depth
+    return np.maximum(blur(running(lift, round(deviation)).max(axis=-1), deviation), 0)

@@ -1,0 +1,152 @@
+"""Generating the motion between two matched windows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..motion import ground, rotations
+from ..motion.arrays import Array, ease
+from ..motion.contacts import foot_points
+from ..motion.kinematics import forward
+from ..motion.model import Motion
+from ..motion.resampling import interpolate, sample
+from .footwork import solve_footwork
+from .legs import place_feet
+from .matching import Match
+from .tracks import Track
+
+TREADMILL = 0.5  # sizes a second, from which a planted foot's speed is meant, and not slide
+EDGE_SECONDS = 0.07  # at the ends of a blend, in which the feet hand over to the clips
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """A turn about the world's origin, then a shift."""
+
+    turn: float
+    shift: Array
+
+    def points(self, points: Array, up: Array) -> Array:
+        return rotations.rotate(rotations.about(up, self.turn), points) + self.shift
+
+    def after(self, inner: "Placement", up: Array) -> "Placement":
+        return Placement(self.turn + inner.turn, self.points(inner.shift, up))
+
+
+UNMOVED = Placement(0.0, np.zeros(3))
+
+
+def aligned(earlier: Track, later: Track, match: Match) -> Placement:
+    """Puts the later clip on the earlier one's floor, with the hips together on average."""
+    if not (earlier.roams or later.roams):
+        return UNMOVED
+    up = earlier.anatomy.up
+    leave, enter = (
+        track.poses.heads[first : last + 1, earlier.anatomy.hips].mean(axis=0)
+        for track, (first, last) in ((earlier, match.leave), (later, match.enter))
+    )
+    gap = ground.level(leave, up) - ground.level(enter, up) * np.exp(1j * match.turn)
+    rise = earlier.floor(match.leave[0]) - later.floor(match.enter[1])
+    return Placement(match.turn, ground.spatial(gap, up) + rise * up * bool(earlier.anatomy.legs))
+
+
+def generate(
+    earlier: Track, later: Track, match: Match, placement: Placement, travellers: list[int]
+) -> tuple[Motion, Placement]:
+    """The transition, and the later clip's placement corrected to suit it."""
+    anatomy, rate = earlier.anatomy, earlier.motion.rate
+    up = anatomy.up
+    leaving, entering = _timing(match)
+    weight = ease(np.linspace(0, 1, len(leaving)))
+    out = _played(earlier, leaving)
+    into = ground.moved(_played(later, entering), travellers, up, placement.turn, placement.shift)
+    blend = _mixed(out, into, weight)
+    if not (earlier.roams or later.roams):
+        return blend, placement
+
+    # Velocities are blended, not places: a walk then speeds up into a run without a lurch.
+    before, after = (forward(motion) for motion in (out, into))
+    poses = forward(blend)
+    hips = [ground.level(p.heads[:, anatomy.hips], up) for p in (before, after, poses)]
+    between = (weight[1:] + weight[:-1]) / 2
+    steps = np.diff(hips[0]) * (1 - between) + np.diff(hips[1]) * between
+    shift = hips[0][0] + np.r_[0, np.cumsum(steps)] - hips[2]
+    if earlier.planted is None or later.planted is None:
+        blend = ground.moved(blend, travellers, up, 0.0, ground.spatial(shift, up))
+    else:
+        feet = np.stack([foot_points(p, anatomy) for p in (before, after, poses)])
+        feet[2] += ground.spatial(shift, up)[:, None]
+        masks = [_holds(earlier.planted, leaving), _holds(later.planted, entering)]
+        shares = np.stack([masks[0] * (1 - between[:, None]), masks[1] * between[:, None]])
+        edge = ease(
+            np.minimum(*(np.arange(len(weight))[::s] for s in (1, -1))) / (EDGE_SECONDS * rate)
+        )
+        work = solve_footwork(
+            *_slips(ground.level(feet, up) / anatomy.size, shares, edge, rate), rate
+        )
+        shift = shift + work.hips * anatomy.size
+        blend = ground.moved(blend, travellers, up, 0.0, ground.spatial(shift, up))
+        # A mix of two leg poses is not as high as the mix of their heights.
+        heights = (feet @ up).reshape(3, -1, 2, 2).mean(axis=3)
+        rise = heights[0] + (heights[1] - heights[0]) * weight[:, None] - heights[2]
+        rise += work.lift * anatomy.size
+        ankles = (
+            feet[2, :, ::2] + ground.spatial(work.feet * anatomy.size, up) + rise[..., None] * up
+        )
+        freedom = ease(4 * np.linspace(0, 1, len(weight))) * ease(
+            4 * np.linspace(1, 0, len(weight))
+        )
+        blend = place_feet(blend, anatomy, ankles, work.planted, freedom=freedom)
+    return blend, replace(placement, shift=placement.shift + ground.spatial(shift[-1], up))
+
+
+def _timing(match: Match) -> tuple[Array, Array]:
+    """Each clip's fractional samples. The tempo glides from the one's own to the other's."""
+    out, into = (last - first for first, last in (match.leave, match.enter))
+    length = (out + into) // 2
+    t = np.linspace(0, 1, length + 1)
+    phase = ease(t) + t * (1 - t) * length * ((1 - t) / out - t / into)
+    return match.leave[0] + phase * out, match.enter[0] + phase * into
+
+
+def _played(track: Track, positions: Array) -> Motion:
+    first, last = track.closing if positions[0] >= track.closing[0] else track.opening
+    first, last = max(first, int(positions[0]) - 1), min(last, int(positions[-1]) + 2)
+    return sample(track.motion.cut(first, last + 1), positions - first)
+
+
+def _mixed(out: Motion, into: Motion, weight: Array) -> Motion:
+    """Each bone goes the same way round throughout, even where the two are half a turn apart."""
+    signs = np.where((out.rotations * into.rotations).sum(axis=(0, 2)) < 0, -1.0, 1.0)
+    share = weight[:, None, None]
+    quats = out.rotations + (into.rotations * signs[:, None] - out.rotations) * share
+    return replace(
+        out,
+        rotations=rotations.normalize(quats),
+        translations=out.translations + (into.translations - out.translations) * share,
+        scales=out.scales + (into.scales - out.scales) * share,
+    )
+
+
+def _holds(planted: Array, positions: Array) -> Array:
+    """(frames - 1, 4): how firmly each point stands through each step, from 0 to 1."""
+    middles = (positions[1:] + positions[:-1]) / 2
+    return np.clip(interpolate(planted.astype(float), middles), 0, 1)
+
+
+def _slips(feet: Array, shares: Array, edge: Array, rate: float) -> tuple[Array, Array]:
+    """The unwanted steps of the point that bears each foot, and how firmly it stands.
+
+    `feet` (3, frames, 4) are the two clips' and the blend's; `shares` are the clips' holds.
+    """
+    steps = np.diff(feet, axis=1)
+    holds = shares.sum(axis=0)
+    own = (steps[:2] * shares).sum(axis=0) / np.maximum(holds, 1e-9)
+    slide = (
+        np.exp(-((np.abs(own) * rate / TREADMILL) ** 4)) * np.minimum(edge[1:], edge[:-1])[:, None]
+    )
+    slips = (steps[2] - own * (1 - slide)).reshape(-1, 2, 2)
+    heel, toe = np.moveaxis(ease(2 * holds - 0.5).reshape(-1, 2, 2), 2, 0)
+    heel = heel * (1 - toe)
+    firm = heel + toe
+    return (slips[..., 0] * heel + slips[..., 1] * toe) / np.maximum(firm, 1e-9), firm**2
