@@ -23,7 +23,7 @@ def jump(random: np.random.Generator) -> Piece:
     for off, landing in zip(landings - flights, landings, strict=True):
         depth, fling = random.uniform(0.92, 1.08, 2)
         height_keys += [(off - 0.25, -0.22 * depth), (landing + 0.19, -0.15 * depth)]
-        arm_keys += [(off - 0.33, 40 * fling), (off + 0.13, -95 * fling), (landing + 0.15, -25)]
+        arm_keys += [(off - 0.35, 32 * fling), (off + 0.15, -80 * fling), (landing + 0.2, -28)]
         height_keys.append((landing + 0.48, -0.07) if landing < landings[-1] else (times[-1], 0))
     height = keyed(times, height_keys)
     rise, tuck = np.zeros((2, len(times)))
@@ -44,7 +44,7 @@ def jump(random: np.random.Generator) -> Piece:
     _, back, up = ANKLE - BALL
     heel = np.arcsin((up + rise - lift) / np.hypot(back, up)) - np.arctan2(up, back)
     arms = DEGREE * keyed(times, [*arm_keys, (times[-1] - 0.1, 0)])
-    raised = _ramp(-delayed(times, arms, 0.03) - 0.3, 0.3)
+    raised = _ramp(-delayed(times, arms, 0.03) - 0.6, 0.6)
     controls = _crouch(_ramp(-height - 0.02, 0.02), lean=2.9)
     controls["Hips.ground"] -= 0.7j * (rise - lift)  # the weight moves over the balls of the feet
     controls["Hips.height"] = height
@@ -57,7 +57,7 @@ def jump(random: np.random.Generator) -> Piece:
             f"Shoulder.{side}.roll": -0.12 * raised,
             f"UpperArm.{side}.pitch": vigour * arms,
             f"UpperArm.{side}.roll": -0.1 * raised,
-            f"Forearm.{side}.pitch": -0.6 * vigour * raised,
+            f"Forearm.{side}.pitch": -0.7 * vigour * raised,
             f"Hand.{side}.pitch": 0.3 * (delayed(times, arms, 0.05) - arms),
         }
     return Piece(len(times), controls)

@@ -65,7 +65,7 @@ def _performance(script: Sequence[str], rate: float, seed: int) -> tuple[Motion,
 def _shaken(clean: Motion, noise: float, random: np.random.Generator) -> Motion:
     frames, names = len(clean), clean.skeleton.names
     errors = np.zeros((frames, len(names), 3))
-    levels = random.uniform(*JITTER, (len(names) - 1, 1))
+    levels = random.uniform(JITTER[0], JITTER[1], (len(names) - 1, 1))
     moments = (random.uniform(0.2, 0.8, len(POPPING_BONES)) + range(len(POPPING_BONES))) * frames
     for name, moment in zip(POPPING_BONES, moments / len(POPPING_BONES), strict=True):
         popped = slice(int(moment), int(moment) + max(round(POP_SECONDS * clean.rate), 1))

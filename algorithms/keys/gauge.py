@@ -12,7 +12,6 @@ from ..motion.model import Motion
 KINDS = ("rotation", "translation", "scale")
 CHUNK = 100_000  # poses of bones that are worked on at once, which bounds memory and waiting
 PEAK_WIDTH = 8  # samples to either side within which only the largest error is dealt with
-OVERKILL = 1.5  # a new key removes only a part of a channel's error
 
 
 class Gauge:
@@ -55,32 +54,33 @@ class Gauge:
         )
 
     def culprits(self, motion: Motion, limit: float) -> Array:
-        """Rows of frame, bone and kind that need a better fit. None, if all is within `limit`."""
+        """Rows of frame, bone and kind that need a better fit. Empty if all is in `limit`."""
         own = self.own_changes(motion)
         twisted = np.argwhere(_peaks(own * (self.radius, 0, self.radius), limit))
         poses = forward(motion)
         misses = self._points(poses) - self.points
         distances = length(misses)
-        # A point's error is mostly that of the points above it, so only the worst in a line counts.
-        in_line = distances.copy()
-        parents = np.append(motion.skeleton.parents, self.leaves)
-        for point in range(len(parents) - 1, 0, -1):
-            np.maximum(
-                in_line[:, parents[point]], in_line[:, point], out=in_line[:, parents[point]]
-            )
-        worst = distances >= in_line
-        frames, points = np.nonzero(_peaks(distances, limit) & worst)
+        frames, points = np.nonzero(_peaks(distances, limit) & self._worst_in_line(distances))
         if not len(frames):
             return twisted
 
         bones, shares = self._shares(poses, frames, points, unit(misses[frames, points]))
+        # The bones that add most are blamed, as many as it takes to explain the excess.
         order = np.argsort(-shares, axis=1)
         bones, shares = (np.take_along_axis(values, order, axis=1) for values in (bones, shares))
         excess = distances[frames, points, None] - limit
-        rows, ranks = np.nonzero((shares > 0) & (shares.cumsum(1) - shares < OVERKILL * excess))
+        rows, ranks = np.nonzero((shares > 0) & (shares.cumsum(1) - shares < excess))
         frames, bones = frames[rows], bones[rows, ranks]
         kinds = (own[frames, bones] * self.levers[frames, bones]).argmax(axis=1)
         return np.vstack([twisted, np.column_stack([frames, bones, kinds])])
+
+    def _worst_in_line(self, distances: Array) -> Array:
+        """Where no point further down is worse off. Mending that one mends those above it too."""
+        worst = distances.T.copy()
+        parents = np.append(self.original.skeleton.parents, self.leaves)
+        for point in range(len(parents) - 1, 0, -1):
+            worst[parents[point]] = np.maximum(worst[parents[point]], worst[point])
+        return distances >= worst.T
 
     def _points(self, poses: Poses) -> Array:
         tails = np.stack([poses.tail(int(leaf)) for leaf in self.leaves], axis=1)
@@ -105,6 +105,7 @@ class Gauge:
 
 
 def chunks(motion: Motion) -> Iterator[tuple[int, Motion]]:
+    """Stretches of the motion, each after the index of its first frame."""
     size = max(CHUNK // len(motion.skeleton), 1)
     return ((first, motion.cut(first, first + size)) for first in range(0, len(motion), size))
 

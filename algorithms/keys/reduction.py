@@ -1,4 +1,19 @@
-"""Few keys that keep every joint within a tolerance of where it was."""
+"""Few keys that keep every joint within a tolerance of where it was.
+
+The components of a channel share their key times, so a bone's keys stand in columns.
+
+1. Each curve's gain is measured on every frame: how far a unit of it can move a joint in the
+   world. Nudging the curves finds it, so no rotation mode needs code of its own.
+2. Each channel is thinned alone. Passes with a rising allowance remove the keys that are missed
+   least, and the values and slopes of the rest are fitted to all samples by least squares. This
+   is knot removal, on cubic Hermite splines. The end keys keep their values and slopes.
+3. The result is played through forward kinematics. At each peak of a joint's error that is above
+   the tolerance, the error is split among the bones above the joint, and those that add most to
+   it get a new key there. This repeats until no sample is off, which is what gives the guarantee.
+
+Twist does not show in positions, so each bone's own rotation is also held to the angle that moves
+a point at `FLESH` from it by the tolerance: about 3 degrees at 5 mm on a person, and at most 10.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -20,7 +35,9 @@ ToMotion = Callable[[Mapping[Channel, Array]], Motion]
 
 FLESH = 0.08  # of the skeleton's size: the distance from a bone at which its twist is judged
 LARGEST_TWIST = np.radians(10)  # however large the tolerance
-SHARE = 1.0  # of the tolerance, which one channel may use up before its keys are refitted
+# Thinning may use this many tolerances, as it assumes the worst lever and no refit. From 2 to 4,
+# the number of keys that are left in the end hardly changes.
+OPTIMISM = 2.5
 CONSTANT = 1e-4  # of the tolerance: a curve that does less holds nothing but rounding errors
 NUDGE = 1e-4  # the change of a curve by which its effect is measured
 FLOAT32 = float(np.finfo(np.float32).eps)
@@ -66,7 +83,7 @@ def reduce_keys(
         if len(moving):
             dense = every_sample(np.ascontiguousarray(values.T[moving]))
             fits[channel] = _Fit(
-                moving, dense, thin(dense, gains[channel][moving] / (SHARE * limit))
+                moving, dense, thin(dense, gains[channel][moving] / (OPTIMISM * limit))
             )
     fits = _mended(curves, fits, to_motion, gauges, limit, stage(progress, 0.5, 1))
     progress(1.0)
@@ -76,9 +93,11 @@ def reduce_keys(
 def _limit(gauges: Mapping[int, Gauge], tolerance: float, size: float) -> float:
     """The tolerance, less what single precision does to values and to the times of handles."""
     farthest = max(np.abs(gauge.points).max() for gauge in gauges.values())
-    fastest = max(length(np.diff(g.points, axis=0)).max(initial=0) for g in gauges.values())
-    frames = sum(len(gauge.original) for gauge in gauges.values())
-    rounding = FLOAT32 * (4 * farthest + 32 * size + frames * fastest)
+    steps = np.concatenate(
+        [length(np.diff(g.points, axis=0, prepend=g.points[:1])).max(1) for g in gauges.values()]
+    )
+    # A jump gets a key on either side, where timing is exact, so the largest steps do not count.
+    rounding = FLOAT32 * (4 * farthest + 32 * size + len(steps) * np.percentile(steps, 99))
     return float(max(0.995 * tolerance - rounding, tolerance / 2))
 
 
