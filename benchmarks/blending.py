@@ -87,7 +87,8 @@ def loop_figures(clip: Clip, in_place: bool) -> list[float]:
     gaps = played[period] - played[0]
     gaps -= 0 if in_place else gaps[clip.anatomy.hips - 1] * (1, 1, 0)
     seam = around(played, period, period, clip)
-    ratios = pop(seam, clip) / pop(source, clip), slide(played, clip) / slide(source, clip)
+    used = source[round(loop.first * clip.motion.rate) : round(loop.last * clip.motion.rate) + 1]
+    ratios = pop(seam, clip) / pop(source, clip), slide(played, clip) / slide(used, clip)
     return [1000 * float(length(gaps).max()), *ratios]
 
 

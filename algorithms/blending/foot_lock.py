@@ -6,7 +6,7 @@ from ..motion import ground, rotations
 from ..motion.anatomy import Anatomy
 from ..motion.arrays import Array
 from ..motion.contacts import Contacts, foot_points, pieces, require_feet
-from ..motion.footing import averaged
+from ..motion.footing import UNTRACKED, averaged
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import Motion, concatenate
 from ..motion.progress import Progress, silent, stage
@@ -15,8 +15,8 @@ from .legs import place_feet
 from .pins import pinned, pivot_steps
 
 DRIFT_SECONDS = 0.15  # the blur on a correction of the travel, which keeps it out of single steps
+ROUNDS = 4  # of reweighting the drift
 DERIVED_SECONDS = 0.05  # the same where the hips never move, and must get their sway as well
-UNTRACKED = 1e-3  # sizes within which hips that were not tracked stay
 
 
 def lock_feet(
@@ -64,14 +64,14 @@ def _locked(motion: Motion, anatomy: Anatomy, planted: Array, progress: Progress
     ends = [leg.lower if leg.end is None else leg.end for leg in anatomy.legs]
     turned = rotations.multiply(turns, world_rotations(motion)[:, ends])
     progress(0.6)
-    result = place_feet(motion, anatomy, ankles, planted.any(axis=2), turned)
+    result = place_feet(motion, anatomy, ankles, planted[..., 0] | planted[..., 1], turned)
     progress(1.0)
     return result
 
 
 def _drift(points: Array, planted: Array, hips: Array, anatomy: Anatomy, rate: float) -> Array:
     """How far (frames, 3) the planted feet have been carried along since the first sample."""
-    up, stance = anatomy.up, planted.any(axis=2)
+    up, stance = anatomy.up, planted[..., 0] | planted[..., 1]
     held = stance[1:] & stance[:-1]
     known = np.flatnonzero(held.any(axis=1))
     if not len(known):
@@ -82,11 +82,21 @@ def _drift(points: Array, planted: Array, hips: Array, anatomy: Anatomy, rate: f
     tracked = ground.extent(hips, up) > UNTRACKED * anatomy.size
     deviation = (DRIFT_SECONDS if tracked else DERIVED_SECONDS) * rate
 
+    def local(values: Array, weights: Array, deviation: float) -> Array:
+        return averaged(values * weights, deviation)[known] / averaged(weights, deviation)[known]
+
     def spread(values: Array) -> Array:
         """Averaged over the contacts alone, carried through the flights, and summed."""
         dense, weights = np.zeros(len(held), values.dtype), np.zeros(len(held))
         dense[known], weights[known] = values, 1.0
-        mean = averaged(dense, deviation)[known] / averaged(weights, deviation)[known]
+        steady = local(dense, weights, deviation / 4)
+        for _ in range(ROUNDS):
+            mean = local(dense, weights, deviation)
+            # A foot that is landing or leaving says little about the ground.
+            misses = np.abs(steady - mean)
+            weights[known] = 1 / (
+                1 + (misses / (3 * np.median(misses) + 1e-12 * anatomy.size)) ** 2
+            )
         bridged = np.interp(np.arange(len(held)), known, mean)
         return np.r_[0, np.cumsum(averaged(bridged, deviation / 2))]
 

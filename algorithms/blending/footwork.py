@@ -13,11 +13,11 @@ from ..motion.arrays import Array, ease
 
 KNOT_RATE = 40.0  # of the offsets' splines, a second
 MOST_KNOTS = 60
-SLIP = 0.01  # sizes a second of slip, which cost as much as each of the following
+SLIP = 0.004  # sizes a second of slip, which cost as much as each of the following
 FOOT_ACCELERATION = 4.0  # sizes a second squared
 HIPS_ACCELERATION = 1.0
 STRAY = 0.025  # sizes between a foot's offset and the hips'
-STEP_FROM = 0.025  # sizes of mismatch between two stances, from which a foot is lifted over
+STEP_FROM = 0.005  # sizes of mismatch between two stances, from which a foot is lifted over
 STEP_HEIGHT = 0.04  # sizes
 STEP_WINDOW = (0.15, 0.85)  # of the blend
 STANDING = 0.85  # the share of a blend for which a foot that has no swing is planted

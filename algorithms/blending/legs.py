@@ -4,14 +4,17 @@ import numpy as np
 
 from ..motion import ground
 from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, dot, length, unit
+from ..motion.arrays import Array, dot, ease, length, unit
 from ..motion.footing import averaged, running
 from ..motion.ik import reach
 from ..motion.kinematics import forward
 from ..motion.model import Motion
+from ..motion.resampling import blur
 
 SLACK_SHARE = 0.6  # of the way to a straight leg that a knee may be opened
 DIP_SECONDS = 0.08  # the blur on the lowering of the hips
+KNEE_SECONDS = 0.035  # the blur on the change of a nearly straight knee
+NEARLY_STRAIGHT = np.radians(20)  # from twice this bend, a knee is solved exactly
 DEEPEST_DIP = 0.08  # sizes; beyond this a foot falls short instead
 
 
@@ -31,7 +34,8 @@ def place_feet(
     joints = np.stack([leg.points(poses)[:, :3] for leg in anatomy.legs], axis=1)
     tops = joints[:, :, 0]
     present = length(joints[:, :, 2] - tops)
-    slack = length(np.diff(joints, axis=2)).sum(axis=2) - present
+    bones = length(np.diff(joints, axis=2))
+    slack = bones.sum(axis=2) - present
 
     wanted = ankles - tops
     drop = -wanted @ up
@@ -45,11 +49,23 @@ def place_feet(
 
     tops = tops + lowering[:, None]
     spans = present + _softened(length(ankles - tops) - present, slack)
+    spans = _with_calm_knees(spans, present, bones, freedom, motion.rate)
     targets = tops + unit(ankles - tops) * spans[..., None]
     for side, leg in enumerate(anatomy.legs):
         turned = None if foot_rotations is None else foot_rotations[:, side]
         motion = reach(motion, leg, targets[:, side], turned)
     return motion
+
+
+def _with_calm_knees(
+    spans: Array, present: Array, bones: Array, freedom: Array | float, rate: float
+) -> Array:
+    """Near straight, a millimetre of reach is degrees of knee, so the knee's change is blurred."""
+    squares, product = (bones**2).sum(axis=2), np.maximum(2 * bones.prod(axis=2), 1e-30)
+    old, new = (np.arccos(np.clip((s**2 - squares) / product, -1, 1)) for s in (present, spans))
+    calm = np.maximum(old + blur(new - old, KNEE_SECONDS * rate), 0)
+    straight = ease(2 - np.minimum(old, new) / NEARLY_STRAIGHT) * np.reshape(freedom, (-1, 1))
+    return np.sqrt(np.maximum(squares + product * np.cos(new + straight * (calm - new)), 0))
 
 
 def _softened(stretch: Array, slack: Array) -> Array:

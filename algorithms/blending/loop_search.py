@@ -1,5 +1,7 @@
 """Finding the stretch of a take that makes the best loop."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..motion import ground
@@ -15,6 +17,8 @@ from .features import bone_weights, describe, roams, squared_distances
 SEARCH_RATE = 30.0  # samples a second, at least, in the first pass
 SHORTEST = 0.3  # seconds; a sprinter's stride is longer
 LONGEST = 8.0  # seconds; the bound keeps the search linear
+STRETCHES = 6
+DISTINCT = 0.1  # seconds between the ends of two stretches
 BLOCK = 256  # starts that are tried at once
 GOOD_MATCH = 0.015  # sizes of mismatch that nobody sees once spread; livelier loops win from there
 TURN_COST = 0.15  # sizes of mismatch that a net turn of one radian counts as
@@ -22,12 +26,12 @@ CLIMB_COST = 0.5  # the same for a net climb of one size
 EDGE_COST = 1e-5  # a velocity at the very end of a piece is a guess
 
 
-def best_stretch(motion: Motion, anatomy: Anatomy, progress: Progress) -> tuple[int, float]:
-    """The first sample, and the fractional one at which its pose and velocity come back."""
+def best_stretches(motion: Motion, anatomy: Anatomy, progress: Progress) -> list[tuple[int, float]]:
+    """A few, the best first: a sample, and the fractional one at which it comes back."""
     poses = forward(motion)
     weights = bone_weights(poses, anatomy)
     free = roams(poses, anatomy)
-    best = (np.inf, 0, 0.0)
+    found = []
     for start, stop in pieces(motion, anatomy):
         if stop - start <= max(np.ceil(SHORTEST * motion.rate), 2):
             continue
@@ -39,18 +43,17 @@ def best_stretch(motion: Motion, anatomy: Anatomy, progress: Progress) -> tuple[
         step = max(int(motion.rate / SEARCH_RATE), 1)
         for block in range(0, stop - start, BLOCK * step):
             progress((start + block) / len(motion))
-            cost, first, last = _best_in_block(rows, places, block, step, motion.rate)
-            if cost < best[0]:
+            for cost, first, last in _best_in_block(rows, places, block, step, motion.rate):
                 exact = _refined(np.hstack([rows[first], places[first]]), rows, places, last, step)
-                best = (cost, start + first, start + exact)
-    if not np.isfinite(best[0]):
+                found.append((cost, start + first, start + exact))
+    if not found:
         raise UserError(f"This take is too short to loop: use one of more than {SHORTEST} seconds")
-    return best[1], best[2]
+    return [(first, last) for _, first, last in sorted(found)[:STRETCHES]]
 
 
 def _best_in_block(
     rows: Array, places: Array, block: int, step: int, rate: float
-) -> tuple[float, int, int]:
+) -> Iterator[tuple[float, int, int]]:
     """The least mismatch for the amount of movement in between, so that a pause does not win."""
     stop = min(block + BLOCK * step + round(LONGEST * rate), len(rows))
     samples = np.unique(np.r_[block:stop:step, stop - 1])
@@ -68,8 +71,12 @@ def _best_in_block(
     seconds = (samples - samples[:BLOCK, None]) / rate
     cost = (mismatch + GOOD_MATCH**2) / (np.maximum(variance, 0) + 1e-12)
     cost[(seconds < max(SHORTEST, 2 / rate) - 1e-9) | (seconds > LONGEST)] = np.inf
-    first, last = np.unravel_index(cost.argmin(), cost.shape)
-    return float(cost[first, last]), int(samples[first]), int(samples[last])
+    for _ in range(STRETCHES):
+        first, last = divmod(int(cost.argmin()), len(samples))
+        if np.isfinite(cost[first, last]):
+            yield float(cost[first, last]), int(samples[first]), int(samples[last])
+        near = np.abs(samples - samples[[first, last], None]) < DISTINCT * rate
+        cost[near[0, :BLOCK, None] & near[1]] = np.inf
 
 
 def _refined(wanted: Array, rows: Array, places: Array, near: int, step: int) -> float:

@@ -15,8 +15,10 @@ from ..motion.resampling import sample
 from .cycles import closed, ends, is_loop, repeated
 from .features import roams
 from .foot_lock import lock_feet
-from .loop_search import best_stretch
+from .loop_search import best_stretches
+from .measures import jolt
 
+SMOOTH_ENOUGH = 1.1  # times the jolt of its source, up to which a loop is taken as it comes
 SEAM_SECONDS = 0.2  # on each side of the seam, over which the velocities are made to meet
 
 
@@ -37,26 +39,38 @@ def make_loop(
     progress: Progress = silent,
 ) -> Loop:
     """With `contacts`, the feet are planted again after the mismatch has been spread."""
-    if is_loop(motion, anatomy) and len(pieces(motion, anatomy)) == 1:
-        first, last = 0, float(len(motion) - 1)
-    else:
-        first, last = best_stretch(motion, anatomy, stage(progress, 0.0, 0.8))
-    # A whole number of samples, so the speed changes by half a sample a cycle at most.
-    positions = np.linspace(first, last, max(round(last - first), 2) + 1)
-    start, stop = next(piece for piece in pieces(motion, anatomy) if first < piece[1])
-    start, stop = max(start, first - 1), min(stop, int(last) + 3)
-    loop = replace(sample(motion.cut(start, stop), positions - start), start=motion.start)
-    travellers = ground.travellers(loop, anatomy)
-    loop = _without_kink(closed(_straightened(loop, anatomy, travellers), travellers))
-    if contacts is not None and anatomy.legs:
-        planted = Contacts.from_mask(
-            contacts.mask(motion)[np.rint(positions).astype(int)], loop.rate
+    ranges = pieces(motion, anatomy)
+    if len(ranges) == 1 and is_loop(motion, anatomy):
+        return Loop(closed(motion, []) if in_place else motion, 0.0, motion.duration)
+    planted = contacts.mask(motion) if contacts is not None and anatomy.legs else None
+    stretches = best_stretches(motion, anatomy, stage(progress, 0.0, 0.6))
+    tried = []
+    for index, (first, last) in enumerate(stretches):
+        progress(0.6 + 0.4 * index / len(stretches))
+        start, stop = next(piece for piece in ranges if first < piece[1])
+        start, stop = max(start, first - 1), min(stop, int(last) + 3)
+        source = replace(motion.cut(start, stop), start=motion.start)
+        # A whole number of samples, so the speed changes by half a sample a cycle at most.
+        positions = np.linspace(first, last, max(round(last - first), 2) + 1)
+        loop = sample(source, positions - start)
+        travellers = ground.travellers(loop, anatomy)
+        loop = _without_kink(closed(_straightened(loop, anatomy, travellers), travellers))
+        if planted is not None:
+            steps = Contacts.from_mask(planted[np.rint(positions).astype(int)], loop.rate)
+            loop = lock_feet(loop, anatomy, steps)
+        tried.append(
+            (_jolt(repeated(loop, 2), anatomy) / _jolt(source, anatomy), loop, first, last)
         )
-        loop = lock_feet(loop, anatomy, planted, stage(progress, 0.8, 1.0))
-    if in_place:
-        loop = closed(loop, [])
+        if tried[-1][0] <= SMOOTH_ENOUGH:
+            break
+    _, loop, first, last = min(tried, key=lambda entry: entry[0])
     progress(1.0)
-    return Loop(loop, first / motion.rate, last / motion.rate)
+    return Loop(closed(loop, []) if in_place else loop, first / motion.rate, last / motion.rate)
+
+
+def _jolt(motion: Motion, anatomy: Anatomy) -> float:
+    body = motion.skeleton.subtree(anatomy.hips)
+    return jolt(forward(motion).heads[:, body] / anatomy.size, motion.rate)
 
 
 def _straightened(motion: Motion, anatomy: Anatomy, travellers: list[int]) -> Motion:

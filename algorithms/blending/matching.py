@@ -12,7 +12,7 @@ from ..motion.arrays import Array
 from ..motion.errors import UserError
 from .tracks import Track
 
-BLENDS = (0.2, 0.33, 0.5, 0.7)  # seconds that are tried for an automatic blend
+BLENDS = (0.2, 0.33, 0.5, 0.75, 1.2)  # seconds that are tried for an automatic blend
 SHORTEST_BLEND = 0.1  # seconds
 TEMPOS = (1.0, 0.8, 1.25, 0.64, 1.56)  # the later clip's window over the earlier one's
 SEARCH_SECONDS = 1.3  # that may be dropped from a clip; a slow walk's whole cycle

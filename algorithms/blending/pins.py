@@ -3,14 +3,16 @@
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, length, runs, unit
+from ..motion.arrays import Array, ease, length, runs, unit
 from ..motion.footing import running
 from ..motion.resampling import blur
 
 RELEASE = 0.25  # seconds in which a free foot returns to its own path
 ROLL_RELEASE = 0.15  # the same for its angle, once the heel or the toe has lifted
+BRAKE = 0.6  # the share of a release in which the foot takes up its own velocity
 LARGEST_TWIST = 0.3  # radians; a foot that turns further while planted is pivoting
 SAME_FLOOR = 0.05  # sizes within which two steps are on one floor
+SINK = 0.006  # sizes by which a step may be lower than the floor, as soles give
 NEIGHBOURS = 3  # steps on each side that tell the floor's height
 LIFT_SECONDS = 0.03  # the blur on lifting a swinging foot out of the floor
 
@@ -24,10 +26,10 @@ def pinned(
     about the heel until the toe is down, and about the toe from then on.
     """
     heel, toe = points[:, 0], points[:, 1]
-    turns = _held_flat(toe - heel, planted.all(axis=1), rate)
+    turns = _held_flat(toe - heel, planted[:, 0] & planted[:, 1], rate)
     heel = toe - rotations.rotate(turns, toe - heel)
     points = np.stack([heel, toe], axis=1)
-    stance = planted.any(axis=1)
+    stance = planted[:, 0] | planted[:, 1]
     stances = runs(stance)
     if not len(stances):
         return heel, turns
@@ -36,10 +38,12 @@ def pinned(
     slip = np.concatenate([np.zeros((1, 3)), np.cumsum(steps, axis=0)])
     offsets = np.zeros_like(heel)
     for first, stop in stances:
-        offsets[first:stop] = slip[first:stop].mean(axis=0) - slip[first:stop]
+        way = slip[first:stop] - slip[first:stop].mean(axis=0)
+        # The ends of a contact are in the air already, so its height is nearer to the lowest.
+        offsets[first:stop] = np.percentile(way @ up, 25) * up - way
     heights = (points + offsets[:, None]) @ up
     stood = np.array([heights[first:stop].min() for first, stop in stances])
-    floors = _floors(stood, size)
+    floors = np.maximum(stood, _floors(stood, np.diff(stances)[:, 0], size) - SINK * size)
     for (first, stop), change in zip(stances, floors - stood, strict=True):
         offsets[first:stop] += change * up
     offsets = released(offsets, stance, RELEASE * rate)
@@ -67,7 +71,10 @@ def released(values: Array, known: Array, samples: float) -> Array:
                 slope = values[edge] - values[inner] if sloped else 0.0
                 count = np.arange(1, min(int(span), stop - first) + 1)
                 t = (count / span)[:, None]
-                decay = (1 - t) ** 2 * ((1 + 2 * t) * values[edge] + t * span * slope)
+                brake = (count * np.maximum(1 - count / min(span, samples * BRAKE), 0) ** 2)[
+                    :, None
+                ]
+                decay = (1 - ease(t)) * values[edge] + brake * slope
                 result[edge + outward * count] += decay
     return result
 
@@ -83,13 +90,16 @@ def _held_flat(along: Array, flat: Array, rate: float) -> Array:
     return rotations.from_rotvec(released(turns, flat, ROLL_RELEASE * rate))
 
 
-def _floors(heights: Array, size: float) -> Array:
-    """The floor under each step. A running median levels a floor and leaves stairs as they are."""
-    around = running(heights, NEIGHBOURS)
-    padded = np.pad(heights, NEIGHBOURS, constant_values=np.nan)
-    inside = ~np.isnan(running(padded, NEIGHBOURS)[NEIGHBOURS:-NEIGHBOURS])
-    same = inside & (np.abs(around - heights[:, None]) < SAME_FLOOR * size)
-    return np.nanmedian(np.where(same, around, np.nan), axis=1)
+def _floors(heights: Array, durations: Array, size: float) -> Array:
+    """The floor under each step: the median, over time, of the steps nearby on the same level."""
+    around = np.arange(len(heights))[:, None] + np.arange(-NEIGHBOURS, NEIGHBOURS + 1)
+    inside = (around >= 0) & (around < len(heights))
+    around = around.clip(0, len(heights) - 1)
+    same = inside & (np.abs(heights[around] - heights[:, None]) < SAME_FLOOR * size)
+    order = heights[around].argsort(axis=1)
+    ranked = np.take_along_axis(heights[around], order, axis=1)
+    time = np.take_along_axis(durations[around] * same, order, axis=1).cumsum(axis=1)
+    return ranked[np.arange(len(heights)), (time >= time[:, -1:] / 2).argmax(axis=1)]
 
 
 def _out_of_floor(lowest: Array, stances: Array, floors: Array, rate: float) -> Array:
@@ -99,7 +109,5 @@ def _out_of_floor(lowest: Array, stances: Array, floors: Array, rate: float) -> 
     lower = np.minimum(np.r_[floors[0], floors], np.r_[floors, floors[-1]])
     deviation = LIFT_SECONDS * rate
     for (first, stop), floor in zip(edges, lower, strict=True):
-        depth = np.maximum(floor - lowest[first:stop], 0)
-        if depth.any():
-            lift[first:stop] = depth
+        lift[first:stop] = np.maximum(floor - lowest[first:stop], 0)
     return np.maximum(blur(running(lift, round(deviation)).max(axis=-1), deviation), 0)

@@ -7,17 +7,17 @@ from ..motion.arrays import Array, length
 from ..motion.contacts import foot_points
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
+from .cycles import SAME_POSE
 from .matching import Match
+from .measures import jolt, slide
 from .tracks import Track
 from .transition import UNMOVED, Placement
 
-GLANCE = 1 / 30  # seconds over which speeds and accelerations are taken
-CONTEXT = 0.1  # seconds of each clip that are judged with the join
-CALM = 1.0  # sizes a second squared; nobody sees less
-CREEP = 0.005  # sizes a second; nor this
-LOW = 0.025  # sizes above the floor, within which a foot can be seen to slide
+
+CONTEXT = 0.15  # seconds of each clip that are judged with the join
+
 SAME_TAKE = 3.0  # times the jolts beside it, up to which an unmoved seam is the take's own
-SAME_MOVE = 1.25  # the same for a seam that had to be aligned, and may match by chance
+SAME_MOVE = 1.5  # the same for a seam that had to be aligned, and may match by chance
 ROUNDING = 1e-4  # sizes
 
 
@@ -36,15 +36,12 @@ def fault(earlier: Track, later: Track, match: Match, join: Motion, placement: P
             into[match.enter[1] + 1 - enter.start :],
         ]
     )
-    step = max(round(GLANCE * rate), 1)
-    jolts = [_jolt(points, step) * rate**2 / anatomy.size + CALM for points in (played, out, into)]
-    worst = jolts[0] / max(jolts[1:])
-    if earlier.planted is not None and later.planted is not None:
-        slides = [
-            _slide(p[:, -4:] / anatomy.size, up, step) * rate + CREEP for p in (played, out, into)
-        ]
-        worst = max(worst, slides[0] / max(slides[1:]))
-    return worst
+    seam, *clips = (points / anatomy.size for points in (played, out, into))
+    worst = jolt(seam, rate) / max(jolt(clip, rate) for clip in clips)
+    if earlier.planted is None or later.planted is None:
+        return worst
+    slides = [slide(points[:, -4:], up, rate) for points in (seam, *clips)]
+    return max(worst, slides[0] / max(slides[1:]))
 
 
 def continuation(earlier: Track, later: Track) -> tuple[int, Placement] | None:
@@ -57,19 +54,20 @@ def continuation(earlier: Track, later: Track) -> tuple[int, Placement] | None:
     out = _points(earlier, earlier.poses, slice(max(last - context, earlier.closing[0]), last + 1))
     into = _points(later, later.poses, slice(first, min(first + context, later.opening[1]) + 1))
     bends = [length(np.diff(points, 2, axis=0)) for points in (out, into)]
-    usual = np.concatenate(bends)
+    between = (later.motion.start - earlier.motion.start) * earlier.motion.rate + first - last
     for gap in (0, 1):
         fitted = _fit(out, into, gap, up) if earlier.roams or later.roams else UNMOVED
         for placement, tolerance in ((UNMOVED, SAME_TAKE), (fitted, SAME_MOVE)):
             moved = placement.points(into[:2], up)
-            if gap == 0:
-                if length(moved[0] - out[-1]).max() > 10 * ROUNDING * size:
-                    continue
-                tolerance = SAME_TAKE
+            if gap == 0 and length(moved[0] - out[-1]).max() > SAME_POSE * size:
+                continue
+            # The calmer side sets the standard, unless the poses or the clocks show one take.
+            known = gap == 0 or abs(between - gap) < 0.5
+            side, tolerance = (max, SAME_TAKE) if known else (min, tolerance)
             seam = length(np.diff(np.concatenate([out[-2:], moved[1 - gap :]]), 2, axis=0))
             if all(
-                measure(seam, axis=1).max()
-                <= tolerance * measure(usual, axis=1).max(initial=0) + ROUNDING * size
+                measure(seam, axis=1).max() - ROUNDING * size
+                <= tolerance * side(measure(bend, axis=1).max(initial=0) for bend in bends)
                 for measure in (np.mean, np.max)
             ):
                 return gap, placement
@@ -91,17 +89,3 @@ def _points(track: Track, poses: Poses, samples: slice) -> Array:
     points = [part.heads[:, body]]
     points += [foot_points(part, track.anatomy) if track.anatomy.legs else part.tails()[:, body]]
     return np.concatenate(points, axis=1)
-
-
-def _jolt(points: Array, step: int) -> float:
-    bends = points[2 * step :] - 2 * points[step:-step] + points[: -2 * step]
-    return float(length(bends).max(initial=0)) / step**2
-
-
-def _slide(feet: Array, up: Array, step: int) -> float:
-    """The mean way, for each sample, of the slowest point while any is low."""
-    if len(feet) <= step:
-        return 0.0
-    ways = np.abs(ground.level(feet[step:] - feet[:-step], up)).min(axis=1) / step
-    lowest = (feet[step:] @ up).min(axis=1)
-    return float(ways[lowest < lowest.min() + LOW].mean())

@@ -78,7 +78,9 @@ def make_track(
 
 
 def _longest_jump(planted: Array, rate: float) -> tuple[int, int] | None:
-    flights = [(a, b) for a, b in runs(~planted.any(axis=1)).tolist() if a > 0 and b < len(planted)]
+    flights = [
+        (a, b) for a, b in runs(planted.sum(axis=1) == 0).tolist() if a > 0 and b < len(planted)
+    ]
     first, stop = max(flights, key=lambda flight: flight[1] - flight[0], default=(0, 0))
     margin = round(JUMP_MARGIN * rate)
     return (first - margin, stop + margin) if stop - first >= JUMP_SECONDS * rate else None

@@ -81,8 +81,9 @@ def generate(
         edge = ease(
             np.minimum(*(np.arange(len(weight))[::s] for s in (1, -1))) / (EDGE_SECONDS * rate)
         )
-        work = solve_footwork(
-            *_slips(ground.level(feet, up) / anatomy.size, shares, edge, rate), rate
+        ways = ground.level(feet, up) / anatomy.size
+        on_toes = anatomy.legs[0].toe is not None
+        work = solve_footwork(*_slips(ways, shares, edge, on_toes, rate), rate), rate
         )
         shift = shift + work.hips * anatomy.size
         blend = ground.moved(blend, travellers, up, 0.0, ground.spatial(shift, up))
@@ -134,7 +135,7 @@ def _holds(planted: Array, positions: Array) -> Array:
     return np.clip(interpolate(planted.astype(float), middles), 0, 1)
 
 
-def _slips(feet: Array, shares: Array, edge: Array, rate: float) -> tuple[Array, Array]:
+def _slips(feet: Array, shares: Array, edge: Array, on_toes: bool, rate: float) -> tuple[Array, Array]:
     """The unwanted steps of the point that bears each foot, and how firmly it stands.
 
     `feet` (3, frames, 4) are the two clips' and the blend's; `shares` are the clips' holds.
@@ -147,6 +148,7 @@ def _slips(feet: Array, shares: Array, edge: Array, rate: float) -> tuple[Array,
     )
     slips = (steps[2] - own * (1 - slide)).reshape(-1, 2, 2)
     heel, toe = np.moveaxis(ease(2 * holds - 0.5).reshape(-1, 2, 2), 2, 0)
-    heel = heel * (1 - toe)
+    # A flat foot turns about its ball, unless that is only the guessed tail of a bone.
+    heel, toe = (heel * (1 - toe), toe) if on_toes else (heel, toe * (1 - heel))
     firm = heel + toe
     return (slips[..., 0] * heel + slips[..., 1] * toe) / np.maximum(firm, 1e-9), firm**2

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from enum import Enum
 
-import numpy as np
-
 from ..motion import ground, rotations
 from ..motion.anatomy import Anatomy
 from ..motion.arrays import Array

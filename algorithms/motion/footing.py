@@ -15,13 +15,18 @@ BLUR = 0.02  # seconds over which a clean take's feet are averaged
 NOISY_BLUR = 0.06  # the most that noise may lengthen it to
 NOISE_SPEED = 0.06  # what may be left of noise after the blur
 STILL_SPEED = 0.2  # below which a standing body's foot is planted
-SPEED_SHARE = 0.1  # of the body's speed on top of that: a runner's foot never quite stops
+SPEED_SHARE = 0.14  # of the body's speed on top of that: a runner's foot never quite stops
 CORE_SHARE = 0.75  # of the limit, under which a contact must fall at some time
 GROUND_SECONDS = 0.2  # over which the ground's own velocity is averaged
 LOW = 0.03  # above the lowest point, within which another may bear weight too
 RAISED = 0.08  # above the lowest point, from which a foot must rest for long to count
 LONG_REST = 0.25  # seconds; the top of a kick or a jump is briefer
 SHORTEST = 0.04  # seconds, for a contact and for a gap in one
+UNTRACKED = 1e-3  # within which hips that were not tracked stay
+WOBBLE = 4.0  # the limit is at least this many times the usual speed of the slowest point
+MOST_WOBBLE = 2.5  # times its own value
+SHARPNESS = 10.0  # times its quiet speed in a contact, at which a point has left it
+SHARPEST = 0.1  # of the limit, on top of that
 PEAK = 0.015  # above the heights just before and after, from which a pause is in mid-air
 
 
@@ -45,7 +50,8 @@ def planted(points: Array, hips: Array, up: Array, rate: float) -> Array:
     points = _steadied(points, rate)
     heights = points @ up
     heights -= np.tile(np.percentile(heights.reshape(-1, 2), 10, axis=0), 2)
-    if np.ptp(hips @ up) < 1e-3:
+    untracked = np.ptp(hips @ up) < UNTRACKED
+    if untracked:
         # Hips that never rise or sink were not tracked, so the ground is where the feet are.
         heights -= blur(heights.min(axis=1), BLUR * rate)[:, None]
     velocities = np.gradient(level(points, up), axis=0) * rate
@@ -53,9 +59,18 @@ def planted(points: Array, hips: Array, up: Array, rate: float) -> Array:
     ground = _ground_velocity(velocities, heights, rising, rate)
     speeds = np.hypot(np.abs(velocities - ground[:, None]), rising)
     pace = np.abs(averaged(np.gradient(level(hips, up)) * rate - ground, GROUND_SECONDS * rate))
-    slowness = speeds / (STILL_SPEED + SPEED_SHARE * pace)[:, None]
+    limit = STILL_SPEED + SPEED_SHARE * pace
+    # Where even the slowest point wobbles most of the time, as from video, the limit gives way.
+    wobble = np.percentile(speeds.min(axis=1) / limit, 30)
+    slowness = speeds / limit[:, None]
+    # A heel that lifts off a planted toe has left, however fast the body is.
+    peeling = np.minimum(rising[:, ::2], rising[:, ::2] - rising[:, 1::2])
+    slowness[:, ::2] = np.maximum(slowness[:, ::2], peeling / STILL_SPEED)
+    slowness /= np.clip(WOBBLE * wobble, 1, MOST_WOBBLE)
     lift = heights - heights.min(axis=1, keepdims=True)
     foot_lift = np.repeat(lift.reshape(-1, 2, 2).min(axis=2), 2, axis=1)
+    if untracked:
+        slowness[lift < LOW / 3] = 0
     return np.stack(
         [_rests(slowness[:, p], heights[:, p], foot_lift[:, p], rate) for p in range(4)], axis=1
     )
@@ -108,4 +123,9 @@ def _rests(slowness: Array, heights: Array, lift: Array, rate: float) -> Array:
         brief = seconds < LONG_REST and (in_air or lift[first:stop].min() > RAISED)
         if brief or seconds < SHORTEST or slowness[first:stop].min() > CORE_SHARE:
             slow[first:stop] = False
+        else:
+            # A foot that stands dead still has left as soon as it moves at all.
+            edge = SHARPEST + SHARPNESS * np.percentile(slowness[first:stop], 25)
+            still = first + np.flatnonzero(slowness[first:stop] <= edge)
+            slow[first : still[0]] = slow[still[-1] + 1 : stop] = False
     return slow
