@@ -13,7 +13,6 @@ from .measures import jolt, slide
 from .tracks import Track
 from .transition import UNMOVED, Placement
 
-
 CONTEXT = 0.15  # seconds of each clip that are judged with the join
 
 SAME_TAKE = 3.0  # times the jolts beside it, up to which an unmoved seam is the take's own

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..motion import ground, rotations
+from ..motion.anatomy import Anatomy
 from ..motion.arrays import Array, ease
 from ..motion.contacts import foot_points
 from ..motion.kinematics import forward
 from ..motion.model import Motion
 from ..motion.resampling import interpolate, sample
-from .footwork import solve_footwork
+from .footwork import Footwork, solve_footwork
 from .legs import place_feet
 from .matching import Match
 from .tracks import Track
@@ -71,34 +72,30 @@ def generate(
     between = (weight[1:] + weight[:-1]) / 2
     steps = np.diff(hips[0]) * (1 - between) + np.diff(hips[1]) * between
     shift = hips[0][0] + np.r_[0, np.cumsum(steps)] - hips[2]
-    if earlier.planted is None or later.planted is None:
-        blend = ground.moved(blend, travellers, up, 0.0, ground.spatial(shift, up))
-    else:
+    blend = ground.moved(blend, travellers, up, 0.0, ground.spatial(shift, up))
+    arrival = shift[-1]
+    if earlier.planted is not None and later.planted is not None:
         feet = np.stack([foot_points(p, anatomy) for p in (before, after, poses)])
         feet[2] += ground.spatial(shift, up)[:, None]
-        masks = [_holds(earlier.planted, leaving), _holds(later.planted, entering)]
-        shares = np.stack([masks[0] * (1 - between[:, None]), masks[1] * between[:, None]])
-        edge = ease(
-            np.minimum(*(np.arange(len(weight))[::s] for s in (1, -1))) / (EDGE_SECONDS * rate)
-        )
-        ways = ground.level(feet, up) / anatomy.size
-        on_toes = anatomy.legs[0].toe is not None
-        work = solve_footwork(*_slips(ways, shares, edge, on_toes, rate), rate), rate
-        )
-        shift = shift + work.hips * anatomy.size
-        blend = ground.moved(blend, travellers, up, 0.0, ground.spatial(shift, up))
-        # A mix of two leg poses is not as high as the mix of their heights.
-        heights = (feet @ up).reshape(3, -1, 2, 2).mean(axis=3)
-        rise = heights[0] + (heights[1] - heights[0]) * weight[:, None] - heights[2]
-        rise += work.lift * anatomy.size
-        ankles = (
-            feet[2, :, ::2] + ground.spatial(work.feet * anatomy.size, up) + rise[..., None] * up
-        )
-        freedom = ease(4 * np.linspace(0, 1, len(weight))) * ease(
-            4 * np.linspace(1, 0, len(weight))
-        )
-        blend = place_feet(blend, anatomy, ankles, work.planted, freedom=freedom)
-    return blend, replace(placement, shift=placement.shift + ground.spatial(shift[-1], up))
+        holds = np.stack([_holds(earlier.planted, leaving), _holds(later.planted, entering)])
+        shares = holds * np.stack([1 - between, between])[..., None]
+        work = solve_footwork(*_slips(feet, shares, anatomy, rate), rate)
+        blend = ground.moved(blend, travellers, up, 0, ground.spatial(work.hips * anatomy.size, up))
+        blend = _with_footwork(blend, anatomy, feet, work, weight)
+        arrival += work.hips[-1] * anatomy.size
+    return blend, replace(placement, shift=placement.shift + ground.spatial(arrival, up))
+
+
+def _with_footwork(
+    blend: Motion, anatomy: Anatomy, feet: Array, work: Footwork, weight: Array
+) -> Motion:
+    up = anatomy.up
+    # A mix of two leg poses is not as high as the mix of their heights.
+    out, into, mixed = (feet @ up).reshape(3, -1, 2, 2).mean(axis=3)
+    rise = out + (into - out) * weight[:, None] - mixed + work.lift * anatomy.size
+    ankles = feet[2, :, ::2] + ground.spatial(work.feet * anatomy.size, up) + rise[..., None] * up
+    inside = ease(4 * np.linspace(0, 1, len(weight)))
+    return place_feet(blend, anatomy, ankles, work.planted, freedom=inside * inside[::-1])
 
 
 def _timing(match: Match) -> tuple[Array, Array]:
@@ -135,20 +132,20 @@ def _holds(planted: Array, positions: Array) -> Array:
     return np.clip(interpolate(planted.astype(float), middles), 0, 1)
 
 
-def _slips(feet: Array, shares: Array, edge: Array, on_toes: bool, rate: float) -> tuple[Array, Array]:
+def _slips(feet: Array, shares: Array, anatomy: Anatomy, rate: float) -> tuple[Array, Array]:
     """The unwanted steps of the point that bears each foot, and how firmly it stands.
 
-    `feet` (3, frames, 4) are the two clips' and the blend's; `shares` are the clips' holds.
+    `feet` (3, frames, 4, 3) are the two clips' and the blend's; `shares` are the clips' holds.
     """
-    steps = np.diff(feet, axis=1)
+    steps = np.diff(ground.level(feet, anatomy.up), axis=1) / anatomy.size
     holds = shares.sum(axis=0)
     own = (steps[:2] * shares).sum(axis=0) / np.maximum(holds, 1e-9)
-    slide = (
-        np.exp(-((np.abs(own) * rate / TREADMILL) ** 4)) * np.minimum(edge[1:], edge[:-1])[:, None]
-    )
+    edge = ease(np.arange(len(own)) / (EDGE_SECONDS * rate))
+    slide = np.exp(-((np.abs(own) * rate / TREADMILL) ** 4)) * (edge * edge[::-1])[:, None]
     slips = (steps[2] - own * (1 - slide)).reshape(-1, 2, 2)
     heel, toe = np.moveaxis(ease(2 * holds - 0.5).reshape(-1, 2, 2), 2, 0)
     # A flat foot turns about its ball, unless that is only the guessed tail of a bone.
+    on_toes = anatomy.legs[0].toe is not None
     heel, toe = (heel * (1 - toe), toe) if on_toes else (heel, toe * (1 - heel))
     firm = heel + toe
     return (slips[..., 0] * heel + slips[..., 1] * toe) / np.maximum(firm, 1e-9), firm**2
