@@ -1,6 +1,17 @@
-"""The record of what was repaired."""
+"""Taking faulty samples out of a motion, and the record of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..motion import gaps
+from ..motion.arrays import Array, runs
+from ..motion.model import Motion
+from .faults import find_faults
+from .tracks import Tracks
+
+KINDS = ("pop", "freeze", "flip", "gap", "nan")
+"""A sample's damage is 0, or 1 plus an index into these. Where two meet, the later one counts."""
 
 
 @dataclass(frozen=True)
@@ -8,4 +19,46 @@ class Repair:
     bone: str
     start: float  # seconds from the first sample
     end: float
-    kind: str  # "pop", "flip", "freeze", "gap" or "nan"
+    kind: str  # one of KINDS
+
+
+def known_damage(motion: Motion, unkeyed: Array | None) -> Array:
+    """The damage (frames, bones, 2) of rotations and translations that needs no search."""
+    damage = np.zeros((len(motion), len(motion.skeleton), 2), np.int8)
+    if unkeyed is not None:
+        damage[unkeyed] = KINDS.index("gap") + 1
+    where = np.nonzero(gaps.invalid(motion))
+    turns = ~np.isfinite(motion.rotations[where]).all(axis=1)
+    travels = ~np.isfinite(motion.translations[where]).all(axis=1) | ~turns
+    damage[where] = np.where(np.column_stack([turns, travels]), len(KINDS), damage[where])
+    return damage
+
+
+def without_faults(motion: Motion, tracks: Tracks, known: Array) -> tuple[Motion, Array]:
+    """The motion with a line through each pop, flip and freeze, and all its damage."""
+    damage, bones = known.copy(), tracks.bones
+    for fault in find_faults(*tracks.read(motion), motion.rate):
+        samples = damage[fault.first : fault.stop, bones[fault.track]]
+        samples = samples[:, int(fault.track >= len(tracks.turning))]
+        np.maximum(samples, KINDS.index(fault.kind) + 1, out=samples)
+    found = damage > known
+    if not found.any():
+        return motion, damage
+    holed = motion.map(np.array)
+    holed.rotations[found[..., 0]] = holed.translations[found[..., 1]] = np.nan
+    return replace(gaps.bridged(holed), scales=motion.scales), damage
+
+
+def list_repairs(damage: Array, motion: Motion) -> tuple[Repair, ...]:
+    """One repair for each unbroken stretch of a bone's damage (frames, bones), in time order."""
+    repairs = [
+        Repair(
+            motion.skeleton.names[bone],
+            first / motion.rate,
+            stop / motion.rate,
+            KINDS[damage[first:stop, bone].max() - 1],
+        )
+        for bone in np.flatnonzero(damage.any(axis=0))
+        for first, stop in runs(damage[:, bone] > 0).tolist()
+    ]
+    return tuple(sorted(repairs, key=lambda repair: repair.start))

@@ -1,20 +1,27 @@
 """`smooth`: a capture in, the same capture without its noise and faults out."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
 from ..motion import gaps, rotations
 from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, ease, runs, unit
+from ..motion.arrays import Array, dot, unit
 from ..motion.breaks import find_breaks
+from ..motion.errors import UserError
 from ..motion.model import Motion
-from ..motion.progress import Progress, silent
-from .repairs import Repair
-from .settings import SmoothSettings
+from ..motion.progress import Progress, silent, stage
+from .adaptive import smooth_adaptively
+from .hinges import find_hinges, limit_hinges
+from .joints import smooth_through_joints
+from .repairs import KINDS, Repair, known_damage, list_repairs, without_faults
+from .settings import Method, SmoothSettings
+from .stretches import span_weights, split
+from .tracks import Tracks
 
-SOFT_END = 0.25  # seconds over which smoothing fades in at each end of a span
+SHORTEST = 10  # samples; in fewer, noise cannot be told from motion
+UNCHANGED = 1e-6  # radians within which a sample keeps its exact value
+METHODS = {Method.ADAPTIVE: smooth_adaptively, Method.UNSCENTED: smooth_through_joints}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,39 +38,81 @@ def smooth(
     unkeyed: Array | None = None,
     progress: Progress = silent,
 ) -> Smoothed:
-    names, rate = motion.skeleton.names, motion.rate
-    repairs = tuple(
-        Repair(names[bone], first / rate, stop / rate, "nan")
-        for bone, mask in enumerate(gaps.invalid(motion).T)
-        for first, stop in runs(mask).tolist()
-    )
+    """`unkeyed` (frames, bones) marks samples that were interpolated across a hole in the keys.
+
+    Samples that are not numbers are always replaced, whatever the settings.
+    """
+    strengths = _strengths(anatomy, settings)
+    weights = span_weights(len(motion), motion.rate, settings.span)
+    known = known_damage(motion, unkeyed if settings.repair else None)
     motion = gaps.bridged(motion)
-    strengths = np.array([settings.part_strengths.get(part, 1.0) for part in anatomy.parts()])
-    strengths *= settings.strength
+    every_track = Tracks.of(motion, anatomy)
+    hinges = find_hinges(motion, anatomy) if settings.limit_hinges else []
+    stretches = split(len(motion), find_breaks(motion, anatomy), motion.rate)
+    stretches = [part for part in stretches if weights[part.samples].any() and strengths.any()]
+
+    quats, translations = np.array(motion.rotations, float), np.array(motion.translations, float)
+    result = replace(motion, rotations=quats, translations=translations)
+    repaired = np.zeros(known.shape[:2], np.int8)
+    variances, measured = np.zeros(len(strengths)), 0
+    for index, stretch in enumerate(stretches):
+        within = stage(progress, index / len(stretches), (index + 1) / len(stretches))
+        within(0)
+        before = after = motion.cut(stretch.first, stretch.stop)
+        tracks, damage = every_track.moving(before), known[stretch.samples]
+        if settings.repair:
+            after, damage = without_faults(after, tracks, damage)
+        if len(after) >= SHORTEST and len(tracks.bones):
+            after, variance = METHODS[settings.method](after, tracks, damage > 0, strengths, within)
+            variances, measured = variances + variance * len(after), measured + len(after)
+        after = limit_hinges(after, hinges)
+
+        # Half a repair is still a fault, so repairs do not fade at the ends of a span.
+        shares = np.outer(weights[stretch.samples], strengths > 0)
+        harm = np.maximum(damage[..., 0], damage[..., 1]) * (shares > 0)
+        shares[harm > 0] = 1
+        _blend(
+            result.cut(stretch.first, stretch.stop),
+            before,
+            after,
+            shares,
+            stretch.fade_in(),
+            tracks,
+        )
+        harm *= np.isin(np.arange(len(strengths)), tracks.bones)
+        repaired[stretch.seam : stretch.stop] = harm[stretch.seam - stretch.first :]
+    repaired[np.maximum(known[..., 0], known[..., 1]) == len(KINDS)] = len(KINDS)
+    progress(1.0)
+    return Smoothed(result, list_repairs(repaired, motion), np.sqrt(variances / max(measured, 1)))
+
+
+def _strengths(anatomy: Anatomy, settings: SmoothSettings) -> Array:
+    """Each bone's strength."""
+    asked = [settings.strength, *settings.part_strengths.values()]
+    if not all(0 <= value < np.inf for value in asked):
+        raise UserError("A smoothing strength is negative or not a number: use 0 or more")
+    if settings.span is not None and not settings.span[0] < settings.span[1]:
+        raise UserError("The range to smooth is empty: put its end after its start")
+    strengths = np.array([settings.part_strengths.get(part, 1) for part in anatomy.parts()], float)
     if settings.bones is not None:
-        strengths *= [name in settings.bones for name in names]
-    before = np.concatenate([rotations.continuous(motion.rotations), motion.translations], axis=2)
-    after, noise = before.copy(), np.zeros(len(names))
-    for first, stop in pairwise([0, *find_breaks(motion, anatomy), len(motion)]):
-        progress(first / len(motion))
-        if stop - first < 8:
-            continue
-        for bone in np.flatnonzero(strengths):
-            piece = before[first:stop, bone]
-            level = np.median(np.abs(np.diff(piece, 3, axis=0)), axis=0) / 3
-            line = np.linspace(piece[0], piece[-1], len(piece))
-            spectrum = np.fft.rfft(
-                np.vstack([piece - line, line[-2:0:-1] - piece[-2:0:-1]]), axis=0
-            )
-            bend = (2 - 2 * np.cos(np.linspace(0, np.pi, len(piece))))[:, None] ** 2
-            stiffness = (strengths[bone] * level * rate**2 / 20) ** 2
-            after[first:stop, bone] = (
-                line + np.fft.irfft(spectrum / (1 + stiffness * bend), axis=0)[: len(piece)]
-            )
-            noise[bone] = max(noise[bone], 2 * level[:4].mean())
-    if settings.span is not None:
-        times = np.arange(len(motion)) / rate
-        inside = np.minimum(times - settings.span[0], settings.span[1] - times)
-        after = before + ease(inside / SOFT_END)[:, None, None] * (after - before)
-    turns = rotations.nearest(unit(after[..., :4]), motion.rotations)
-    return Smoothed(replace(motion, rotations=turns, translations=after[..., 4:]), repairs, noise)
+        strengths *= [name in settings.bones for name in anatomy.skeleton.names]
+    return settings.strength * strengths
+
+
+def _blend(
+    result: Motion, before: Motion, after: Motion, shares: Array, fade: Array, tracks: Tracks
+) -> None:
+    """Moves `result` toward `after`, in place. What hardly changes keeps its exact value."""
+    change = rotations.nearest(after.rotations, before.rotations) - before.rotations
+    change *= (shares * (dot(change, change) > (UNCHANGED / 2) ** 2))[..., None]
+    overlap = np.count_nonzero(fade < 1)
+    earlier = result.rotations[:overlap] - before.rotations[:overlap]
+    change[:overlap] = earlier + fade[:overlap, None, None] * (change[:overlap] - earlier)
+    changed = dot(change, change)[..., None] > 0
+    result.rotations[:] = np.where(changed, unit(before.rotations + change), before.rotations)
+
+    bones = tracks.travelling
+    start, earlier = before.translations[:, bones], result.translations[:, bones]
+    shift = after.translations[:, bones] - start
+    shift *= shares[:, bones, None] * (np.abs(shift * tracks.gains) > UNCHANGED)
+    result.translations[:, bones] = earlier + fade[:, None, None] * (start + shift - earlier)
