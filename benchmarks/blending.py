@@ -13,6 +13,7 @@ from ..algorithms.motion import ground
 from ..algorithms.motion.anatomy import find_anatomy
 from ..algorithms.motion.arrays import Array, length
 from ..algorithms.motion.contacts import find_contacts
+from ..algorithms.motion.fitting import fit
 from ..algorithms.motion.resampling import resample
 from ..algorithms.smoothing.smoother import smooth
 from .blending_playback import joints, play_crossfade, play_lock, play_loop, play_sequence
@@ -48,8 +49,16 @@ def around(points: Array, first: int, last: int, clip: Clip) -> Array:
     return points[max(first - margin, 0) : last + margin + 1]
 
 
+def fitted(clip: Clip, rig: Clip) -> Clip:
+    """On the other clip's skeleton, since bone lengths differ between performers."""
+    motion = fit(clip.motion, rig.motion)
+    anatomy = find_anatomy(motion)
+    return Clip(motion, anatomy, find_contacts(motion, anatomy), clip.name)
+
+
 def join_ratios(earlier: Clip, later: Clip, plain: bool = False) -> list[float]:
     """Pop and slide over the worse clip's: in the frames that were joined, and in all of them."""
+    later = fitted(later, earlier)
     sources = joints(earlier.motion), joints(later.motion)
     if plain:
         count = round(CROSSFADE * earlier.motion.rate)

@@ -5,7 +5,7 @@ import numpy as np
 from ..motion import ground, rotations
 from ..motion.anatomy import Anatomy
 from ..motion.arrays import Array
-from ..motion.contacts import Contacts, foot_points, pieces, require_feet
+from ..motion.contacts import Contacts, foot_points, require_feet
 from ..motion.footing import UNTRACKED, averaged
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import Motion, concatenate
@@ -25,7 +25,7 @@ def lock_feet(
     """The motion with its planted heels and toes standing still. A loop stays a loop."""
     require_feet(anatomy)
     planted = contacts.mask(motion)
-    ranges = pieces(motion, anatomy)
+    ranges = ground.pieces(motion, anatomy)
     if len(ranges) == 1 and is_loop(motion, anatomy):
         return cyclically(
             lambda cycles, samples: _locked(cycles, anatomy, planted[samples], progress),
@@ -105,4 +105,4 @@ def _drift(points: Array, planted: Array, hips: Array, anatomy: Anatomy, rate: f
         return drift
     lowest = (points @ up).min(axis=(1, 2))
     lowest = averaged(np.interp(np.arange(len(hips)), known, lowest[known]), DERIVED_SECONDS * rate)
-    return drift + (lowest - anatomy.floor)[:, None] * up
+    return drift + (lowest - np.percentile(lowest, 30))[:, None] * up

@@ -7,7 +7,6 @@ import numpy as np
 from ..motion import ground
 from ..motion.anatomy import Anatomy
 from ..motion.arrays import Array
-from ..motion.contacts import pieces
 from ..motion.errors import UserError
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
@@ -32,7 +31,7 @@ def best_stretches(motion: Motion, anatomy: Anatomy, progress: Progress) -> list
     weights = bone_weights(poses, anatomy)
     free = roams(poses, anatomy)
     found = []
-    for start, stop in pieces(motion, anatomy):
+    for start, stop in ground.pieces(motion, anatomy):
         if stop - start <= max(np.ceil(SHORTEST * motion.rate), 2):
             continue
         part = Poses(poses.skeleton, poses.heads[start:stop], poses.axes[start:stop])

@@ -7,7 +7,7 @@ import numpy as np
 from ..motion import ground, rotations
 from ..motion.anatomy import Anatomy
 from ..motion.arrays import Array
-from ..motion.contacts import Contacts, pieces
+from ..motion.contacts import Contacts
 from ..motion.kinematics import forward
 from ..motion.model import Motion
 from ..motion.progress import Progress, silent, stage
@@ -15,7 +15,7 @@ from ..motion.resampling import sample
 from .cycles import closed, ends, is_loop, repeated
 from .features import roams
 from .foot_lock import lock_feet
-from .loop_search import best_stretches
+from .loop_search import LONGEST, best_stretches
 from .measures import jolt
 
 SMOOTH_ENOUGH = 1.1  # times the jolt of its source, up to which a loop is taken as it comes
@@ -39,11 +39,11 @@ def make_loop(
     progress: Progress = silent,
 ) -> Loop:
     """With `contacts`, the feet are planted again after the mismatch has been spread."""
-    ranges = pieces(motion, anatomy)
-    if len(ranges) == 1 and is_loop(motion, anatomy):
-        return Loop(closed(motion, []) if in_place else motion, 0.0, motion.duration)
+    ranges = ground.pieces(motion, anatomy)
     planted = contacts.mask(motion) if contacts is not None and anatomy.legs else None
-    stretches = best_stretches(motion, anatomy, stage(progress, 0.0, 0.6))
+    stretches = [(0, len(motion) - 1.0)]
+    if len(ranges) > 1 or motion.duration > LONGEST or not is_loop(motion, anatomy):
+        stretches = best_stretches(motion, anatomy, stage(progress, 0.0, 0.6))
     tried = []
     for index, (first, last) in enumerate(stretches):
         progress(0.6 + 0.4 * index / len(stretches))

@@ -53,8 +53,7 @@ def find_matches(earlier: Track, later: Track, shown_from: int, blend: float | N
     seconds = BLENDS if blend is None else (blend,)
     longest = min(last - first for first, last in rooms)
     lengths = sorted({min(max(round(s * rate), 2), longest) if s else 0 for s in seconds})
-    if blend is None:
-        rooms = _sparing_jumps(earlier, later, rooms, lengths[0])
+    rooms = _sparing_jumps(earlier, later, rooms, lengths[0])
     reach = round(SEARCH_SECONDS * rate + lengths[-1] * np.sqrt(max(TEMPOS)))
     leave = np.arange(max(rooms[0][0], rooms[0][1] - reach), rooms[0][1] + 1)
     enter = np.arange(rooms[1][0], min(rooms[1][1], rooms[1][0] + reach) + 1)

@@ -71,6 +71,8 @@ def arrange(clips: Sequence[Clip], progress: Progress = silent) -> Arrangement:
     """The clips must share a skeleton and a rate. The first one stays where it is."""
     if not clips:
         raise UserError("The sequence is empty: add a clip to it")
+    for clip in clips[1:]:
+        _require_alike(clips[0], clip)
     tracks, travellers = _tracks(clips, stage(progress, 0.0, 0.2))
     up = clips[0].anatomy.up
 
@@ -100,6 +102,18 @@ def arrange(clips: Sequence[Clip], progress: Progress = silent) -> Arrangement:
         joins.append(Join(at, made.length, middle))
     progress(1.0)
     return Arrangement(tuple(placed), tuple(joins))
+
+
+def _require_alike(first: Clip, other: Clip) -> None:
+    ours, theirs = first.motion.skeleton, other.motion.skeleton
+    if not (
+        ours.parents == theirs.parents
+        and np.allclose(ours.rest_offsets, theirs.rest_offsets, rtol=1e-3, atol=1e-6)
+        and np.isclose(first.motion.rate, other.motion.rate, rtol=1e-4)
+    ):
+        raise UserError(
+            f'The clip "{other.name}" has another skeleton or rate than "{first.name}": retarget it'
+        )
 
 
 def _signed(motion: Motion, sample: int = 0, like: Motion | None = None) -> Motion:

@@ -7,7 +7,7 @@ import numpy as np
 from ..motion import ground
 from ..motion.anatomy import Anatomy
 from ..motion.arrays import Array, runs
-from ..motion.contacts import Contacts, foot_points, pieces
+from ..motion.contacts import Contacts, foot_points
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
 from .features import Features, bone_weights, describe, roams, squared_distances
@@ -56,7 +56,7 @@ def make_track(
 ) -> Track:
     """Tracks that are compared must be made `like` the same one, to weigh their bones alike."""
     poses = forward(motion)
-    ranges = pieces(motion, anatomy)
+    ranges = ground.pieces(motion, anatomy)
     long = [(a, b - 1) for a, b in ranges if b - a > SCRAP * motion.rate]
     long = long or [max(((a, b - 1) for a, b in ranges), key=lambda piece: piece[1] - piece[0])]
     weights = bone_weights(like.poses if like else poses, like.anatomy if like else anatomy)

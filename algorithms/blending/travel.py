@@ -6,7 +6,6 @@ from enum import Enum
 from ..motion import ground, rotations
 from ..motion.anatomy import Anatomy
 from ..motion.arrays import Array
-from ..motion.contacts import pieces
 from ..motion.errors import UserError
 from ..motion.kinematics import Poses, forward
 from ..motion.model import OBJECT, Motion
@@ -59,7 +58,7 @@ def _path(
     """The carrier's heads and axes: under the hips, and turned from rest as they are."""
     up, rate = anatomy.up, parked.rate
     path, heading = poses.heads[:, anatomy.hips].copy(), ground.headings(poses, anatomy)
-    for first, stop in pieces(source, anatomy):
+    for first, stop in ground.pieces(source, anatomy):
         path[first:stop] = blur(path[first:stop], PATH_SECONDS * rate)
         heading[first:stop] = blur(heading[first:stop], HEADING_SECONDS * rate)
 

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from . import footing
 from .anatomy import Anatomy
 from .arrays import Array, runs
-from .breaks import find_breaks
 from .errors import UserError
+from .ground import pieces
 from .kinematics import Poses, forward
 from .model import Motion
 
@@ -75,11 +74,6 @@ def require_feet(anatomy: Anatomy) -> None:
 def foot_points(poses: Poses, anatomy: Anatomy) -> Array:
     """(frames, 4, 3), as in `POINTS`. The ankle stands for the heel, and the ball for the toe."""
     return np.concatenate([leg.points(poses)[:, 2:] for leg in anatomy.legs], axis=1)
-
-
-def pieces(motion: Motion, anatomy: Anatomy) -> list[tuple[int, int]]:
-    """The half-open ranges of samples between the motion's breaks."""
-    return list(pairwise([0, *find_breaks(motion, anatomy).tolist(), len(motion)]))
 
 
 def find_contacts(motion: Motion, anatomy: Anatomy) -> Contacts:

@@ -4,19 +4,22 @@ A level vector is a complex number, so that a turn about `up` is a product.
 """
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from . import rotations
 from .anatomy import Anatomy
 from .arrays import Array
+from .breaks import find_breaks
 from .kinematics import Poses, forward
 from .model import OBJECT, Motion, Skeleton
 
 STILL = 1e-3  # sizes: a bone that stays within this does not travel
 CARRIED_SHARE = 0.5  # of the hips' travel, which a bone above them must have to carry it
 SAMPLES = 500  # poses that are looked at to tell what travels
-FACING_SECONDS = 0.5  # about a step, over which the swing of the hips cancels
+FACING_SECONDS = 0.25  # at the start, over which the facing is averaged
+STRAIGHT = 0.25  # radians between facing and travel that the swing of the hips explains
 
 
 def level_axes(up: Array) -> Array:
@@ -122,10 +125,25 @@ def moved(motion: Motion, bones: list[int], up: Array, turn: Array | float, shif
     return motion
 
 
+def pieces(motion: Motion, anatomy: Anatomy) -> list[tuple[int, int]]:
+    """The half-open ranges of samples between the motion's breaks."""
+    return list(pairwise([0, *find_breaks(motion, anatomy).tolist(), len(motion)]))
+
+
 def to_origin(motion: Motion, anatomy: Anatomy) -> Motion:
-    """The motion starting over the origin, at its own height, and facing -Y when up is Z."""
-    up = anatomy.up
-    poses = forward(motion.cut(0, max(round(FACING_SECONDS * motion.rate), 1)))
-    turn = -np.pi / 2 - float(np.average(headings(poses, anatomy)))
-    start = level(poses.heads[0, anatomy.hips], up) * np.exp(1j * turn)
-    return moved(motion, travellers(motion, anatomy), up, turn, -spatial(start, up))
+    """The motion starting over the origin, at its own height, and facing -Y when up is Z.
+
+    A T-pose in front is not its start. One that goes straight ahead does so exactly along -Y.
+    """
+    up, count = anatomy.up, max(round(FACING_SECONDS * motion.rate), 1)
+    ranges = pieces(motion, anatomy)
+    first, stop = next(((a, b) for a, b in ranges if b - a > count), ranges[0])
+    heading = headings(forward(motion.cut(first, min(first + count, stop))), anatomy).mean()
+    path = level(chain_poses(motion.cut(first, stop), anatomy.hips).heads[:, -1], up)
+    way = path[-1] - path[0]
+    ahead = abs(way) > anatomy.size and abs(np.angle(way * np.exp(-1j * heading))) < STRAIGHT
+    if ahead and np.ptp((path / way).imag) < STRAIGHT / 4:
+        heading = np.angle(way)
+    turn = -np.pi / 2 - float(heading)
+    start = spatial(path[0] * np.exp(1j * turn), up)
+    return moved(motion, travellers(motion, anatomy), up, turn, -start)

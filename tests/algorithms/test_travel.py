@@ -1,0 +1,133 @@
+"""Moving the travel, and the same world results wherever it lives."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+
+from smooth_and_segment.algorithms.blending.cycles import repeated
+from smooth_and_segment.algorithms.blending.foot_lock import lock_feet
+from smooth_and_segment.algorithms.blending.loops import make_loop
+from smooth_and_segment.algorithms.blending.measures import jolt
+from smooth_and_segment.algorithms.blending.sequence import Clip, arrange
+from smooth_and_segment.algorithms.blending.travel import Carrier, move_travel
+from smooth_and_segment.algorithms.demo.take import perform
+from smooth_and_segment.algorithms.motion import ground, rotations
+from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
+from smooth_and_segment.algorithms.motion.arrays import length
+from smooth_and_segment.algorithms.motion.contacts import find_contacts
+from smooth_and_segment.algorithms.motion.errors import UserError
+from smooth_and_segment.algorithms.motion.kinematics import forward
+from smooth_and_segment.algorithms.motion.model import OBJECT, Motion, Skeleton
+
+PLAIN = perform(["walk left"], 30.0).cut(45, 135)
+BONES = {Carrier.OBJECT: OBJECT, Carrier.ROOT: 1, Carrier.HIPS: 2}
+
+
+def game_rig(motion):
+    """With a root bone, in centimetres, and under an object that is tilted and scaled by 0.01."""
+    old, tilt = motion.skeleton, rotations.about(np.array([1.0, 0, 0]), np.pi / 2)
+    skeleton = Skeleton.from_bones(
+        ["root", *(f"bone {index}" for index in range(1, len(old)))],
+        old.parents,
+        100 * old.rest_offsets,
+        np.vstack([(0, 10, 0), 100 * old.tips[1:]]),
+        np.vstack([rotations.inverse(tilt), old.rest_rotations[1:]]),
+    )
+    rig = replace(motion.map(lambda v: np.concatenate([v[:, :1], v], axis=1)), skeleton=skeleton)
+    rig.rotations[:, OBJECT], rig.scales[:, OBJECT] = tilt, 0.01
+    return replace(rig, translations=100 * rig.translations)
+
+
+WALK = game_rig(PLAIN)
+BODY = find_anatomy(WALK)
+
+
+def body(motion):
+    return forward(motion).tails()[:, 1 - len(PLAIN.skeleton) :]
+
+
+def clip(motion):
+    anatomy = find_anatomy(motion)
+    return Clip(motion, anatomy, find_contacts(motion, anatomy), "clip")
+
+
+@pytest.mark.parametrize(("first", "second"), list(product(Carrier, repeat=2)))
+def test_world_poses_stay_the_same(first, second):
+    moved = move_travel(move_travel(WALK, BODY, first), BODY, second)
+    assert np.allclose(body(moved), body(PLAIN))
+    assert ground.carrier(moved, BODY) == BONES[second]
+
+
+@pytest.mark.parametrize("to", [Carrier.ROOT, Carrier.OBJECT])
+def test_the_path_is_smooth_level_and_turns_with_the_body(to):
+    moved = move_travel(WALK, BODY, to)
+    poses = forward(moved)
+    path, hips = poses.heads[:, BONES[to]], poses.heads[:, BODY.hips]
+    assert path[:, 2] == pytest.approx(0, abs=1e-9)
+    assert length((hips - path)[:, :2]).max() < 0.1
+    assert jolt(path[:, None], 30.0) < 0.6 * jolt(hips[:, None], 30.0)
+    ahead = -poses.axes[:, 1, :, 1] * 100
+    assert (ahead * BODY.facing(poses)).sum(axis=1).min() > 0.97
+
+
+def test_a_loop_stays_one_with_only_the_carrier_moving_on():
+    loop = make_loop(WALK, BODY, None).motion
+    moved = move_travel(loop, BODY, Carrier.ROOT)
+    assert np.allclose(body(repeated(moved, 2)), body(repeated(loop, 2)), atol=1e-4)
+    assert np.allclose(moved.translations[0, 2:], moved.translations[-1, 2:])
+
+
+def test_a_missing_root_bone_is_told():
+    with pytest.raises(UserError, match="no bone above the hips"):
+        move_travel(PLAIN, find_anatomy(PLAIN), Carrier.ROOT)
+
+
+def test_a_bone_beside_the_hips_keeps_its_place():
+    old = PLAIN.skeleton
+    skeleton = Skeleton(
+        (*old.names, "prop"),
+        (*old.parents, OBJECT),
+        *(
+            np.vstack([values, values[1]])
+            for values in (old.rest_rotations, old.rest_offsets, old.tips)
+        ),
+    )
+    motion = Motion(skeleton, 30.0, 0.0, *(np.hstack([v, v[:, :1]]) for v in PLAIN.arrays()))
+    moved = move_travel(motion, find_anatomy(motion), Carrier.OBJECT)
+    assert np.allclose(forward(moved).tails()[:, 1:], forward(motion).tails()[:, 1:])
+
+
+TOOLS = {
+    "lock": lambda c: lock_feet(c.motion, c.anatomy, c.contacts),
+    "loop": lambda c: repeated(make_loop(c.motion, c.anatomy, c.contacts).motion, 2),
+    "loop in place": lambda c: make_loop(c.motion, c.anatomy, c.contacts, True).motion,
+    "origin": lambda c: ground.to_origin(c.motion, c.anatomy),
+    "sequence": lambda c: arrange([c, c]).played(),
+}
+
+
+@pytest.mark.parametrize("to", Carrier)
+@pytest.mark.parametrize("tool", TOOLS)
+def test_tools_give_the_same_world_result_wherever_travel_lives(tool, to):
+    result = TOOLS[tool](clip(move_travel(WALK, BODY, to)))
+    assert length(body(result) - body(TOOLS[tool](clip(PLAIN)))).max() < 0.01
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_tools_work_in_a_world_of_centimetres_with_y_up(tool):
+    placement = np.eye(4)
+    placement[:3, :3] = 100 * np.array([[0, 1, 0], [0, 0, 1], [1, 0, 0]])
+    turned = replace(PLAIN, skeleton=replace(PLAIN.skeleton, placement=placement))
+    anatomy = find_anatomy(turned, usual_up=np.array([0, 1.0, 0]))
+    result = TOOLS[tool](Clip(turned, anatomy, find_contacts(turned, anatomy), "clip"))
+    expected = body(TOOLS[tool](clip(PLAIN))) @ placement[:3, :3].T
+    assert np.allclose(body(result), expected, atol=0.1)
+
+
+@pytest.mark.parametrize(("first", "second"), list(product(Carrier, repeat=2)))
+def test_clips_with_travel_on_different_bones_join(first, second):
+    played = arrange([clip(move_travel(WALK, BODY, to)) for to in (first, second)]).played()
+    assert length(body(played) - body(arrange([clip(PLAIN)] * 2).played())).max() < 0.01
+    assert jolt(forward(played).heads, 30.0) < 1.25 * jolt(forward(PLAIN).heads, 30.0)
