@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import playback
 
 from ..algorithms.blending.sequence import Clip
+from ..algorithms.demo.take import demo_take
 from ..algorithms.motion import ground
 from ..algorithms.motion.anatomy import find_anatomy
 from ..algorithms.motion.arrays import Array, length
@@ -27,12 +29,28 @@ ALWAYS = (("16_15", "16_35"), ("16_36", "16_21"), ("16_17", "16_41"), ("16_19", 
 WALKS = ("16_11", "16_15", "16_17", "16_21", "16_22", "16_27", "16_31", "16_32", "16_47", "16_58")
 
 
+NO_WALKS = ("143_23", "143_24", "143_25")
+
+
 @cache
 def repaired(path: Path, rate: float | None = None) -> Clip:
     motion = load(path)
     anatomy = find_anatomy(motion)
     motion = resample(smooth(motion, anatomy).motion, rate or motion.rate)
     return Clip(motion, anatomy, find_contacts(motion, anatomy), path.stem)
+
+
+def demo_clips() -> list[Clip]:
+    """The behaviours of the demo take, repaired."""
+    demo = demo_take()
+    anatomy = find_anatomy(demo.motion)
+    take = smooth(demo.motion, anatomy).motion
+    edges = [0, *(round(cut * take.rate) for cut in demo.cuts), len(take)]
+    parts = [take.cut(first, stop) for first, stop in pairwise(edges)]
+    return [
+        Clip(part, anatomy, find_contacts(part, anatomy), label)
+        for part, label in zip(parts, demo.labels, strict=True)
+    ]
 
 
 def pop(points: Array, clip: Clip) -> float:
@@ -90,7 +108,7 @@ def seeded_pairs(clips: Sequence[Clip], seed: int) -> list[tuple[Clip, Clip]]:
 
 
 def loop_figures(clip: Clip, in_place: bool) -> list[float]:
-    """The gap between the ends in millimetres; the seam's pop, and the slide, over the clip's."""
+    """The gap between the ends in millimetres; pop over the clip's; slide over its source's."""
     played, loop = play_loop(clip, in_place)
     source, period = joints(clip.motion), len(loop.motion) - 1
     gaps = played[period] - played[0]
@@ -128,6 +146,7 @@ def run(captures: Path) -> None:
     cases = [("Plain crossfade, seed 0", clips, 0, True)]
     cases += [(f"Ours, seed {seed}", clips, seed, False) for seed in range(3)]
     cases += [(f"Ours, 43 joints, {rate:.0f} fps", c, 0, False) for rate, c in toeless.items()]
+    cases += [("Ours, demo take", demo_clips(), 0, False)]
     print_table(
         f"Joins of {PAIRS} pairs, over the source clips: median / worst",
         ["", "pop, same frames", "slide, same frames", "pop, whole clips", "slide, whole clips"],
@@ -139,7 +158,7 @@ def run(captures: Path) -> None:
     rigs = {"31 joints": clips, "43 joints": toeless[24.0]}
     print_table(
         "Loops: median / worst",
-        ["", "clips", "gap, mm", "seam's pop over the clip's", "slide over the clip's"],
+        ["", "clips", "gap, mm", "seam's pop over the clip's", "slide over the same frames'"],
         (
             [name, len(pool), *summary([loop_figures(clip, False) for clip in pool])]
             for name, pool in rigs.items()
@@ -150,6 +169,8 @@ def run(captures: Path) -> None:
         ("Walks, travel stretched by 12%", walks, STRETCH),
         ("Walks, travel removed", walks, 0),
     ]
+    toeless_walks = [clip for clip in toeless[24.0] if clip.name not in NO_WALKS]
+    locks += [("Walks of 43 joints, stretched by 12%", toeless_walks, STRETCH)]
     locks += [(f"Unspoilt, {name}", pool, 1.0) for name, pool in rigs.items()]
     print_table(
         "Foot locking, after over before: median / worst",

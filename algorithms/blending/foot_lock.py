@@ -10,7 +10,7 @@ from ..motion.footing import UNTRACKED, averaged
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import Motion, concatenate
 from ..motion.progress import Progress, silent, stage
-from .cycles import cyclically, is_loop
+from .cycles import cyclically, ends, is_loop
 from .legs import place_feet
 from .pins import pinned, pivot_steps
 
@@ -27,25 +27,35 @@ def lock_feet(
     planted = contacts.mask(motion)
     ranges = ground.pieces(motion, anatomy)
     if len(ranges) == 1 and is_loop(motion, anatomy):
-        return cyclically(
-            lambda cycles, samples: _locked(cycles, anatomy, planted[samples], progress),
-            motion,
-            anatomy,
+        return lock_loop(motion, anatomy, planted, -np.inf, progress)
+    up, travellers = anatomy.up, ground.travellers(motion, anatomy)
+    parts, carried = [], np.zeros(3)
+    for first, stop in ranges:
+        report = stage(progress, first / len(motion), stop / len(motion))
+        part = ground.moved(motion.cut(first, stop), travellers, up, 0.0, carried)
+        parts.append(_locked(part, anatomy, planted[first:stop], -np.inf, report))
+        # The correction so far goes on across a cut, which would otherwise jump further.
+        old, new = (
+            ground.chain_poses(ends(m), anatomy.hips).heads[-1, -1] for m in (part, parts[-1])
         )
-    return concatenate(
-        [
-            _locked(
-                motion.cut(first, stop),
-                anatomy,
-                planted[first:stop],
-                stage(progress, first / len(motion), stop / len(motion)),
-            )
-            for first, stop in ranges
-        ]
+        carried = carried + ground.spatial(ground.level(new - old, up), up)
+    return concatenate(parts)
+
+
+def lock_loop(
+    loop: Motion, anatomy: Anatomy, planted: Array, floor: float, progress: Progress = silent
+) -> Motion:
+    """`planted` is (frames, 4). No heel or toe is left under the height `floor`."""
+    return cyclically(
+        lambda cycles, samples: _locked(cycles, anatomy, planted[samples], floor, progress),
+        loop,
+        anatomy,
     )
 
 
-def _locked(motion: Motion, anatomy: Anatomy, planted: Array, progress: Progress) -> Motion:
+def _locked(
+    motion: Motion, anatomy: Anatomy, planted: Array, floor: float, progress: Progress
+) -> Motion:
     if len(motion) < 3 or not planted.any():
         return motion
     up, poses = anatomy.up, forward(motion)
@@ -58,11 +68,13 @@ def _locked(motion: Motion, anatomy: Anatomy, planted: Array, progress: Progress
     motion = ground.moved(motion, ground.travellers(motion, anatomy, anatomy.hips), up, 0, -rise)
     points = points - drift[:, None, None]
     progress(0.3)
-    feet = [pinned(points[:, s], planted[:, s], up, motion.rate, anatomy.size) for s in range(2)]
+    feet = [
+        pinned(points[:, s], planted[:, s], up, motion.rate, anatomy.size, floor) for s in range(2)
+    ]
     ankles, turns = (np.stack(values, axis=1) for values in zip(*feet, strict=True))
     progress(0.45)
-    ends = [leg.lower if leg.end is None else leg.end for leg in anatomy.legs]
-    turned = rotations.multiply(turns, world_rotations(motion)[:, ends])
+    bones = [leg.lower if leg.end is None else leg.end for leg in anatomy.legs]
+    turned = rotations.multiply(turns, world_rotations(motion)[:, bones])
     progress(0.6)
     result = place_feet(motion, anatomy, ankles, planted[..., 0] | planted[..., 1], turned)
     progress(1.0)
@@ -76,9 +88,10 @@ def _drift(points: Array, planted: Array, hips: Array, anatomy: Anatomy, rate: f
     known = np.flatnonzero(held.any(axis=1))
     if not len(known):
         return np.zeros_like(hips)
-    steps = np.diff(points, axis=0)
-    slips = sum(pivot_steps(steps[:, s], planted[:, s]) * held[:, s, None] for s in range(2))
-    slips = np.asarray(slips)[known] / held[known].sum(axis=1, keepdims=True)
+    steps = np.stack(
+        [pivot_steps(points[:, s], planted[:, s], up, anatomy.size) for s in (0, 1)], 1
+    )
+    slips = (steps * held[..., None]).sum(axis=1)[known] / held[known].sum(axis=1, keepdims=True)
     tracked = ground.extent(hips, up) > UNTRACKED * anatomy.size
     deviation = (DRIFT_SECONDS if tracked else DERIVED_SECONDS) * rate
 

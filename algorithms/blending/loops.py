@@ -7,14 +7,14 @@ import numpy as np
 from ..motion import ground, rotations
 from ..motion.anatomy import Anatomy
 from ..motion.arrays import Array
-from ..motion.contacts import Contacts
+from ..motion.contacts import Contacts, foot_points
 from ..motion.kinematics import forward
 from ..motion.model import Motion
 from ..motion.progress import Progress, silent, stage
 from ..motion.resampling import sample
 from .cycles import closed, ends, is_loop, repeated
 from .features import roams
-from .foot_lock import lock_feet
+from .foot_lock import lock_loop
 from .loop_search import LONGEST, best_stretches
 from .measures import jolt
 
@@ -56,8 +56,8 @@ def make_loop(
         travellers = ground.travellers(loop, anatomy)
         loop = _without_kink(closed(_straightened(loop, anatomy, travellers), travellers))
         if planted is not None:
-            steps = Contacts.from_mask(planted[np.rint(positions).astype(int)], loop.rate)
-            loop = lock_feet(loop, anatomy, steps)
+            floor = float((foot_points(forward(source), anatomy) @ anatomy.up).min())
+            loop = lock_loop(loop, anatomy, planted[np.rint(positions).astype(int)], floor)
         tried.append(
             (_jolt(repeated(loop, 2), anatomy) / _jolt(source, anatomy), loop, first, last)
         )

@@ -24,6 +24,7 @@ CONTACT_COST = 0.03  # squared sizes, where all the contacts differ
 TEMPO_COST = 0.01  # squared sizes, for a tempo of e
 NOVELTY_COST = 0.3  # times the squared distance of a dropped pose from all that are kept
 DROP_COST = 0.001  # squared sizes for each second dropped
+HASTE = 0.35  # seconds; a mismatch counts double if it must be made up in this time
 DISTINCT = 0.12  # seconds between two matches of one length
 MATCHES = 3  # for each length
 
@@ -36,7 +37,6 @@ class Match:
     enter: tuple[int, int]  # in the later one
     turn: float  # about up, which aligns the later clip
     cost: float  # in squared sizes
-    loss: float  # the part of the cost that is for what is dropped
 
 
 def find_matches(earlier: Track, later: Track, shown_from: int, blend: float | None) -> list[Match]:
@@ -137,7 +137,8 @@ def _best_windows(
             np.tensordot(TAP_WEIGHTS, [table[view] for view in views], 1) for table in tables
         )
         loss = losses[0][out:, None] + losses[1][:columns]
-        cost = fixed - 2 * (np.abs(turnable) if turning else turnable.real) + loss
+        mismatch = fixed - 2 * (np.abs(turnable) if turning else turnable.real)
+        cost = mismatch * (1 + (HASTE * rate / max(length, 1)) ** 2) / 2 + loss
         cost += TEMPO_COST * np.log(tempo) ** 2
         apart = max(round(DISTINCT * rate), 1)
         for _ in range(MATCHES):
@@ -146,7 +147,7 @@ def _best_windows(
                 first, second = int(origin[0]) + i, int(origin[1]) + j
                 turn = float(np.angle(turnable[i, j])) * turning
                 windows = (first, first + out), (second, second + into)
-                found.append(Match(*windows, turn, float(cost[i, j]), float(loss[i, j])))
+                found.append(Match(*windows, turn, float(cost[i, j])))
             cost[max(i - apart, 0) : i + apart + 1, max(j - apart, 0) : j + apart + 1] = np.inf
 
     chosen: list[Match] = []

@@ -11,6 +11,7 @@ RELEASE = 0.25  # seconds in which a free foot returns to its own path
 ROLL_RELEASE = 0.15  # the same for its angle, once the heel or the toe has lifted
 BRAKE = 0.6  # the share of a release in which the foot takes up its own velocity
 LARGEST_TWIST = 0.3  # radians; a foot that turns further while planted is pivoting
+HEEL_DEPTH = 0.05  # sizes under the ankle, where the foot rocks as it lands
 SAME_FLOOR = 0.05  # sizes within which two steps are on one floor
 SINK = 0.006  # sizes by which a step may be lower than the floor, as soles give
 NEIGHBOURS = 3  # steps on each side that tell the floor's height
@@ -18,12 +19,12 @@ LIFT_SECONDS = 0.03  # the blur on lifting a swinging foot out of the floor
 
 
 def pinned(
-    points: Array, planted: Array, up: Array, rate: float, size: float
+    points: Array, planted: Array, up: Array, rate: float, size: float, floor: float
 ) -> tuple[Array, Array]:
     """The ankle's new places (frames, 3), and the foot's added turns (frames, 4).
 
     `points` (frames, 2, 3) and `planted` (frames, 2) are the heel's and the toe's. The foot rolls
-    about the heel until the toe is down, and about the toe from then on.
+    about the heel until the toe is down, then about the toe. Neither goes under `floor`.
     """
     heel, toe = points[:, 0], points[:, 1]
     turns = _held_flat(toe - heel, planted[:, 0] & planted[:, 1], rate)
@@ -34,7 +35,7 @@ def pinned(
     if not len(stances):
         return heel, turns
 
-    steps = pivot_steps(np.diff(points, axis=0), planted)
+    steps = pivot_steps(points, planted, up, size)
     slip = np.concatenate([np.zeros((1, 3)), np.cumsum(steps, axis=0)])
     offsets = np.zeros_like(heel)
     for first, stop in stances:
@@ -43,7 +44,9 @@ def pinned(
         offsets[first:stop] = np.percentile(way @ up, 25) * up - way
     heights = (points + offsets[:, None]) @ up
     stood = np.array([heights[first:stop].min() for first, stop in stances])
-    floors = np.maximum(stood, _floors(stood, np.diff(stances)[:, 0], size) - SINK * size)
+    floors = np.maximum(stood, _floors(stood, np.diff(stances)[:, 0], size) - SINK * size).clip(
+        floor
+    )
     for (first, stop), change in zip(stances, floors - stood, strict=True):
         offsets[first:stop] += change * up
     offsets = released(offsets, stance, RELEASE * rate)
@@ -51,8 +54,10 @@ def pinned(
     return heel + offsets + lift[:, None] * up, turns
 
 
-def pivot_steps(steps: Array, planted: Array) -> Array:
-    """Of the heel's and the toe's steps (frames - 1, 2, 3), those of the point that bears."""
+def pivot_steps(points: Array, planted: Array, up: Array, size: float) -> Array:
+    """The steps (frames - 1, 3) of the point that bears: the toe, or the heel under the ankle."""
+    steps, along = np.diff(points, axis=0), unit(points[:, 1] - points[:, 0])
+    steps[:, 0] -= np.cross(np.cross(along[:-1], along[1:]), HEEL_DEPTH * size * up)
     held = planted[1:] & planted[:-1]
     on_heel = ~held[:, 1] & (planted[1:, 0] | planted[:-1, 0])
     return np.where(on_heel[:, None], steps[:, 0], steps[:, 1])

@@ -52,7 +52,10 @@ def test_the_travel_is_recovered_from_the_steps(factor):
 
 def test_exact_plants_are_left_nearly_alone():
     result = locked(WALK)
-    assert length(forward(result).heads - forward(WALK).heads).max() < 0.03
+    moved = length(forward(result).heads - forward(WALK).heads).max(axis=0)
+    knees = [leg.lower for leg in BODY.legs]
+    assert np.delete(moved, knees).max() < 0.02
+    assert moved[knees].max() < 0.05  # near straight, a knee goes five times as far as the hips
     assert faults(result)[0] <= faults(WALK)[0]
 
 
@@ -124,3 +127,11 @@ def test_a_capture_from_video_gets_travel_and_a_floor():
     before, after = (foot_points(forward(m), anatomy)[..., 2].min(axis=1) for m in (motion, result))
     assert after.std() < 0.25 * before.std()
     assert faults(result, anatomy)[0] < 0.25 * faults(motion, anatomy)[0]
+
+
+def test_a_cut_jumps_no_further_than_it_did():
+    spoilt = stretched(WALK, 1.12)
+    take = concatenate([spoilt.cut(0, 200), spoilt.cut(235)])
+    assert len(ground.pieces(take, BODY)) == 2
+    before, after = (forward(m).heads[199:201, BODY.hips, :2] for m in (take, locked(take)))
+    assert np.diff(after, axis=0) == pytest.approx(np.diff(before, axis=0), abs=1e-6)

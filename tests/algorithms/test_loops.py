@@ -14,6 +14,7 @@ from smooth_and_segment.algorithms.motion.contacts import find_contacts, foot_po
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.model import Motion, Skeleton, concatenate
+from support.captures import capture
 
 WALK = perform(["walk"], 60.0).cut(90, 270)
 BODY = find_anatomy(WALK)
@@ -97,3 +98,11 @@ def test_nothing_moves():
 def test_a_take_too_short_is_told_so(frames):
     with pytest.raises(UserError, match="too short"):
         looped(WALK.cut(0, frames))
+
+
+def test_a_large_mismatch_is_not_spread_into_the_floor():
+    start = capture("locomotion/127_17.bvh").cut(290)
+    anatomy = find_anatomy(start)
+    loop = make_loop(start, anatomy, find_contacts(start, anatomy)).motion
+    before, after = (foot_points(forward(m), anatomy)[..., 2].min() for m in (start, loop))
+    assert after > before - 0.005
