@@ -25,7 +25,9 @@ def find_breaks(motion: Motion, anatomy: Anatomy) -> Array:
         return np.zeros(0, int)
     reach = max(round(RETURN * motion.rate), AROUND + 1)
     candidates = np.flatnonzero(_many_bones_jump(motion) | _body_leaps(motion, anatomy)) + 1
-    return np.array([at for at in candidates if _is_break(motion, anatomy, at, reach)], int)
+    return np.array(
+        [at for at in candidates.tolist() if _is_break(motion, anatomy, at, reach)], int
+    )
 
 
 def _stands_out(steps: Array, at: Array, columns: Array) -> Array:

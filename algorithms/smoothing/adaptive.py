@@ -63,7 +63,7 @@ def assumed_noise(noise: Noise, strengths: Array, rate: float) -> Noise:
 
 def denoise(curves: Array, missing: Array, noise: Noise, rate: float) -> Array:
     """Curves (frames, channels) without their noise. Clean ones change only where missing."""
-    share = ease(np.sqrt(noise.variance.mean(axis=0)) / CLEAN - 1)
+    share = ease(np.sqrt(noise.variance.max(axis=0)) / CLEAN - 1)
     if not share.any() and not missing.any():
         return curves
     pilot = adaptive_path(curves, missing, noise, rate)

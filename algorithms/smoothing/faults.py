@@ -61,7 +61,7 @@ def _freezes(sizes: Array, usual: float, rate: float) -> list[tuple[int, int]]:
     still = sizes < STILL
     lively = usual > LIVELY and _is_fine_grained(sizes[~still], usual)
     stretches = runs(still).tolist()
-    if len(stretches) > STEPPED * len(sizes) / 2 and not lively:
+    if len(stretches) > STEPPED * len(sizes) / 2:
         return []
     found = []
     for first, stop in stretches:

@@ -12,14 +12,19 @@ CORRELATION_TIMES = np.array([1e-6, 0.004, 0.008, 0.014, 0.021, 0.03, 0.042, 0.0
 LEVELS = np.geomspace(1e-5, 0.6, 120)  # radians
 CROSSOVERS = np.geomspace(1.0, 400.0, 28)  # hertz at which motion sinks below the noise
 MOTION_SLOPES = (4.0, 7.0)  # powers of frequency by which motion falls off
+STILL_POWER = 1e-13  # radians squared, in a channel that only holds rounding errors
 BANDS = 12  # into which the bins are pooled, at most
 MOST_EVIDENCE = 60.0  # independent values in a band, beyond which the model's error dominates
-OWN_LEVEL = 8.0  # log-likelihood by which a channel must differ to leave its track's level
+OWN_LEVEL = 12.0  # log-likelihood by which a channel must differ to leave its track's level
 OWN_MEMORY = 8.0  # the same for a track to leave the take's correlation time
 LIMITS = (5.0, 7.5, 11.0, 14.0, 22.0, 28.0)  # hertz, where upsampled or filtered noise may end
 CLIFF = 6.0  # fall in power, beyond the noise model's, in the octave above such a limit
 PLATEAU = 0.6  # the share of the power that is noise, in the octave below it
-BURST = 2.0  # times the steady noise's power, from which the excess is noise too
+STEEPEST_EDGE = 5.0  # the power of frequency by which a spectrum may fall just below its limit
+FAINT = np.radians(0.1)  # the level up to which a tremor at the top of the spectrum is noise
+BEYOND_MOTION = 15.0  # hertz above which no body moves for long
+BURST = 1.6  # times the steady noise's power, from which the excess is noise too
+UNEVENNESS = 3.0  # times its quietest window, up to which a burst's windows count
 FLATNESS = 3.0  # power of the middle over the top of the spectrum, up to which a burst is noise
 
 
@@ -40,17 +45,24 @@ def identify_noise(curves: Array, missing: Array, rate: float) -> Noise:
     spectra = Spectra.of(curves, missing, rate)
     power, windows = spectra.quiet_power()
     power += 1e-18
+    moving = power[power[:, 0] > STILL_POWER]
     bins = len(spectra.hertz)
     fit = _fit(spectra, power, windows, bins, rate)
-    for limit in LIMITS[::-1]:
+    filtered = False
+    for limit in LIMITS[::-1] if len(moving) else ():
         below = int(np.searchsorted(spectra.hertz, limit))
-        if below >= 2 and 1.6 * limit < spectra.hertz[-1] and _falls_off(spectra, power, below):
+        if below >= 2 and 1.6 * limit < spectra.hertz[-1] and _falls_off(spectra, moving, below):
             narrow = _fit(spectra, power, windows, below, rate)
             if _explains_octave(spectra, power, narrow, below):
                 fit, bins = narrow, below
                 break
+            if bins == len(spectra.hertz) and _reaches(spectra, moving, below):
+                filtered, bins = True, below
     shape = noise_spectrum(spectra.angles, fit.memory).T @ spectra.response[:, :bins]
-    bursts = _bursts(spectra.power[..., :bins] / shape.astype(np.float32), fit.variance)
+    local = spectra.power[..., :bins] * spectra.whole[..., None] / shape.astype(np.float32)
+    # Where only noise is left at the top, a faint tremor need not be flat to count as noise.
+    faint = FAINT**2 if filtered or spectra.hertz[bins - 1] > 1.5 * BEYOND_MOTION else 0.0
+    bursts = _bursts(local, fit.variance, spectra.hertz[:bins], faint)
     positions = np.interp(np.arange(len(curves)), spectra.centres, np.arange(len(bursts)))
     return Noise(read_at(fit.variance + bursts, positions), fit.memory)
 
@@ -100,6 +112,13 @@ def _falls_off(spectra: Spectra, power: Array, below: int) -> bool:
     return bool(np.median((middle - high) - (low - middle)) > np.log(CLIFF))
 
 
+def _reaches(spectra: Spectra, power: Array, below: int) -> bool:
+    """Whether the spectrum runs right up to a limit, as after a tracker's own low-pass filter."""
+    edge = slice(below - 2, below)
+    fall = np.diff(np.log(power[:, edge] / spectra.response[:, edge].sum(axis=0)))
+    return bool(-np.median(fall) / np.diff(np.log(spectra.hertz[edge]))[0] < STEEPEST_EDGE)
+
+
 def _explains_octave(spectra: Spectra, power: Array, fit: _Fit, below: int) -> bool:
     octave = slice(int(np.searchsorted(spectra.hertz, spectra.hertz[below - 1] / 2)), below)
     expected = noise_spectrum(spectra.angles, fit.memory).T @ spectra.response[:, octave]
@@ -107,18 +126,23 @@ def _explains_octave(spectra: Spectra, power: Array, fit: _Fit, below: int) -> b
     return bool(np.median(shares) > PLATEAU)
 
 
-def _bursts(power: Array, steady: Array) -> Array:
+def _bursts(power: Array, steady: Array, hertz: Array, faint: float) -> Array:
     """Variance (windows, channels) beyond the steady noise, as where a tracker loses a limb.
 
     Fast motion and impacts raise the top of the spectrum too, but not for long and not flatly.
     """
-    split = int(0.55 * power.shape[2])
-    top = power[..., split:].mean(axis=2, dtype=float)
+    split = min(int(0.55 * len(hertz)), int(np.searchsorted(hertz, BEYOND_MOTION)))
+    top = power[..., split : 2 * split + 4].mean(axis=2, dtype=float)
     middle = power[..., split // 3 : max(split, 1)].mean(axis=2, dtype=float)
-    padded = np.pad(by_track(top), ((1, 1), (0, 0)), mode="reflect")
-    lasting = np.median([padded[:-2], padded[1:-1], padded[2:]], axis=0)
+    # An impact falls into two windows at most; a burst fills three in a row.
+    sustained = by_track(top)
+    for pick in (np.min, np.max):
+        padded = np.pad(sustained, ((1, 1), (0, 0)), mode="reflect")
+        sustained = pick([padded[:-2], padded[1:-1], padded[2:]], axis=0)
+    lasting = np.minimum(by_track(top), UNEVENNESS * sustained)
     top, middle = running_mean(top, 1), running_mean(middle, 1)
     total = np.maximum(by_track(top), 1e-30)
     flat = ease(2 - by_track(middle) / total / FLATNESS)
-    excess = flat * np.maximum(lasting - BURST * by_track(steady), 0)
+    excess = np.maximum(lasting - BURST * by_track(steady), 0)
+    excess = np.maximum(flat * excess, np.minimum(excess, 3 * faint))
     return np.maximum(top, 0) * np.repeat(excess / total, 3, axis=1)

@@ -37,7 +37,7 @@ def calmer_in_world(motion: Motion, strengths: Array) -> Array:
     poses = probes.rotations.swapaxes(0, 1).astype(float)
     calmer &= np.linalg.eigvalsh(poses.swapaxes(1, 2) @ poses)[:, 0] > LOCKED * len(frames)
     # A child would take on the noise that a less smoothed ancestor keeps.
-    for bone in np.flatnonzero(calmer):
+    for bone in np.flatnonzero(calmer).tolist():
         moving = [above for above in skeleton.chain(bone) if local[above] > LOCKED]
         calmer[bone] = (strengths[moving] == strengths[bone]).all()
     return calmer
@@ -54,7 +54,7 @@ def into_spaces(motion: Motion, in_world: Array) -> Motion:
 def out_of_spaces(skeleton: Skeleton, mixed: Array, in_world: Array) -> Array:
     """Local rotations (frames, bones, 4) from those that `into_spaces` gave."""
     local = mixed.copy()
-    above = sorted({b for bone in np.flatnonzero(in_world) for b in skeleton.chain(bone)})
+    above = sorted({b for bone in np.flatnonzero(in_world).tolist() for b in skeleton.chain(bone)})
     if not above:
         return local
     worlds = {-1: world_rotations(Motion.at_rest(skeleton))[0, 0]}

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, runs
+from ..motion.arrays import Array, dot, runs
 from ..motion.model import Motion
 from ..motion.progress import Progress, silent, stage
 from .chains import Chain, Points, Rigging
@@ -20,7 +20,8 @@ WIDEST = 0.2  # radians of uncertainty, beyond which sigma points stop telling a
 WARM_UP = 0.4  # seconds in which a block forgets where it started
 FEWEST_WARM_UP = 12  # samples
 BLOCK = 4  # warm-ups
-SETTLING = 12  # updates on a block's first frame, to find the pose from a poor start
+FAR = 0.15  # radians of correction, after which an update is made again from the new pose
+SETTLING = 12  # such updates, at most
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,15 +89,13 @@ def _smoothed(chain: Chain, steps: Array, rate: float, progress: Progress) -> tu
     )
     vague = np.tile(np.diag(np.where(steps > 2e-9, widest, steps) ** 2), (order.shape[1], 1, 1))
     belief = _Belief(chain.quats[order[0]], chain.first_places(order[0]), vague)
-    for _ in range(SETTLING):
-        belief = _updated(replace(belief, covariance=vague), chain, order[0])
     priors, posteriors = [], []
     for step, at in enumerate(order):
         progress(step / len(order))
         covariance = belief.covariance + np.diag(steps**2)
         shrink = np.minimum(widest / np.sqrt(np.einsum("bii->bi", covariance)), 1)
         prior = replace(belief, covariance=covariance * shrink[:, :, None] * shrink[:, None])
-        belief = _updated(prior, chain, at)
+        belief = _settled(prior, chain, at)
         priors.append(prior)
         posteriors.append(belief)
 
@@ -110,6 +109,19 @@ def _smoothed(chain: Chain, steps: Array, rate: float, progress: Progress) -> tu
 
     # The backward estimate is taken before its update, so that no frame counts twice.
     return _fused(in_order(posteriors, backward=False), in_order(priors, backward=True))
+
+
+def _settled(prior: _Belief, chain: Chain, at: Array) -> _Belief:
+    """After a poor start or a gap the pose is far off, and one linear step does not find it."""
+    belief = _updated(prior, chain, at)
+    for _ in range(SETTLING):
+        far = np.abs(dot(belief.quats, prior.quats)).min(axis=1) < np.cos(FAR / 2)
+        if not far.any():
+            break
+        quats = np.where(far[:, None, None], belief.quats, prior.quats)
+        prior = _Belief(quats, np.where(far[:, None], belief.place, prior.place), prior.covariance)
+        belief = _updated(prior, chain, at)
+    return belief
 
 
 def _updated(prior: _Belief, chain: Chain, at: Array) -> _Belief:

@@ -15,18 +15,19 @@ from .spectra import noise_spectrum
 
 BAND_RATIO = 1.8  # between the centres of neighbouring bands
 BAND_KNEE = 0.7  # hertz, below which the bands are evenly spaced
-HIGHEST_BAND = 12.0  # hertz; the pilot stands in bands that start above it
+HIGHEST_BAND = 6.0  # hertz; the pilot stands in bands that start above it
 MARGIN = 1.0  # seconds by which the ends are continued
-MEMORY = 2.0  # seconds over which a pattern of motion loses its say
+MEMORY = 3.0  # seconds over which a pattern of motion loses its say
 TIMELESS = 0.3  # the share of the say that all moments have alike
 OWN_SAY = 0.025  # of a moment about itself; small, because its pilot holds its own noise
 PATTERNS = 0.3  # the weight of the pilot's patterns in the motion's covariance
 LONERS = 0.1  # the weight of each channel's own power, for motion that fits no pattern
-LONER_LIMIT = 30.0  # times the noise's power
-LOUDNESS_REACH = 1.5  # samples of a band
+LONER_LIMIT = 60.0  # times the noise's power
+LOUD_LONERS = 0.02  # the weight that remains far above that limit, so a lone hit is kept
+LOUDNESS_REACH = 1.0  # samples of a band
 FROM_TRACK = 0.6  # the share of a channel's loudness that follows its track's
 FROM_TAKE = 0.05
-ITERATIONS = 8
+ITERATIONS = 6
 PILOT_SHARE = 0.1  # of the result; the two estimates err differently
 
 
@@ -83,7 +84,7 @@ def _noise_in_band(guess: Array, seen: Array, variance: Array, rate: float) -> A
     envelope = np.sqrt(np.sqrt(loudness))
     patterns = guess / envelope
     adjoint = patterns.conj().T
-    alone = variance + LONERS * loudness / (1 + loudness / LONER_LIMIT)
+    alone = variance + loudness * (LONERS / (1 + loudness / LONER_LIMIT) + LOUD_LONERS)
 
     def covariance(weights: Array) -> Array:
         together = envelope * ((((envelope * weights) @ adjoint) * say) @ patterns)
