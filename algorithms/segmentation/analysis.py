@@ -2,28 +2,39 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..motion.anatomy import Anatomy
 from ..motion.arrays import Array
-from ..motion.kinematics import forward
 from ..motion.model import Motion
-from ..motion.progress import Progress, silent
-from ..motion.resampling import blur
+from ..motion.progress import Progress, silent, stage
+from .features import describe
+from .links import link
+from .paper import embed_cells
 from .settings import Method
+from .track import Track, follow
 
-RATE = 15.0
-LINKS = 30
-BLOCK = 2000
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    features: Array  # (moments, dimensions)
+    band: Array  # (cells, lags), the links
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    cells: Array  # (cells, dimensions), in the kernel's space
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    method: Method
+    """About 1 MB for each minute of a take, whatever its rate and rig."""
+
     duration: float
-    rate: float
-    pose: Array
-    links: Array
+    track: Track
+    likeness: Graph | Kernel  # by the method: which moments resemble which
+
+    @property
+    def method(self) -> Method:
+        return Method.NEIGHBOURS if isinstance(self.likeness, Graph) else Method.PAPER
 
 
 def analyse(
@@ -32,18 +43,13 @@ def analyse(
     method: Method = Method.NEIGHBOURS,
     progress: Progress = silent,
 ) -> Analysis:
-    coarse = motion.cut(0, None, max(round(motion.rate / RATE), 1))
-    poses = forward(coarse)
-    ahead = anatomy.facing(poses)
-    frame = np.stack([ahead, np.cross(anatomy.up, ahead), 0 * ahead + anatomy.up], axis=-1)
-    hips = poses.heads[:, anatomy.hips]
-    pose = ((poses.tails()[:, 1:] - hips[:, None]) @ frame).reshape(len(hips), -1) / anatomy.size
-    index = np.arange(len(pose))
-    stacked = blur(pose, 0.5)[np.clip(index[:, None] + [-4, 0, 4], 0, len(pose) - 1)]
-    links = []
-    for block in np.array_split(index, -(-len(index) // BLOCK)):
-        rows = stacked[block].reshape(len(block), -1)
-        distances = (rows**2).sum(axis=1) - 2 * rows @ rows.T
-        links.append(block[distances.argsort(axis=1)[:, :LINKS]])
-        progress((block[-1] + 1) / len(index))
-    return Analysis(method, motion.duration, coarse.rate, pose, np.vstack(links))
+    """The motion must be finite."""
+    track = follow(motion, anatomy, stage(progress, 0, 0.7))
+    likeness: Graph | Kernel
+    if method is Method.PAPER:
+        likeness = Kernel(embed_cells(track))
+    else:
+        features = describe(track, stage(progress, 0.7, 0.8))
+        likeness = Graph(features, link(features, stage(progress, 0.8, 1)))
+    progress(1.0)
+    return Analysis(motion.duration, track, likeness)

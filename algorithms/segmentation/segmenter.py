@@ -1,54 +1,80 @@
 """The cheap half of segmenting, which a slider may call."""
 
+from dataclasses import replace
 from itertools import pairwise
 
-import numpy as np
-
-from ..motion.progress import Progress, silent
-from .analysis import Analysis
+from ..motion.progress import Progress, silent, stage
+from . import cycles, neighbours, paper, transitions
+from .analysis import Analysis, Graph
+from .links import CELL_RATE
 from .model import Behaviour, Segmentation
-from .settings import SegmentSettings
+from .names import label_kinds
+from .runs import Run, find_runs, without_passages
+from .settings import Method, SegmentSettings
+from .track import RATE, SHORTEST_PIECE, Track
 
 DEFAULTS = SegmentSettings()
+LEAST_LEFT = 1.0  # seconds of a behaviour, that moving its cuts to their transitions must leave
+CLEARANCE = 0.5  # seconds after another cut, which a transition's measure keeps away from
 
 
 def segment(
     analysis: Analysis, settings: SegmentSettings = DEFAULTS, progress: Progress = silent
 ) -> Segmentation:
-    step = max(round(analysis.rate / 3), 1)
-    cells = -(-len(analysis.links) // step)
-    sums = np.zeros((cells + 1, cells + 1))
-    np.add.at(
-        sums, (np.arange(len(analysis.links))[:, None] // step + 1, analysis.links // step + 1), 1
-    )
-    sums = (sums + sums.T).cumsum(0).cumsum(1)
-    sums = (
-        sums / sums[-1, -1] - 2**settings.detail * np.outer(sums[-1], sums[-1]) / sums[-1, -1] ** 2
-    )
-    shortest = min(round(3 * (settings.shortest or 2)) or 1, cells)
-    best, back = np.full(cells + 1, -np.inf), np.zeros(cells + 1, int)
-    best[0] = 0
-    for end in range(shortest, cells + 1):
-        gains = (best + sums.diagonal() - 2 * sums[end] + sums[end, end])[: end - shortest + 1]
-        best[end], back[end] = gains.max(), gains.argmax()
-    edges = [cells]
-    while edges[0]:
-        edges.insert(0, back[edges[0]])
-    times = [*(float(edge * step / analysis.rate) for edge in edges[:-1]), analysis.duration]
-    progress(1.0)
-    behaviours = [
-        Behaviour(chr(65 + i % 26) * (1 + i // 26), a, 0.4 * (i > 0), find_cycles(analysis, a, b))
-        for i, (a, b) in enumerate(pairwise(times))
-    ]
-    return Segmentation(tuple(behaviours), analysis.duration)
+    """Neighbouring behaviours have different labels, unless a hard cut parts them."""
+    track, likeness = analysis.track, analysis.likeness
+    hard_cuts = _hard_cuts(analysis, max(settings.shortest, SHORTEST_PIECE))
+    # A part of a cell at the end is left out, so that it cannot count towards a length.
+    fences = [0, *hard_cuts, max(int(analysis.duration * CELL_RATE), 1)]
+    search = stage(progress, 0, 0.6)
+    if isinstance(likeness, Graph):
+        kinds = neighbours.kinds_by_cell(likeness.features, likeness.band, fences, settings, search)
+    else:
+        kinds = paper.kinds_by_cell(track, likeness.cells, fences, settings, search)
+
+    runs = find_runs(kinds, hard_cuts, analysis.duration)
+    if analysis.method is Method.NEIGHBOURS and not settings.behaviours:
+        runs = without_passages(track, runs, settings.detail)
+    behaviours = _timed(track, runs, settings.shortest, stage(progress, 0.6, 0.75))
+    result = Segmentation(behaviours, analysis.duration)
+
+    cores = [track.span(s.start, s.end) for s in result.segments() if s.kind == "behaviour"]
+    labels = label_kinds(track, cores, [run.kind for run in runs], stage(progress, 0.75, 0.85))
+    finished = []
+    for behaviour, label, span in zip(behaviours, labels, result.spans(), strict=True):
+        finished.append(replace(behaviour, label=label, cycles=find_cycles(analysis, *span)))
+        progress(0.85 + 0.15 * len(finished) / len(behaviours))
+    return replace(result, behaviours=tuple(finished))
 
 
 def find_cycles(analysis: Analysis, start: float, end: float) -> tuple[float, ...]:
-    """The cuts between repetitions from `start` to `end`, in seconds."""
-    first = int(np.ceil(start * analysis.rate))
-    pose = analysis.pose[first : int(end * analysis.rate)]
-    if len(pose) < 8:
-        return ()
-    signal = np.linalg.svd(pose - pose.mean(axis=0), full_matrices=False)[0][:, 0]
-    rises = np.flatnonzero((signal[:-1] < 0) & (signal[1:] >= 0))
-    return tuple(((first + rises) / analysis.rate).tolist()) if len(rises) > 2 else ()
+    """The cuts between repetitions from `start` to `end`, in seconds; none if nothing repeats."""
+    span = analysis.track.span(start, end)
+    find = paper.cycle_cuts if analysis.method is Method.PAPER else cycles.cycle_cuts
+    return tuple(((span.start + find(analysis.track, span)) / RATE).tolist())
+
+
+def _hard_cuts(analysis: Analysis, shortest: float) -> dict[int, float]:
+    """The times, by cell, of the hard cuts that leave enough on both sides."""
+    kept = [0.0]
+    for cut in analysis.track.hard_cuts:
+        if min(cut - kept[-1], analysis.duration - cut) >= shortest:
+            kept.append(cut)
+    return {round(cut * CELL_RATE): cut for cut in kept[1:]}
+
+
+def _timed(
+    track: Track, runs: list[Run], shortest: float, progress: Progress
+) -> tuple[Behaviour, ...]:
+    """Behaviours with their cuts and transitions, and nothing else yet."""
+    behaviours = [Behaviour("", 0.0)]
+    for before, run in pairwise(runs):
+        cut, length = run.start, run.transition
+        if length is None:
+            slack = max(min(before.length, run.length) - max(shortest, LEAST_LEFT), 0) / 2
+            start = before.start + min(CLEARANCE, before.length / 3) * (before is not runs[0])
+            end = run.end - min(CLEARANCE, run.length / 3) * (run is not runs[-1])
+            cut, length = transitions.measure(track, start, cut, end, slack)
+        behaviours.append(Behaviour("", cut, length))
+        progress(len(behaviours) / len(runs))
+    return tuple(behaviours)

@@ -1,0 +1,74 @@
+"""One vector for each moment, such that moments of the same behaviour and phase lie close."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from ..motion.arrays import Array, dot
+from ..motion.progress import Progress
+from . import landmarks
+from .track import RATE as TRACK_RATE
+from .track import Track, local_mean, slope
+
+STEP = 2  # of a track's samples
+RATE = TRACK_RATE / STEP
+DIMENSIONS = 48  # principal components that are kept
+CONTEXT = np.array([-15, -8, 0, 8, 15])  # the samples that are stacked: half a second each way
+CHUNK, MARGIN = 6000, 90  # samples described at once, and those around them that the means reach
+
+# Weights, against 1 for a point's position in sizes.
+FOOT = 0.7  # feet swing farthest, and would drown the arms
+VELOCITY = 0.3
+POSTURE = 0.7  # the pose averaged over POSTURE_TIME, which does not depend on the phase
+ACTIVITY = 0.12  # the logarithm of each point's speed: which parts move at all
+CLIMB = 2.0  # the lasting vertical velocity, which tells going up from coming down
+POSTURE_TIME, ACTIVITY_TIME, CLIMB_TIME = 0.5, 0.4, 0.6  # seconds
+STILL = 0.1  # sizes a second, below which all speeds are alike
+
+
+def describe(track: Track, progress: Progress) -> Array:
+    """(moments, dimensions) at `RATE`. Nothing reaches across a hard cut."""
+    edges = [0, *(track.span(cut, cut).start for cut in track.hard_cuts), len(track)]
+    parts = []
+    for first, stop in pairwise(edges):
+        for at in range(first, stop, CHUNK):
+            span = slice(max(at - MARGIN, first), min(at + CHUNK + MARGIN, stop))
+            moments = np.arange(at + -at % STEP, min(at + CHUNK, stop), STEP)
+            parts.append(_vectors(track, span, moments - span.start))
+            progress(at / len(track))
+    vectors = np.concatenate(parts)
+    vectors -= vectors.mean(axis=0)
+    axes = np.linalg.eigh((vectors.T @ vectors).astype(float))[1]
+    return vectors @ axes[:, -DIMENSIONS:].astype("f4")
+
+
+def squared_distances(a: Array, b: Array) -> Array:
+    """Between every row of `a` and every row of `b`."""
+    distances = a @ (-2 * b.T)
+    distances += dot(a, a)[:, None]
+    distances += dot(b, b)
+    return np.maximum(distances, 0, out=distances)
+
+
+def _vectors(track: Track, span: slice, moments: Array) -> Array:
+    points = local_mean(track.points[span], 0.03)
+    velocity = local_mean(track.velocity[span], 0.06)
+    count = points.shape[1]
+    # A rig with few points counts for as much as a whole body.
+    weights = np.full((count, 1), np.sqrt(landmarks.POINTS / count))
+    if track.has_four_limbs:
+        weights[landmarks.FEET] = FOOT
+    state = np.column_stack(
+        [(points * weights).reshape(len(points), -1), track.height[span], VELOCITY * velocity]
+    )
+    swings = slope(points, TRACK_RATE)
+    energy = np.column_stack([dot(swings, swings), velocity**2 @ [[1, 0], [1, 0], [0, 1]]])
+    stacked = state[np.clip(moments[:, None] + CONTEXT, 0, len(state) - 1)]
+    return np.column_stack(
+        [
+            stacked.reshape(len(moments), len(CONTEXT) * state.shape[1]) / np.sqrt(len(CONTEXT)),
+            POSTURE * local_mean(state, POSTURE_TIME)[moments],
+            ACTIVITY * np.log(np.sqrt(local_mean(energy, ACTIVITY_TIME)[moments]) + STILL),
+            CLIMB * local_mean(velocity[:, 2], CLIMB_TIME)[moments],
+        ]
+    ).astype("f4")

@@ -1,0 +1,110 @@
+"""Names for the kinds whose motion is unmistakable, and letters for the rest."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+import numpy as np
+
+from ..motion.arrays import length, unit
+from ..motion.progress import Progress
+from .landmarks import ELBOWS, FEET, HANDS, HEAD, KNEES
+from .track import RATE, Track, local_mean, slope
+
+FEWEST = 12  # samples
+MOST = int(30 * RATE)  # samples of a behaviour that are looked at
+AGREEMENT = 0.7  # of a kind's time, that must suggest the same name
+
+
+@dataclass(frozen=True)
+class Signs:
+    """What is measured on one behaviour of a biped. Lengths are in sizes."""
+
+    speed: float  # forward, a second
+    stir: float  # the speed of the busiest point
+    stride: float  # the spread of one foot's lead over the other
+    steps: int  # how often the lead changes
+    bounce: float  # from -1, hips lowest with the feet apart as in a walk, to 1 as in a run
+    flight: float  # how far the lower foot gets above its usual height
+    launch: float  # the hips' highest upward speed
+    uneven: float  # how far the feet move against each other
+    climb: float  # the change of the feet's height from start to end
+    turn: float  # radians
+    upright: float  # the cosine of the lean of the trunk or the thighs, whichever is greater
+    hanging: float  # the cosine of the angle from straight down of the more raised forearm
+
+
+def label_kinds(
+    track: Track, spans: Sequence[slice], kinds: Sequence[int], progress: Progress
+) -> list[str]:
+    """A label for each behaviour: the same within a kind, and never between two."""
+    suggested: dict[int, Counter[str]] = {kind: Counter() for kind in kinds}
+    for span, kind in zip(spans, kinds, strict=True):
+        suggested[kind][suggest(track, span)] += max(span.stop - span.start, 1)
+        progress(span.stop / len(track))
+    labels, used = {}, Counter[str]()
+    for kind, names in suggested.items():
+        name, samples = names.most_common(1)[0]
+        name = name if samples >= AGREEMENT * names.total() else ""
+        used[name] += 1
+        numbered = name if used[name] == 1 else f"{name} {used[name]}"
+        labels[kind] = numbered if name else letters(used[name] - 1)
+    return [labels[kind] for kind in kinds]
+
+
+def letters(index: int) -> str:
+    """A to Z, then AA, AB and so on."""
+    higher, last = divmod(index, len(ascii_uppercase))
+    return (letters(higher - 1) if higher else "") + ascii_uppercase[last]
+
+
+def suggest(track: Track, span: slice) -> str:
+    """A name, or "" in any doubt: a wrong name is worse than a letter."""
+    if not track.is_biped or span.stop - span.start < FEWEST:
+        return ""
+    signs = measure(track, slice(span.start, min(span.stop, span.start + MOST)))
+    if signs.upright < 0.55 or abs(signs.climb) > 0.1:
+        return ""
+    if signs.flight > 0.12 and signs.launch > 1.0 and signs.uneven < 0.05:
+        return "Jump"
+    gait = signs.steps >= 2 and signs.stride > 0.12 and signs.upright > 0.8
+    springy = signs.bounce > 0.45 and signs.launch > 0.35 and signs.flight > 0.035
+    if gait and springy and signs.speed > 0.7:
+        return "Run"
+    if signs.flight > 0.045 or signs.hanging < 0.5:
+        return ""
+    if gait and signs.speed > 0.25 and (signs.bounce < -0.3 or signs.launch < 0.2):
+        return "Walk"
+    if signs.upright < 0.93 or abs(signs.speed) > 0.25 or signs.stride > 0.12:
+        return ""
+    if abs(signs.turn) > 1.5 and signs.stir < 1.0:
+        return "Turn"
+    return "Idle" if signs.stir < 0.13 and abs(signs.turn) < 0.5 else ""
+
+
+def measure(track: Track, span: slice) -> Signs:
+    points = local_mean(track.points[span], 0.04)
+    height, velocity = track.height[span], local_mean(track.velocity[span], 0.04)
+    apart = points[:, FEET[0]] - points[:, FEET[1]]
+    lead = apart[:, 0] - apart[:, 0].mean()
+    sides = np.sign(lead[np.abs(lead) > 0.5 * lead.std()])
+    bob, spread = (values - local_mean(values, 0.25) for values in (height, np.abs(lead)))
+    lower_foot = height + points[:, FEET, 2].min(axis=1)
+    ground = [np.percentile(part, 20) for part in np.array_split(lower_foot, 3)]
+    trunk, thighs = points[:, HEAD], -points[:, KNEES].mean(axis=1)
+    speeds = length(slope(local_mean(points, 0.08), RATE) + velocity[:, None])
+    return Signs(
+        speed=float(np.median(velocity[:, 0])),
+        stir=float(np.percentile(speeds.max(axis=1), 70)),
+        stride=float(lead.std()),
+        steps=int(np.count_nonzero(np.diff(sides))),
+        bounce=float(bob @ spread / (length(bob) * length(spread) + 1e-12)),
+        flight=float(np.percentile(lower_foot, 98) - np.percentile(lower_foot, 20)),
+        launch=float(velocity[:, 2].max()),
+        uneven=float(length(np.append(apart[:, :2].std(axis=0), np.abs(apart[:, 2]).mean()))),
+        climb=float(ground[-1] - ground[0]),
+        turn=float(track.turning[span].sum() / RATE),
+        upright=min(float(np.median(unit(v)[:, 2])) for v in (trunk, thighs)),
+        hanging=float(np.median(unit(points[:, ELBOWS] - points[:, HANDS])[..., 2].min(axis=1))),
+    )

@@ -1,0 +1,66 @@
+"""Stretches of one kind, and which of them are only the way from one behaviour to the next."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..motion.arrays import Array
+from .links import CELL_RATE
+from .names import suggest
+from .track import Track
+
+LONGEST_PASSAGE = 3.0  # seconds, at a Detail of 0; none at 1
+PASSAGE_SHARE = 0.45  # of the shorter neighbour's length
+
+
+@dataclass(frozen=True)
+class Run:
+    kind: int
+    start: float  # seconds
+    end: float
+    transition: float | None  # the length of the change into it; None until measured
+
+    @property
+    def length(self) -> float:
+        return self.end - self.start
+
+
+def find_runs(kinds: Array, hard_cuts: dict[int, float], duration: float) -> list[Run]:
+    """`kinds` is by cell, and `hard_cuts` gives exact times by cell."""
+    cells = sorted({0, *hard_cuts, *(np.flatnonzero(np.diff(kinds)) + 1).tolist()})
+    times = [*(hard_cuts.get(cell, cell / CELL_RATE) for cell in cells), duration]
+    return [
+        Run(int(kinds[cell]), start, end, 0.0 if cell == 0 or cell in hard_cuts else None)
+        for cell, start, end in zip(cells, times, times[1:], strict=False)
+    ]
+
+
+def without_passages(track: Track, runs: list[Run], detail: float) -> list[Run]:
+    """Turns the likes of sitting down into transitions.
+
+    A passage is brief beside its two unlike neighbours, occurs once, and is nothing with a name.
+    """
+    occurrences = Counter(run.kind for run in runs)
+    kept = runs[:2]
+    for after in runs[2:]:
+        before, run = kept[-2:]
+        longest = (1 - detail) * min(
+            LONGEST_PASSAGE, PASSAGE_SHARE * min(before.length, after.length)
+        )
+        if (
+            run.length <= longest
+            and run.transition is None
+            and after.transition is None
+            and before.kind != after.kind
+            and occurrences[run.kind] == 1
+            and not suggest(track, track.span(run.start, run.end))
+        ):
+            middle = (run.start + run.end) / 2
+            kept[-2:] = (
+                replace(before, end=middle),
+                replace(after, start=middle, transition=run.length),
+            )
+        else:
+            kept.append(after)
+    return kept
