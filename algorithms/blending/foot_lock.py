@@ -15,6 +15,7 @@ from .legs import place_feet
 from .pins import pinned, pivot_steps
 
 DRIFT_SECONDS = 0.15  # the blur on a correction of the travel, which keeps it out of single steps
+HEEL_DEPTH = 0.05  # sizes under the ankle, where the foot rocks as it lands
 ROUNDS = 4  # of reweighting the drift
 DERIVED_SECONDS = 0.05  # the same where the hips never move, and must get their sway as well
 
@@ -69,7 +70,10 @@ def _locked(
     points = points - drift[:, None, None]
     progress(0.3)
     feet = [
-        pinned(points[:, s], planted[:, s], up, motion.rate, anatomy.size, floor) for s in range(2)
+        pinned(
+            points[:, s], planted[:, s], up, motion.rate, anatomy.size, floor, _heel_depth(anatomy)
+        )
+        for s in range(2)
     ]
     ankles, turns = (np.stack(values, axis=1) for values in zip(*feet, strict=True))
     progress(0.45)
@@ -81,6 +85,11 @@ def _locked(
     return result
 
 
+def _heel_depth(anatomy: Anatomy) -> float:
+    """Without a toe bone the foot's shape is a guess, so it rocks on the ankle itself."""
+    return 0.0 if anatomy.legs[0].toe is None else HEEL_DEPTH * anatomy.size
+
+
 def _drift(points: Array, planted: Array, hips: Array, anatomy: Anatomy, rate: float) -> Array:
     """How far (frames, 3) the planted feet have been carried along since the first sample."""
     up, stance = anatomy.up, planted[..., 0] | planted[..., 1]
@@ -88,9 +97,8 @@ def _drift(points: Array, planted: Array, hips: Array, anatomy: Anatomy, rate: f
     known = np.flatnonzero(held.any(axis=1))
     if not len(known):
         return np.zeros_like(hips)
-    steps = np.stack(
-        [pivot_steps(points[:, s], planted[:, s], up, anatomy.size) for s in (0, 1)], 1
-    )
+    heel_to_ankle = _heel_depth(anatomy) * up
+    steps = np.stack([pivot_steps(points[:, s], planted[:, s], heel_to_ankle) for s in (0, 1)], 1)
     slips = (steps * held[..., None]).sum(axis=1)[known] / held[known].sum(axis=1, keepdims=True)
     tracked = ground.extent(hips, up) > UNTRACKED * anatomy.size
     deviation = (DRIFT_SECONDS if tracked else DERIVED_SECONDS) * rate

@@ -8,10 +8,10 @@ from ..motion.footing import running
 from ..motion.resampling import blur
 
 RELEASE = 0.25  # seconds in which a free foot returns to its own path
+RISE_RELEASE = 0.15  # the same for its height, so that it clears the floor in time
 ROLL_RELEASE = 0.15  # the same for its angle, once the heel or the toe has lifted
 BRAKE = 0.6  # the share of a release in which the foot takes up its own velocity
 LARGEST_TWIST = 0.3  # radians; a foot that turns further while planted is pivoting
-HEEL_DEPTH = 0.05  # sizes under the ankle, where the foot rocks as it lands
 SAME_FLOOR = 0.05  # sizes within which two steps are on one floor
 SINK = 0.006  # sizes by which a step may be lower than the floor, as soles give
 NEIGHBOURS = 3  # steps on each side that tell the floor's height
@@ -19,7 +19,13 @@ LIFT_SECONDS = 0.03  # the blur on lifting a swinging foot out of the floor
 
 
 def pinned(
-    points: Array, planted: Array, up: Array, rate: float, size: float, floor: float
+    points: Array,
+    planted: Array,
+    up: Array,
+    rate: float,
+    size: float,
+    floor: float,
+    heel_depth: float,
 ) -> tuple[Array, Array]:
     """The ankle's new places (frames, 3), and the foot's added turns (frames, 4).
 
@@ -35,7 +41,7 @@ def pinned(
     if not len(stances):
         return heel, turns
 
-    steps = pivot_steps(points, planted, up, size)
+    steps = pivot_steps(points, planted, heel_depth * up)
     slip = np.concatenate([np.zeros((1, 3)), np.cumsum(steps, axis=0)])
     offsets = np.zeros_like(heel)
     for first, stop in stances:
@@ -49,15 +55,17 @@ def pinned(
     )
     for (first, stop), change in zip(stances, floors - stood, strict=True):
         offsets[first:stop] += change * up
-    offsets = released(offsets, stance, RELEASE * rate)
+    rises = (offsets @ up)[:, None] * up
+    offsets = released(offsets - rises, stance, RELEASE * rate)
+    offsets += released(rises, stance, RISE_RELEASE * rate)
     lift = _out_of_floor(((points + offsets[:, None]) @ up).min(axis=1), stances, floors, rate)
     return heel + offsets + lift[:, None] * up, turns
 
 
-def pivot_steps(points: Array, planted: Array, up: Array, size: float) -> Array:
+def pivot_steps(points: Array, planted: Array, heel_to_ankle: Array) -> Array:
     """The steps (frames - 1, 3) of the point that bears: the toe, or the heel under the ankle."""
     steps, along = np.diff(points, axis=0), unit(points[:, 1] - points[:, 0])
-    steps[:, 0] -= np.cross(np.cross(along[:-1], along[1:]), HEEL_DEPTH * size * up)
+    steps[:, 0] -= np.cross(np.cross(along[:-1], along[1:]), heel_to_ankle)
     held = planted[1:] & planted[:-1]
     on_heel = ~held[:, 1] & (planted[1:, 0] | planted[:-1, 0])
     return np.where(on_heel[:, None], steps[:, 0], steps[:, 1])
