@@ -28,7 +28,7 @@ from .segmentation_joins import Truth, joined_sets, labelled_takes, read
 from .segmentation_picture import draw_cuts
 
 SEEDS = range(100, 116)  # the defaults were chosen on seeds below 24
-GRID = list(product((1.3, 1.6, 2.0), (0.45, 0.6, 0.8), (0.1, 0.2, 0.3)))
+GRID = list(product((1.3, 1.6, 2.0), (0.5, 0.63, 0.8), (0.1, 0.2, 0.3)))
 FIGURES = ("accuracy", "ari", "boundaries", "cycles")
 SINGLE_WALKS = (*range(11, 33), 47, 58)
 
@@ -208,7 +208,7 @@ def _figures(scores: list[Any]) -> list[object]:
 
 def _merit(scores: list[Any]) -> float:
     summary = scorer.summary(scores)
-    return summary["accuracy"] + summary["boundaries"]
+    return 3 * summary["accuracy"] + summary["boundaries"]
 
 
 def _tuned(cases: list[Case], resolution: float, distance: float, touch: float) -> list[Any]:

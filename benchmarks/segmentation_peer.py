@@ -13,7 +13,7 @@ from ..algorithms.segmentation.track import RATE, slope
 
 STEP = 3  # of the track's samples
 VELOCITY = 0.15  # weight against the positions
-GRID = [(penalty, cut) for penalty in (3, 5, 8, 12) for cut in (0.2, 0.3, 0.4, 0.5)]
+GRID = [(penalty, cut) for penalty in (3, 4, 5, 8) for cut in (0.2, 0.25, 0.3, 0.35)]
 
 
 def segment(analysis: Analysis, penalty: float, cut: float) -> Segmentation:

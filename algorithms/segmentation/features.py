@@ -14,12 +14,14 @@ STEP = 2  # of a track's samples
 RATE = TRACK_RATE / STEP
 DIMENSIONS = 48  # principal components that are kept
 CONTEXT = np.array([-15, -8, 0, 8, 15])  # the samples that are stacked: half a second each way
+JOINTS = 18  # the largest of a track's, which leaves out the fingers
 CHUNK, MARGIN = 6000, 90  # samples described at once, and those around them that the means reach
 
 # Weights, against 1 for a point's position in sizes.
 FOOT = 0.7  # feet swing farthest, and would drown the arms
 VELOCITY = 0.3
 POSTURE = 0.7  # the pose averaged over POSTURE_TIME, which does not depend on the phase
+JOINT_POSTURE = 0.2  # the same of joint angles, in radians: the carriage of back, neck and wrists
 ACTIVITY = 0.12  # the logarithm of each point's speed: which parts move at all
 CLIMB = 2.0  # the lasting vertical velocity, which tells going up from coming down
 POSTURE_TIME, ACTIVITY_TIME, CLIMB_TIME = 0.5, 0.4, 0.6  # seconds
@@ -61,6 +63,7 @@ def _vectors(track: Track, span: slice, moments: Array) -> Array:
     state = np.column_stack(
         [(points * weights).reshape(len(points), -1), track.height[span], VELOCITY * velocity]
     )
+    angles = track.angles[span, :JOINTS].reshape(len(points), -1)
     swings = slope(points, TRACK_RATE)
     energy = np.column_stack([dot(swings, swings), velocity**2 @ [[1, 0], [1, 0], [0, 1]]])
     stacked = state[np.clip(moments[:, None] + CONTEXT, 0, len(state) - 1)]
@@ -68,6 +71,7 @@ def _vectors(track: Track, span: slice, moments: Array) -> Array:
         [
             stacked.reshape(len(moments), len(CONTEXT) * state.shape[1]) / np.sqrt(len(CONTEXT)),
             POSTURE * local_mean(state, POSTURE_TIME)[moments],
+            JOINT_POSTURE * local_mean(angles, POSTURE_TIME)[moments],
             ACTIVITY * np.log(np.sqrt(local_mean(energy, ACTIVITY_TIME)[moments]) + STILL),
             CLIMB * local_mean(velocity[:, 2], CLIMB_TIME)[moments],
         ]

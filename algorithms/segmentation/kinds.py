@@ -15,7 +15,7 @@ from .features import RATE, squared_distances
 SELF = 11  # moments on each side that may not explain a moment, as their contexts overlap
 FLOOR, CEILING = 0.05, 3.0  # sizes; distances beyond these say nothing more
 OWN_SHARE = 0.6  # how far the tolerance follows a piece's own irregularity, as an exponent
-USUAL_DISTANCE = 0.6  # sizes; makes up the rest of the tolerance
+USUAL_DISTANCE = 0.63  # sizes; makes up the rest of the tolerance
 USUAL_LENGTH, AMPLE_LENGTH = 4.0, 8.0  # seconds
 EVIDENCE = 0.2  # the exponent by which a longer piece, being surer of itself, tolerates less
 MILDER_SHARE = 0.25  # of the separation, that comes from the more tolerant of two pieces

@@ -11,6 +11,7 @@ from .names import suggest
 from .track import Track
 
 LONGEST_PASSAGE = 3.0  # seconds, at a Detail of 0; none at 1
+LONGEST_LEAD = 1.7  # the same at either end of the take
 PASSAGE_SHARE = 0.45  # of the shorter neighbour's length
 
 
@@ -37,30 +38,36 @@ def find_runs(kinds: Array, hard_cuts: dict[int, float], duration: float) -> lis
 
 
 def without_passages(track: Track, runs: list[Run], detail: float) -> list[Run]:
-    """Turns the likes of sitting down into transitions.
+    """Turns the likes of sitting down into transitions, and adds a lead-in to what it starts.
 
-    A passage is brief beside its two unlike neighbours, occurs once, and is nothing with a name.
+    A passage is brief beside its neighbours, occurs once, and is nothing with a name.
     """
     occurrences = Counter(run.kind for run in runs)
+
+    def is_passage(run: Run, longest: float, *neighbours: Run) -> bool:
+        longest = min(longest, *(PASSAGE_SHARE * other.length for other in neighbours))
+        return (
+            run.length <= (1 - detail) * longest
+            and occurrences[run.kind] == 1
+            and not suggest(track, track.span(run.start, run.end))
+        )
+
     kept = runs[:2]
     for after in runs[2:]:
         before, run = kept[-2:]
-        longest = (1 - detail) * min(
-            LONGEST_PASSAGE, PASSAGE_SHARE * min(before.length, after.length)
-        )
-        if (
-            run.length <= longest
-            and run.transition is None
-            and after.transition is None
-            and before.kind != after.kind
-            and occurrences[run.kind] == 1
-            and not suggest(track, track.span(run.start, run.end))
-        ):
+        soft = run.transition is None and after.transition is None
+        if soft and before.kind != after.kind and is_passage(run, LONGEST_PASSAGE, before, after):
             middle = (run.start + run.end) / 2
-            kept[-2:] = (
-                replace(before, end=middle),
-                replace(after, start=middle, transition=run.length),
-            )
+            kept[-2] = replace(before, end=middle)
+            kept[-1] = replace(after, start=middle, transition=run.length)
         else:
             kept.append(after)
+    if len(kept) > 1 and kept[1].transition is None and is_passage(kept[0], LONGEST_LEAD, kept[1]):
+        kept[:2] = [replace(kept[1], start=0.0, transition=0.0)]
+    if (
+        len(kept) > 1
+        and kept[-1].transition is None
+        and is_passage(kept[-1], LONGEST_LEAD, kept[-2])
+    ):
+        kept[-2:] = [replace(kept[-2], end=kept[-1].end)]
     return kept

@@ -34,7 +34,7 @@ class Track:
     height: Array  # (samples,), of the hips
     velocity: Array  # (samples, 3), of the hips
     turning: Array  # (samples,), radians a second about the vertical
-    angles: Array  # (samples, joints, 3), rotation vectors from each joint's mean rotation
+    angles: Array  # (samples, joints, 3), rotation vectors from the mean; largest joints first
     hard_cuts: tuple[float, ...]  # seconds
     has_four_limbs: bool  # then `landmarks` says which point is which
     is_biped: bool
@@ -56,8 +56,11 @@ class Track:
 def local_mean(values: Array, seconds: float) -> Array:
     """A Gaussian mean along a track's samples, with the ends held."""
     reach = int(np.ceil(4 * seconds * RATE))
-    held = values[np.clip(np.arange(-reach, len(values) + reach), 0, len(values) - 1)]
-    return blur(held, seconds * RATE)[reach:-reach]
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / (seconds * RATE)) ** 2)
+    held = values[np.clip(np.arange(-reach, len(values) + reach), 0, len(values) - 1)].T
+    # All columns end to end in one convolution: on short behaviours, a call each costs most.
+    means = np.convolve(held.ravel(), kernel / kernel.sum(), "same").reshape(held.shape)
+    return means.T[reach:-reach]
 
 
 def slope(values: Array, rate: float) -> Array:

@@ -10,7 +10,7 @@ from ..motion.arrays import ease
 from .track import RATE, Track
 
 WINDOW = 2.7  # seconds on each side of the cut
-SHIFT = 0.8  # seconds by which the middle may move
+SHIFT = 0.7  # seconds by which the middle may move
 LENGTHS = np.arange(0.1, 2.01, 0.1)  # seconds
 MEMORY = 0.9  # of a sample, that is taken off the next; else slow drift would pass for a ramp
 RIDGE = 5e-4  # of the total variance

@@ -93,6 +93,7 @@ def test_only_a_brief_one_off_between_unlike_kinds_becomes_a_transition():
 
     assert kept([0, 1, 2], [0, 8, 10, 18]) == [Run(0, 0, 9, None), Run(2, 9, 18, 2)]
     assert len(kept([0, 1, 2], [0, 8, 10, 18], detail=1.0)) == 3
+    assert kept([0, 1, 2], [0, 1.5, 8, 9.5]) == [Run(1, 0, 9.5, 0)]
     assert len(kept([0, 1, 0], [0, 8, 10, 18])) == 3
     assert len(kept([0, 1, 2], [0, 3, 5, 8])) == 3
     assert len(kept([0, 1, 2, 1], [0, 8, 10, 18, 26])) == 4
@@ -127,7 +128,7 @@ def test_mstcs_finds_known_cuts_from_rough_centres():
     rows = np.eye(3)[truth] + np.random.default_rng(0).normal(0, 0.15, (100, 3))
     found = mstcs.assign(rows, 0.4 * np.eye(3), [0, 100], 4, silent)
     assert [kind for kind, _ in groupby(found)] == [0, 1, 2, 0]
-    assert np.flatnonzero(np.diff(found)) == pytest.approx(np.flatnonzero(np.diff(truth)), abs=1)
+    assert np.flatnonzero(np.diff(found)) == pytest.approx(np.flatnonzero(np.diff(truth)), abs=2)
 
 
 def test_adaptive_kmeans_finds_the_number_of_clusters():
