@@ -97,8 +97,8 @@ def find_anatomy(
     poses = forward(motion.thinned(SAMPLES))
     skeleton = motion.skeleton
     leg_pair, arm_pair = _legs_and_arms(poses, find_pairs(poses))
-    legs = leg_pair.limbs if leg_pair else ()
-    arms = arm_pair.limbs if arm_pair else ()
+    legs: tuple[Limb, ...] = leg_pair.limbs if leg_pair else ()
+    arms: tuple[Limb, ...] = arm_pair.limbs if arm_pair else ()
     up = _up(poses, legs, usual_up)
     if legs and _leftness(poses, legs, arms, up) < 0:
         legs = legs[::-1]
@@ -112,8 +112,8 @@ def find_anatomy(
         for role, name in (roles or {}).items()
         if name and name in skeleton.names
     }
-    legs, arms = (_corrected(skeleton, limbs, kind, chosen) for kind, limbs in
-                  (("legs", legs), ("arms", arms)))  # fmt: skip
+    legs = _corrected(skeleton, legs, "legs", chosen)
+    arms = _corrected(skeleton, arms, "arms", chosen)
     up = _up(poses, legs, usual_up)
     hips = chosen.get("hips", _hips(poses, legs + arms))
     chest = chosen.get("chest", _common_parent(skeleton, arms) if arms else None)
@@ -185,9 +185,8 @@ def _named_left(skeleton: Skeleton, limbs: tuple[Limb, ...]) -> int:
 def _on_all_fours(poses: Poses, legs: tuple[Limb, ...], arms: tuple[Limb, ...], up: Array) -> bool:
     if not arms:
         return False
-    trunk = sum(poses.heads[:, arm.upper] for arm in arms)
-    trunk = trunk - sum(poses.heads[:, leg.upper] for leg in legs)
-    return bool(np.percentile(unit(np.asarray(trunk)) @ up, 70) < 0.5)
+    shoulders, hips = (poses.heads[:, [a.upper, b.upper]].mean(axis=1) for a, b in (arms, legs))
+    return bool(np.percentile(unit(shoulders - hips) @ up, 70) < 0.5)
 
 
 def _leftness(poses: Poses, legs: tuple[Limb, ...], arms: tuple[Limb, ...], up: Array) -> float:

@@ -91,8 +91,8 @@ def find_pairs(poses: Poses) -> list[Pair]:
             continue
         limbs = _main_joints(poses, fork, chains[a], chains[b])
         if limbs:
-            steps = [length(np.diff(limb.points(poses)[:, :3], axis=1)) for limb in limbs]
-            pairs.append(Pair(fork, limbs, float(np.median(np.sum(steps, axis=2)))))
+            bones = [length(np.diff(limb.points(poses)[:, :3], axis=1)) for limb in limbs]
+            pairs.append(Pair(fork, limbs, float(np.median(np.sum(bones, axis=2)))))
             taken.update(poses.skeleton.subtree(a), poses.skeleton.subtree(b))
     return pairs
 

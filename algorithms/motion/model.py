@@ -109,6 +109,9 @@ class Motion:
         """Seconds from the first sample to the last."""
         return (len(self) - 1) / self.rate
 
+    def arrays(self) -> tuple[Array, Array, Array]:
+        return self.rotations, self.translations, self.scales
+
     def map(self, change: Callable[[Array], Array]) -> Motion:
         """The motion with `change` applied to its rotations, translations and scales."""
         return replace(

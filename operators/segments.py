@@ -1,0 +1,119 @@
+"""Working with one behaviour of the take."""
+
+import bpy
+from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Context
+
+from ..scene.armatures import active_armature, editable_armature
+from ..workflows import segments, sequences
+from ..workflows.job import Job, Outcome
+from ..workflows.results import ready_armature
+from .running import Dialog, Tool, session
+
+
+class Indexed:
+    index: IntProperty(
+        name="Behaviour", description="Its place in the take, from 0", min=0, options={"HIDDEN"}
+    )
+
+
+class SegmentTool(Tool):
+    @classmethod
+    def check_ready(cls) -> None:
+        segments.segmented(editable_armature())
+
+
+class BehaviourTool(Indexed, SegmentTool):
+    def prepare(self, context: Context) -> None:
+        behaviours = segments.segmented(active_armature())[1].behaviours
+        self.offer(index=min(session().segment_index, len(behaviours) - 1))
+        known = {"label": behaviours[self.index].label, "length": behaviours[self.index].transition}
+        self.offer(**{name: value for name, value in known.items() if hasattr(self, name)})
+
+
+class PreviewSegment(BehaviourTool):
+    """Play the chosen behaviour over and over. Press again to stop"""
+
+    bl_idname = "smooth_segment.preview_segment"
+    bl_label = "Preview Behaviour"
+    bl_options = {"UNDO"}
+
+    def work(self, context: Context) -> Outcome:
+        scene, screen = context.scene, context.screen
+        first, last = segments.frames_of(ready_armature(), self.index)
+        is_playing = bool(screen and screen.is_animation_playing)
+        shown = scene.use_preview_range and (scene.frame_preview_start, scene.frame_preview_end)
+        scene.use_preview_range = not (is_playing and shown == (first, last))
+        if scene.use_preview_range:
+            scene.frame_preview_end, scene.frame_preview_start = last, first
+            scene.frame_set(first)
+        if not bpy.app.background and is_playing != scene.use_preview_range:
+            bpy.ops.screen.animation_play()
+        return Outcome(f"Frames {first} to {last}")
+
+
+class RenameSegment(BehaviourTool, Dialog):
+    """Rename the chosen behaviour, or every one of its kind"""
+
+    bl_idname = "smooth_segment.rename_segment"
+    bl_label = "Rename Behaviour"
+    bl_property = "label"
+
+    label: StringProperty(name="Name", description="Behaviours of one name are of one kind")
+    whole_class: BoolProperty(
+        name="All of This Kind", description="Rename every behaviour of this name", default=True
+    )
+
+    def work(self, context: Context) -> Outcome:
+        return segments.rename(ready_armature(), self.index, self.label, self.whole_class)
+
+
+class SetTransition(BehaviourTool, Dialog):
+    """Set how long the change into the chosen behaviour takes"""
+
+    bl_idname = "smooth_segment.set_transition"
+    bl_label = "Set Transition"
+
+    length: FloatProperty(
+        name="Length",
+        description="The time of the change, centred on the cut",
+        min=0,
+        soft_max=3,
+        unit="TIME_ABSOLUTE",
+    )
+
+    def work(self, context: Context) -> Outcome:
+        return segments.set_transition(ready_armature(), self.index, self.length)
+
+
+class SplitSegment(SegmentTool):
+    """Cut the behaviour under the playhead in two"""
+
+    bl_idname = "smooth_segment.split_segment"
+    bl_label = "Split at Playhead"
+
+    def work(self, context: Context) -> Outcome:
+        return segments.split(ready_armature(), context.scene.frame_current_final)
+
+
+class MergeSegments(BehaviourTool):
+    """Merge the chosen behaviour with the next one"""
+
+    bl_idname = "smooth_segment.merge_segments"
+    bl_label = "Merge with Next"
+
+    def work(self, context: Context) -> Outcome:
+        return segments.merge(ready_armature(), self.index)
+
+
+class DropSegment(BehaviourTool):
+    """Make a new take without the chosen behaviour, joined up where it was"""
+
+    bl_idname = "smooth_segment.drop_segment"
+    bl_label = "Drop Behaviour"
+
+    def work(self, context: Context) -> Job[Outcome]:
+        return sequences.drop_segment(ready_armature(), self.index)
+
+
+CLASSES = (PreviewSegment, RenameSegment, SetTransition, SplitSegment, MergeSegments, DropSegment)

@@ -1,0 +1,120 @@
+"""The panel's settings on the scene, and its passing state on the window manager."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Context, PropertyGroup
+
+from ..algorithms.motion.errors import UserError
+from ..scene import records
+from ..scene.armatures import active_armature
+from ..workflows import inspection, segments
+from ..workflows.results import ready_armature
+from . import options
+from .running import attempt, redraw
+from .sequence_list import OVERRIDABLE, SequenceClip, SequenceList
+
+
+def _resegment(settings: Any, context: Context) -> None:
+    try:
+        segments.segmented(active_armature())
+    except UserError:
+        return  # the setting waits for Segment
+    attempt(lambda: segments.resegment(ready_armature(), options.job_settings(settings, "segment")))
+
+
+@options.with_options(
+    options.smooth_options(),
+    options.lock_options(),
+    options.segment_options(update=_resegment),
+    options.reduce_options(),
+    options.clip_options(),
+)
+class Settings(PropertyGroup):
+    show_band: BoolProperty(
+        name="Timeline Band",
+        description="Show behaviours, transitions, cycles and contacts over the timeline",
+        default=True,
+        options=set(),
+        update=lambda settings, context: redraw(),
+    )
+    show_trails: BoolProperty(
+        name="Trails",
+        description="Show the active bone's path before (red) and after (green), in Pose Mode",
+        options=set(),
+        update=lambda settings, context: redraw(),
+    )
+
+
+def _go_to_segment(session: Any, context: Context) -> None:
+    try:
+        context.scene.frame_set(segments.frames_of(active_armature(), session.segment_index)[0])
+    except UserError:
+        return
+
+
+def _go_to_repair(session: Any, context: Context) -> None:
+    try:
+        armature = active_armature()
+        take = inspection.summary(armature)
+    except UserError:
+        return
+    repairs = (take.slot and records.REPAIRS.get(take.slot)) or ()
+    if session.repair_index < len(repairs):
+        repair = repairs[session.repair_index]
+        context.scene.frame_set(round(take.timing.frame_at(repair.start)))
+        if repair.bone in armature.data.bones:
+            armature.data.bones.active = armature.data.bones[repair.bone]
+
+
+class Row(PropertyGroup):
+    """A line of a list whose content is stored on the action."""
+
+    detail: StringProperty()
+    place: StringProperty()
+    number: IntProperty()
+
+
+class Session(PropertyGroup):
+    message: StringProperty()
+    warning: StringProperty()
+    running: StringProperty()
+    progress: FloatProperty()
+    segments: CollectionProperty(type=Row)
+    segment_index: IntProperty(
+        name="Behaviour", description="Click to jump to it", update=_go_to_segment
+    )
+    repairs: CollectionProperty(type=Row)
+    repair_index: IntProperty(
+        name="Repair", description="Click to jump to it", update=_go_to_repair
+    )
+
+
+CLASSES = (Settings, Row, Session, SequenceClip, SequenceList)
+OWNERS: dict[Any, Any] = {
+    bpy.types.Scene: Settings,
+    bpy.types.WindowManager: Session,
+    bpy.types.Object: SequenceList,
+}
+
+
+def register() -> None:
+    for cls in CLASSES:
+        bpy.utils.register_class(cls)
+    for owner, group in OWNERS.items():
+        owner.smooth_segment = PointerProperty(type=group, override=OVERRIDABLE)
+
+
+def unregister() -> None:
+    for owner in OWNERS:
+        del owner.smooth_segment
+    for cls in reversed(CLASSES):
+        bpy.utils.unregister_class(cls)

@@ -1,0 +1,30 @@
+"""What is drawn: the sidebar, the band over the timeline, and trails in the viewport."""
+
+from typing import Any
+
+import bpy
+
+from . import band, clips, lists, main, stages, trails
+
+CLASSES = (*lists.CLASSES, main.MainPanel, *stages.CLASSES, *clips.CLASSES, main.RolesPanel)
+OVERLAYS: tuple[tuple[Any, Any, str], ...] = (
+    (bpy.types.SpaceDopeSheetEditor, band.draw, "POST_PIXEL"),
+    (bpy.types.SpaceView3D, trails.draw, "POST_VIEW"),
+)
+
+_handles: list[Any] = []
+
+
+def register() -> None:
+    for cls in CLASSES:
+        bpy.utils.register_class(cls)
+    for space, draw, moment in OVERLAYS:
+        _handles.append((space, space.draw_handler_add(draw, (), "WINDOW", moment)))
+
+
+def unregister() -> None:
+    while _handles:
+        space, handle = _handles.pop()
+        space.draw_handler_remove(handle, "WINDOW")
+    for cls in reversed(CLASSES):
+        bpy.utils.unregister_class(cls)

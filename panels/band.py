@@ -1,0 +1,107 @@
+"""The band over the Timeline and Dope Sheet: behaviours, transitions, cycles and contacts."""
+
+from functools import lru_cache
+from typing import Any
+
+import blf
+import bpy
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+
+from ..algorithms.motion.arrays import Array
+from ..algorithms.motion.contacts import Contacts
+from ..algorithms.segmentation.model import Segmentation
+from ..operators.options import panel_settings
+from ..scene import markers, records
+from .common import current_summary
+
+COLOURS = (4, 1, 3, 5, 2, 0, 6, 7)  # of the theme's strip colours, which the list's icons share
+# In pixels at an interface scale of 1
+ABOVE_MARKERS = 42
+HEIGHT = 18
+CONTACT_ROW = 4
+OPACITY = 0.85
+FOOT_COLOURS = ((0.3, 0.55, 1.0, 1.0), (1.0, 0.35, 0.3, 1.0))  # left, right
+TICK_COLOUR = (0.0, 0.0, 0.0, 0.8)
+
+
+def kinds_of(segmentation: Segmentation) -> dict[str, int]:
+    """Numbers the labels in the order of their first appearance."""
+    labels = dict.fromkeys(behaviour.label for behaviour in segmentation.behaviours)
+    return {label: number for number, label in enumerate(labels)}
+
+
+@lru_cache(maxsize=1)
+def _boxes(segmentation: Segmentation | None, contacts: Contacts | None) -> Array:
+    """Rows of start and end (seconds), bottom and top (pixels), and the colours at both ends."""
+    boxes: list[tuple[float, ...]] = []
+    if segmentation:
+        theme = bpy.context.preferences.themes[0].strip_color
+        kinds = kinds_of(segmentation)
+        segments = segmentation.segments()
+
+        def colour(index: int) -> tuple[float, ...]:
+            return (*theme[COLOURS[kinds[segments[index].label] % len(COLOURS)]].color, OPACITY)
+
+        for index, each in enumerate(segments):
+            side = each.kind == "transition"
+            boxes.append(
+                (each.start, each.end, 0, HEIGHT, *colour(index - side), *colour(index + side))
+            )
+        cycles = [time for each in segments for time in each.cycles]
+        boxes += [(time, time, 0, HEIGHT / 3, *TICK_COLOUR, *TICK_COLOUR) for time in cycles]
+    for point, spans in enumerate(contacts.spans if contacts else ()):
+        top = HEIGHT + 1 + CONTACT_ROW * (len(FOOT_COLOURS) * 2 - point)
+        boxes += [
+            (*span, top - CONTACT_ROW + 1, top, *FOOT_COLOURS[point // 2] * 2) for span in spans
+        ]
+    return np.reshape(boxes, (-1, 12))
+
+
+def draw() -> None:
+    context = bpy.context
+    take = current_summary() if panel_settings(context).show_band else None
+    if not take or not take.slot:
+        return
+    segmentation = records.SEGMENTATION.get(take.slot)
+    shown = markers.shown(context.scene)
+    if segmentation and shown and shown[0] == take.slot:  # follows a marker while it is dragged
+        segmentation = markers.read(context.scene, shown[1], segmentation)
+    boxes = _boxes(segmentation, records.CONTACTS.get(take.slot))
+    if not len(boxes):
+        return
+
+    region, scale = context.region, context.preferences.system.ui_scale
+    left, right = (
+        take.timing.seconds_at(region.view2d.region_to_view(x, 0)[0]) for x in (0, region.width)
+    )
+    pixels = region.width / (right - left)
+    # In a low editor the band gives way to the ruler, and lies behind the markers instead.
+    bottom = float(np.clip(region.height - (24 + HEIGHT) * scale, 0, ABOVE_MARKERS * scale))
+    boxes = boxes[(boxes[:, 1] >= left) & (boxes[:, 0] <= right)]
+    xs = (boxes[:, :2] - left) * pixels
+    xs[:, 1] = np.maximum(xs[:, 1], xs[:, 0] + 1.5 * scale)
+    ends, levels = [0, 1, 1, 0, 1, 0], [0, 0, 1, 0, 1, 1]
+    corners = np.stack([xs[:, ends], bottom + boxes[:, 2:4][:, levels] * scale], axis=-1)
+    colours = boxes[:, 4:].reshape(-1, 2, 4)[:, ends]
+    content: Any = {
+        "pos": np.ascontiguousarray(corners.reshape(-1, 2), np.float32),
+        "color": np.ascontiguousarray(colours.reshape(-1, 4), np.float32),
+    }
+    shader = gpu.shader.from_builtin("SMOOTH_COLOR")
+    gpu.state.blend_set("ALPHA")
+    batch_for_shader(shader, "TRIS", content).draw(shader)
+    gpu.state.blend_set("NONE")
+    if segmentation:
+        _draw_labels(segmentation, left, pixels, bottom + 6 * scale)
+
+
+def _draw_labels(segmentation: Segmentation, left: float, pixels: float, height: float) -> None:
+    blf.size(0, 10 * bpy.context.preferences.system.ui_scale)
+    blf.color(0, 0.05, 0.05, 0.05, 1)
+    for behaviour, span in zip(segmentation.behaviours, segmentation.spans(), strict=True):
+        start, end = (min(max((t - left) * pixels, 0), bpy.context.region.width) for t in span)
+        if end - start > 8 and (width := blf.dimensions(0, behaviour.label)[0]) < end - start:
+            blf.position(0, (start + end - width) / 2, height, 0)
+            blf.draw(0, behaviour.label)

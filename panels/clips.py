@@ -1,0 +1,76 @@
+"""Clips, sequences, and finishing."""
+
+from typing import Any
+
+from bpy.types import Context, Panel
+
+from ..operators.options import clip_options, panel_settings
+from ..operators.sequence_list import list_of
+from ..scene.armatures import active_armature
+from .common import SubPanel
+
+
+class ClipsPanel(SubPanel, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_clips"
+    bl_label = "Clips and Loops"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        column = layout.column(align=True)
+        for name in clip_options():
+            column.prop(panel_settings(context), name)
+        layout.operator("smooth_segment.make_clips")
+        layout.operator("smooth_segment.trim")
+        row = layout.row(align=True)
+        row.operator("smooth_segment.make_loop").in_place = False
+        row.operator("smooth_segment.make_loop", text="In Place").in_place = True
+        layout.operator_menu_enum("smooth_segment.move_travel", "to")
+
+
+class SequencePanel(SubPanel, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_sequence"
+    bl_label = "Sequence"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.object is not None and context.object.type == "ARMATURE"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        listed = list_of(active_armature())
+        layout.operator("smooth_segment.fill_sequence")
+        row = layout.row()
+        row.template_list("SMOOTH_SEGMENT_UL_clips", "", listed, "clips", listed, "index", rows=4)
+        column = row.column(align=True)
+        column.operator("smooth_segment.add_clip", text="", icon="ADD")
+        column.operator("smooth_segment.remove_clip", text="", icon="REMOVE")
+        column.separator()
+        for direction in ("UP", "DOWN"):
+            button = column.operator("smooth_segment.move_clip", text="", icon=f"TRIA_{direction}")
+            button.direction = direction
+        if 0 <= listed.index < len(listed.clips):
+            clip = listed.clips[listed.index]
+            layout.prop(clip, "action", text="")
+            for switch, name in (("use_blend", "blend"), ("use_trim", "trim")):
+                layout.prop(clip, switch)
+                if getattr(clip, switch):
+                    layout.row(align=True).prop(clip, name, text="")
+        row = layout.row(align=True)
+        row.operator("smooth_segment.sequence", text="Build")
+        row.operator("smooth_segment.realign")
+
+
+class FinishPanel(SubPanel, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_finish"
+    bl_label = "Finish"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        layout.operator("smooth_segment.bake")
+        column = layout.column(align=True)
+        column.prop(panel_settings(context), "tolerance")
+        column.operator("smooth_segment.reduce_keys")
+        layout.operator("smooth_segment.export", icon="EXPORT")
+
+
+CLASSES = (ClipsPanel, SequencePanel, FinishPanel)

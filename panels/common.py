@@ -1,0 +1,45 @@
+"""What the sidebar's panels share."""
+
+import textwrap
+from typing import Any
+
+from bpy.types import Context
+
+from ..algorithms.motion.errors import UserError
+from ..scene.armatures import active_armature
+from ..workflows import inspection
+from ..workflows.inspection import Summary
+
+CHARACTER_WIDTH = 6.2  # pixels at an interface scale of 1
+MARGINS = 75
+
+
+class InSidebar:
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Smooth & Segment"
+
+
+class SubPanel(InSidebar):
+    bl_parent_id = "SMOOTH_SEGMENT_PT_main"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return current_summary() is not None
+
+
+def current_summary() -> Summary | None:
+    try:
+        return inspection.summary(active_armature())
+    except UserError:
+        return None
+
+
+def paragraph(layout: Any, context: Context, text: str, icon: str) -> None:
+    """Labels do not wrap by themselves."""
+    width = context.region.width / (context.preferences.system.ui_scale or 1) - MARGINS
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for number, line in enumerate(textwrap.wrap(text, max(int(width / CHARACTER_WIDTH), 12))):
+        column.label(text=line, icon="BLANK1" if number else icon, translate=False)

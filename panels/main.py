@@ -1,0 +1,85 @@
+"""The top of the sidebar: the take, the one button, and what was done."""
+
+from typing import Any
+
+from bpy.types import Context, Panel
+
+from ..algorithms.motion.anatomy import ROLES
+from ..algorithms.motion.errors import UserError
+from ..operators.inspection import role_label
+from ..operators.options import panel_settings
+from ..operators.running import session
+from ..scene import records
+from ..scene.armatures import active_armature
+from ..scene.timing import scene_fps
+from ..workflows import inspection
+from .common import InSidebar, SubPanel, paragraph
+
+
+class MainPanel(InSidebar, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_main"
+    bl_label = "Smooth & Segment"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        state = session()
+        try:
+            take = inspection.summary(active_armature())
+        except UserError as error:
+            paragraph(layout, context, str(error), "INFO")
+            column = layout.column()
+            column.scale_y = 1.4
+            column.operator("smooth_segment.import_capture", icon="IMPORT")
+            column.operator("smooth_segment.load_demo", icon="ARMATURE_DATA")
+        else:
+            self._draw_take(context, take)
+        if state.running:
+            layout.progress(factor=state.progress, text=f"{state.progress:.0%}   Esc to stop")
+            return
+        paragraph(layout, context, state.message, "CHECKMARK")
+        paragraph(layout, context, state.warning, "ERROR")
+
+    def _draw_take(self, context: Context, take: inspection.Summary) -> None:
+        layout: Any = self.layout
+        timing = take.timing
+        column = layout.box().column(align=True)
+        row = column.row(align=True)
+        row.label(text=take.name, icon="ACTION" if take.slot else "NLA", translate=False)
+        row.operator("smooth_segment.import_capture", text="", icon="IMPORT", emboss=False)
+        row.operator("smooth_segment.export", text="", icon="EXPORT", emboss=False)
+        row = column.row(align=True)
+        row.label(text=f"{timing.duration:.1f} s at {timing.rate:.5g} fps", icon="TIME")
+        row.operator("smooth_segment.set_rate", text="", icon="GREASEPENCIL", emboss=False)
+        if abs(scene_fps() / timing.fps - 1) > 0.01:
+            column.label(text=f"Plays at {scene_fps() / timing.fps:.0%} speed", icon="INFO")
+        row = layout.row()
+        row.scale_y = 1.7
+        row.operator("smooth_segment.clean_up", icon="MOD_SMOOTH")
+        layout.prop(panel_settings(context), "lock_feet")
+
+
+class RolesPanel(SubPanel, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_roles"
+    bl_label = "Bone Roles"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        armature = active_armature()
+        chosen = records.ROLES.get(armature) or {}
+        try:
+            found = inspection.roles(armature)
+        except UserError as error:
+            found = {}
+            paragraph(layout, context, str(error), "ERROR")
+        column = layout.column(align=True)
+        for role in ROLES:
+            bone = chosen.get(role) or found.get(role, "")
+            row = column.split(factor=0.45, align=True)
+            row.label(text=role_label(role))
+            button = row.operator(
+                "smooth_segment.set_role",
+                text=bone or "None",
+                depress=role in chosen,
+                translate=False,
+            )
+            button.role, button.bone = role.upper(), bone

@@ -1,0 +1,138 @@
+"""Smoothing, segmenting and feet, each on its own with its settings."""
+
+from typing import Any
+
+from bpy.types import Context, Panel
+
+from ..operators.options import PARTS, panel_settings
+from ..operators.running import session
+from ..scene import records
+from ..scene.armatures import active_armature
+from ..workflows.job import counted
+from .band import kinds_of
+from .common import SubPanel, current_summary
+from .lists import mirror
+
+
+class SmoothPanel(SubPanel, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_smooth"
+    bl_label = "Smooth"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        settings, take = panel_settings(context), current_summary()
+        layout.prop(settings, "strength", slider=True)
+        layout.operator("smooth_segment.smooth")
+        row = layout.row(align=True)
+        is_before = records.AFTER.get(active_armature()) is not None
+        row.operator(
+            "smooth_segment.toggle_before", text="Before", icon="LOOP_BACK", depress=is_before
+        )
+        row.prop(settings, "show_trails", icon="CURVE_PATH")
+        if repairs := take and take.slot and records.REPAIRS.get(take.slot):
+            lines = ((r.bone or "Object", r.kind, f"{r.start:.2f} s", 0) for r in repairs)
+            mirror(session().repairs, repairs, len(repairs), lambda: lines)
+            layout.label(text=counted(len(repairs), "repair"))
+            layout.template_list(
+                "SMOOTH_SEGMENT_UL_repairs",
+                "",
+                session(),
+                "repairs",
+                session(),
+                "repair_index",
+                rows=3,
+            )
+
+
+class SmoothOptionsPanel(SubPanel, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_smooth_options"
+    bl_parent_id = SmoothPanel.bl_idname
+    bl_label = "Options"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        settings = panel_settings(context)
+        layout.row().prop(settings, "smooth_method", expand=True)
+        column = layout.column()
+        for name in ("repair", "limit_hinges", "selected_only", "use_range"):
+            column.prop(settings, name)
+        row = column.row(align=True)
+        row.active = settings.use_range
+        row.prop(settings, "frame_start")
+        row.prop(settings, "frame_end")
+        column = layout.column(align=True)
+        for name in PARTS:
+            column.prop(settings, name, slider=True)
+
+
+class SegmentPanel(SubPanel, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_segment"
+    bl_label = "Segment"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        take = current_summary()
+        layout.prop(panel_settings(context), "detail", slider=True)
+        row = layout.row(align=True)
+        row.operator("smooth_segment.segment")
+        row.operator("smooth_segment.build_nla")
+        segmentation = take and take.slot and records.SEGMENTATION.get(take.slot)
+        if not segmentation:
+            return
+        lines = (
+            (behaviour.label, f"{end - start:.1f} s", "", kinds_of(segmentation)[behaviour.label])
+            for behaviour, (start, end) in zip(
+                segmentation.behaviours, segmentation.spans(), strict=True
+            )
+        )
+        mirror(session().segments, segmentation, len(segmentation.behaviours), lambda: lines)
+        row = layout.row()
+        row.template_list(
+            "SMOOTH_SEGMENT_UL_segments",
+            "",
+            session(),
+            "segments",
+            session(),
+            "segment_index",
+            rows=6,
+        )
+        column = row.column(align=True)
+        for name, icon in (
+            ("preview_segment", "PAUSE" if context.screen.is_animation_playing else "PLAY"),
+            ("rename_segment", "GREASEPENCIL"),
+            ("set_transition", "IPO_EASE_IN_OUT"),
+            ("split_segment", "SNAP_MIDPOINT"),
+            ("merge_segments", "AUTOMERGE_ON"),
+            ("drop_segment", "TRASH"),
+        ):
+            column.operator(f"smooth_segment.{name}", text="", icon=icon)
+
+
+class SegmentOptionsPanel(SubPanel, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_segment_options"
+    bl_parent_id = SegmentPanel.bl_idname
+    bl_label = "Options"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        settings = panel_settings(context)
+        layout.row().prop(settings, "segment_method", expand=True)
+        column = layout.column(align=True)
+        column.prop(settings, "behaviours")
+        column.prop(settings, "shortest")
+        layout.prop(settings, "show_band")
+
+
+class FeetPanel(SubPanel, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_feet"
+    bl_label = "Feet"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        column = layout.column(align=True)
+        column.operator("smooth_segment.find_contacts")
+        column.operator("smooth_segment.mark_contact")
+        layout.operator("smooth_segment.lock_feet")
+
+
+CLASSES = (SmoothPanel, SmoothOptionsPanel, SegmentPanel, SegmentOptionsPanel, FeetPanel)

@@ -1,0 +1,215 @@
+"""Finding an armature's current take, and reading takes and clips into a `Motion`."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import bpy
+import numpy as np
+from bpy.types import FCurve, Object
+
+from ..algorithms.motion import fitting, gaps, limits
+from ..algorithms.motion.anatomy import Anatomy, find_anatomy
+from ..algorithms.motion.arrays import Array, runs
+from ..algorithms.motion.contacts import Contacts
+from ..algorithms.motion.errors import UserError
+from ..algorithms.motion.model import Motion
+from . import keys, layout, playback, records
+from .armatures import read_rig
+from .playback import Address
+from .rig import Channel, Curves, Rig
+from .slots import Slot
+from .timing import Timing, find_timing, scene_fps
+
+DENSE = 0.6  # the share of samples with keys above which a stretch without any is a dropout
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """All but `armature` and `slot` is plain data, and may be used off the main thread."""
+
+    armature: Object
+    slot: Slot | None  # None for what the NLA plays, and for a clip fitted from another rig
+    name: str
+    rig: Rig
+    timing: Timing
+    curves: Curves  # the channels that are keyed
+    roles: Mapping[str, str]
+    others: Mapping[Address, Array] = field(default_factory=dict)  # where there is no slot to copy
+    unkeyed: Array | None = None  # (frames, bones): holes in dense keys
+    contacts: Contacts | None = None  # those stored on the action
+
+    @cached_property
+    def raw(self) -> Motion:
+        """As keyed, so it may hold NaN."""
+        timing = self.timing
+        return self.rig.to_motion(self.curves, timing.rate, timing.first / timing.fps)
+
+    @cached_property
+    def motion(self) -> Motion:
+        return gaps.bridged(self.raw)
+
+    @cached_property
+    def anatomy(self) -> Anatomy:
+        return find_anatomy(self.motion, self.roles)
+
+
+def current_slot(armature: Object) -> Slot | None:
+    """The active action, else the take under our layout. None where other strips play."""
+    data = armature.animation_data
+    if data and data.action:
+        return Slot.of(data, armature)
+    if not playback.playing_tracks(armature):
+        raise UserError(f'"{armature.name}" has no action: choose one, or import a capture')
+    return layout.cut_from(armature) if layout.is_playing(armature) else None
+
+
+def current_take(armature: Object) -> Take:
+    slot = current_slot(armature)
+    return read_take(armature, slot) if slot else played_take(armature)
+
+
+def live_rig(armature: Object) -> Rig:
+    """A channel that only a result of ours animates rests where it was before that."""
+    resting = records.RESTING.get(armature) or {}
+    slots = playback.playing_slots(armature) if resting else []
+    animated = {curve.data_path for slot in slots for curve in slot.curves()}
+    return read_rig(armature, {path: resting[path] for path in animated & resting.keys()})
+
+
+def split_curves(slot: Slot, rig: Rig) -> tuple[dict[Channel, list[FCurve]], list[FCurve]]:
+    """The curves that a `Motion` models, by channel, and all others."""
+    channels = {rig.path(channel): channel for channel in rig.channels()}
+    modelled: dict[Channel, list[FCurve]] = {}
+    others = []
+    for curve in slot.curves():
+        channel = channels.get(curve.data_path)
+        has_keys = keys.is_playing(curve) and (curve.keyframe_points or curve.sampled_points)
+        if channel and has_keys and curve.array_index < len(rig.resting(channel)):
+            modelled.setdefault(channel, []).append(curve)
+        else:
+            others.append(curve)
+    return modelled, others
+
+
+def slot_timing(slot: Slot, rig: Rig) -> Timing:
+    curves = [curve for group in split_curves(slot, rig)[0].values() for curve in group]
+    if not curves:
+        raise UserError(f'"{slot.name}" has no keys for this armature\'s bones: choose another')
+    return find_timing(curves, records.FPS.get(slot) or scene_fps())
+
+
+def read_take(armature: Object, slot: Slot, rig: Rig | None = None) -> Take:
+    rig = rig or live_rig(armature)
+    timing = slot_timing(slot, rig)
+    if timing.count < 2:
+        raise UserError(f'"{slot.name}" has only one frame: choose an action that moves')
+    limits.check_take(timing.count, len(rig.bones), f'"{slot.name}"')
+    frames = timing.frames()
+    curves = {}
+    unkeyed = np.zeros((timing.count, len(rig.bones)), bool)
+    for channel, group in split_curves(slot, rig)[0].items():
+        curves[channel] = np.tile(rig.resting(channel), (timing.count, 1))
+        for curve in group:
+            found = keys.read_keys(curve)
+            curves[channel][:, curve.array_index] = keys.sample(curve, found, frames)
+            if DENSE * timing.count < len(found) < timing.count:
+                unkeyed[:, channel[0]] |= _dropouts(found, frames)
+    roles = records.ROLES.get(armature) or {}
+    contacts = records.CONTACTS.get(slot)
+    return Take(armature, slot, slot.name, rig, timing, curves, roles, {}, unkeyed, contacts)
+
+
+def _dropouts(found: Array, frames: Array) -> Array:
+    """Exporters leave out keys where nothing changes, so a hole between equal keys is a hold."""
+    nearest, on_key = keys.nearest_keys(found, frames)
+    holes = np.zeros(len(frames), bool)
+    for first, stop in runs(~on_key):
+        if first > 0 and stop < len(frames):
+            holes[first:stop] = abs(found[nearest[first - 1], 1] - found[nearest[stop], 1]) > 1e-5
+    return holes
+
+
+def played_take(armature: Object) -> Take:
+    """What the NLA and the active action play together."""
+    rates = {records.FPS.get(slot) for slot in playback.playing_slots(armature)}
+    played = playback.play(armature, rates.pop() if len(rates) == 1 else None)
+    rig, others = live_rig(armature), dict(played.values)
+    curves = {}
+    for channel in rig.channels():
+        values = np.tile(rig.resting(channel), (played.timing.count, 1))
+        for index in range(values.shape[1]):
+            if (rig.path(channel), index) in others:
+                values[:, index] = others.pop((rig.path(channel), index))
+                curves[channel] = values
+    if not curves or played.timing.count < 2:
+        raise UserError(f'The NLA strips of "{armature.name}" do not move its bones')
+    roles = records.ROLES.get(armature) or {}
+    return Take(
+        armature, None, f"{armature.name} sequence", rig, played.timing, curves, roles, others
+    )
+
+
+def read_clip(armature: Object, name: str) -> Take:
+    """Any action, by name, as this armature would perform it."""
+    action = bpy.data.actions.get(name)
+    if not action:
+        raise UserError(f'There is no action named "{name}": choose another clip')
+    rig = live_rig(armature)
+    player = next(
+        (
+            other
+            for other in (armature, *bpy.data.objects)
+            if other.type == "ARMATURE"
+            and any(slot.action == action for slot in playback.playing_slots(other))
+        ),
+        armature,
+    )
+    slot = Slot.find(action, player)
+    theirs = records.RIG.get(slot) or live_rig(player)
+    if _same_rig(theirs, rig) or (player == armature and slot in playback.playing_slots(armature)):
+        return read_take(armature, slot, rig)
+    if fitting.hierarchy(theirs.skeleton) != fitting.hierarchy(rig.skeleton):
+        raise UserError(
+            f'"{name}" is for another skeleton than "{armature.name}": retarget it first'
+        )
+    clip = read_take(armature, slot, theirs)
+    motion = fitting.fit(clip.motion, rig.to_motion({}))
+    curves = {channel: rig.to_values(motion, channel) for channel in rig.channels()}
+    curves = {
+        channel: values
+        for channel, values in curves.items()
+        if (channel[0] and channel[1] == "rotation")
+        or not np.allclose(values, rig.resting(channel))
+    }
+    return replace(clip, slot=None, rig=rig, curves=curves, unkeyed=None)
+
+
+def _same_rig(a: Rig, b: Rig) -> bool:
+    return (
+        (a.skeleton.names, a.skeleton.parents) == (b.skeleton.names, b.skeleton.parents)
+        and [bone.mode for bone in a.bones] == [bone.mode for bone in b.bones]
+        and np.allclose(a.skeleton.rest_offsets, b.skeleton.rest_offsets, atol=1e-6)
+        and np.allclose(a.skeleton.rest_rotations, b.skeleton.rest_rotations, atol=1e-5)
+    )
+
+
+def fingerprint(slot: Slot, rig: Rig, timing: Timing, curves: Curves) -> str:
+    """Changes when the action is edited. `curves` spares reading the modelled ones again."""
+    digest = hashlib.sha1(repr((round(timing.first, 2), timing.count)).encode())
+    for channel in sorted(curves):
+        digest.update(rig.path(channel).encode() + curves[channel].astype(np.float32).tobytes())
+    for curve in split_curves(slot, rig)[1]:
+        digest.update(curve.data_path.encode() + keys.read_keys(curve).tobytes())
+    modifiers = sum(len(curve.modifiers) for curve in slot.curves())
+    digest.update(repr((modifiers, len(slot.action.pose_markers))).encode())
+    return digest.hexdigest()
+
+
+def is_unedited(take: Take) -> bool:
+    """Whether the take is still as we wrote it."""
+    if not take.slot:
+        return False
+    written = records.FINGERPRINT.get(take.slot)
+    return written == fingerprint(take.slot, take.rig, take.timing, take.curves)

@@ -1,0 +1,37 @@
+"""The costly half of segmentation, kept for the Detail slider and for edits."""
+
+import hashlib
+
+import numpy as np
+
+from ..algorithms.motion.progress import Progress, silent
+from ..algorithms.segmentation.analysis import Analysis, analyse
+from ..algorithms.segmentation.settings import Method
+from ..scene.takes import Take
+
+KEPT = 4
+
+_cache: dict[str, Analysis] = {}
+
+
+def analysis_of(take: Take, method: Method, progress: Progress = silent) -> tuple[str, Analysis]:
+    """The analysis and its key, which is made from the take's content."""
+    skeleton = take.rig.skeleton
+    digest = hashlib.sha1(
+        repr((take.timing.rate, take.rig.bones, sorted(take.roles.items()))).encode()
+    )
+    for values in (skeleton.rest_offsets, skeleton.placement, *take.curves.values()):
+        digest.update(values.astype(np.float32).tobytes())
+    key = f"{method.name} {digest.hexdigest()}"
+    _cache[key] = _cache.pop(key, None) or analyse(take.motion, take.anatomy, method, progress)
+    for stale in list(_cache)[:-KEPT]:
+        del _cache[stale]
+    return key, _cache[key]
+
+
+def cached(key: str | None) -> Analysis | None:
+    return _cache.get(key or "")
+
+
+def method_of(key: str | None) -> Method:
+    return Method[key.split()[0]] if key else Method.NEIGHBOURS

@@ -1,0 +1,66 @@
+"""Importing a capture or the demo take."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bpy.types import Object
+
+from ..algorithms.bvh import model, reading, standing
+from ..algorithms.bvh.exporting import Header
+from ..algorithms.demo.take import demo_take
+from ..algorithms.motion import limits
+from ..algorithms.motion.errors import UserError
+from ..algorithms.motion.progress import Progress, stage
+from ..scene import importing, records
+from .job import Commit, Job, Outcome
+from .results import sync_markers
+
+SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Imported(Outcome):
+    armature: Object
+
+
+def _imported(armature: Object, warnings: tuple[str, ...] = ()) -> Imported:
+    sync_markers(armature)
+    return Imported(f'Imported "{armature.name}"', warnings, armature=armature)
+
+
+def check_file(path: Path) -> None:
+    if not path.is_file():
+        raise UserError(f'There is no file "{path}": check the name and the folder')
+    if not path.stat().st_size:
+        raise UserError(f"{path.name} is empty: copy or export it again")
+    limits.FILE_SIZE.check(path.stat().st_size, path.name)
+
+
+def import_capture(path: Path, life_size: bool = True) -> Job[Imported]:
+    """Without `life_size`, a BVH file keeps its own units and axes."""
+    check_file(path)
+    if path.suffix.lower() not in SUFFIXES:
+        raise UserError(f"{path.name} is not a capture: choose a BVH, FBX or glTF file")
+    if path.suffix.lower() != ".bvh":
+        return Job(lambda _: lambda: _imported(importing.import_with_blender(path)))
+
+    def compute(progress: Progress) -> Commit[Imported]:
+        bvh = reading.read(path, stage(progress, 0, 0.8))
+        if len(bvh.values) < 2:
+            raise UserError(f"{path.name} has only one frame: choose a capture that moves")
+        motion = model.to_motion(bvh)
+        space = standing.guess_space(motion) if life_size else standing.FileSpace()
+        motion = standing.stand(motion, space)
+
+        def commit() -> Imported:
+            armature, bones = importing.add_motion(motion, path.stem)
+            records.BVH_HEADER.set(armature.data, Header(bvh.joints, bones, space))
+            return _imported(armature, bvh.warnings)
+
+        return commit
+
+    return Job(compute)
+
+
+def load_demo(seed: int = 0) -> Imported:
+    return _imported(importing.add_motion(demo_take(seed).motion, "Demo")[0])

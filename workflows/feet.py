@@ -1,0 +1,48 @@
+"""Finding and correcting the current take's foot contacts."""
+
+from bpy.types import Object
+
+from ..algorithms.motion.contacts import POINTS, Contacts, find_contacts
+from ..algorithms.motion.errors import UserError
+from ..algorithms.motion.progress import Progress
+from ..scene import records, takes
+from ..scene.takes import Take
+from . import results
+from .job import Commit, Job, Outcome, counted
+
+
+def contacts_of(take: Take) -> Contacts | None:
+    """The stored contacts, else those found now. None for a rig without legs."""
+    if take.contacts or not take.anatomy.legs:
+        return take.contacts
+    return find_contacts(take.motion, take.anatomy)
+
+
+def find(armature: Object) -> Job[Outcome]:
+    take = takes.current_take(armature)
+
+    def compute(progress: Progress) -> Commit[Outcome]:
+        contacts = find_contacts(take.motion, take.anatomy)
+
+        def commit() -> Outcome:
+            records.CONTACTS.set(results.own_slot(take), contacts)
+            return Outcome(f"Found {counted(sum(map(len, contacts.spans)), 'contact')}")
+
+        return commit
+
+    return Job(compute)
+
+
+def mark(armature: Object, points: set[str], frames: tuple[int, int], planted: bool) -> Outcome:
+    """Plants or frees some of `POINTS` from one frame to another, both included."""
+    take = takes.current_take(armature)
+    timing = take.timing
+    start = max(timing.seconds_at(frames[0]), 0)
+    end = min(timing.seconds_at(frames[1]) + 1 / timing.rate, timing.duration)
+    if end <= start or not points:
+        raise UserError("Nothing to mark: choose a heel or a toe, and frames inside the take")
+    contacts = take.contacts or find_contacts(take.motion, take.anatomy)
+    for point in points:
+        contacts = contacts.marked(POINTS.index(point), start, end, planted)
+    records.CONTACTS.set(results.own_slot(take), contacts)
+    return Outcome(f"{'Planted' if planted else 'Freed'} frames {frames[0]} to {frames[1]}")

@@ -1,0 +1,133 @@
+"""Looking at the current take: its summary, before and after, and what we take its bones for."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from bpy.types import Object
+
+from ..algorithms.motion.anatomy import find_anatomy
+from ..algorithms.motion.arrays import Array
+from ..algorithms.motion.errors import UserError
+from ..algorithms.motion.kinematics import forward
+from ..scene import layout, playback, records, takes, writing
+from ..scene.slots import Slot
+from ..scene.takes import Take
+from ..scene.timing import Timing, scene_fps
+from . import results
+from .job import Outcome
+
+TRAIL_SECONDS = 0.6  # on each side of the playhead
+
+
+@dataclass(frozen=True)
+class Summary:
+    name: str
+    timing: Timing
+    slot: Slot | None
+
+
+_timings: dict[object, Timing] = {}
+
+
+def summary(armature: Object) -> Summary:
+    """Cheap enough for every redraw."""
+    slot = takes.current_slot(armature)
+    strips = [] if slot else [s for t in playback.playing_tracks(armature) for s in t.strips]
+    key = (
+        armature.session_uid,
+        scene_fps(),
+        slot and (slot.action.session_uid, *slot.action.curve_frame_range, records.FPS.get(slot)),
+        tuple((strip.frame_start, strip.frame_end) for strip in strips),
+    )
+    if key not in _timings:
+        if slot and len(slot.curves()) == 0:
+            raise UserError(f'"{slot.name}" has no keys: choose another action')
+        _timings[key] = (
+            results.timing_of(armature, slot) if slot else playback.played_timing(armature)
+        )
+    return Summary(slot.name if slot else "NLA strips", _timings[key], slot)
+
+
+def forget() -> None:
+    """Drops what is cached for drawing. Called when actions may have changed."""
+    _timings.clear()
+    _read.cache_clear()
+    _roles.cache_clear()
+
+
+def set_rate(armature: Object, rate: float) -> Outcome:
+    """Corrects how many of the take's samples make a second. Its keys stay where they are."""
+    take = takes.current_take(armature)
+    slot = results.own_slot(take)
+    records.FPS.set(slot, rate * take.timing.step)
+    # Times in seconds no longer hold.
+    for stored in (records.CONTACTS, records.REPAIRS, records.ANALYSIS):
+        stored.set(slot, None)
+    results.store_segmentation(armature, slot, None)
+    return Outcome(f'"{slot.name}" has {rate:g} samples a second')
+
+
+def before_and_after(armature: Object) -> tuple[Slot, Slot]:
+    """The source and the result, whichever of them plays."""
+    current = takes.current_slot(armature)
+    if after := records.AFTER.get(armature):
+        result = Slot.find(after, armature)
+        if current and records.SOURCE.get(result) == current.action:
+            return current, result
+    source = current and records.SOURCE.get(current)
+    if not current or not source:
+        raise UserError("The take has no source to compare with: smooth it first")
+    return Slot.find(source, armature), current
+
+
+def toggle_before(armature: Object) -> Outcome:
+    before, after = before_and_after(armature)
+    if takes.current_slot(armature) == after:
+        writing.activate(armature, before)
+        records.AFTER.set(armature, after.action)
+        return Outcome(f'Before: "{before.name}"')
+    in_layout = layout.is_playing(armature) and layout.cut_from(armature) == after
+    writing.activate(armature, None if in_layout else after)
+    records.AFTER.set(armature, None)
+    return Outcome(f'After: "{after.name}"')
+
+
+@lru_cache(maxsize=2)
+def _read(armature: Object, slot: Slot) -> Take:
+    return takes.read_take(armature, slot)
+
+
+def trail(armature: Object, slot: Slot, bone: str, frame: float) -> Array:
+    """Where the bone's tail is (samples, 3) in the world around a frame."""
+    take = _read(armature, slot)
+    seconds = take.timing.seconds_at(frame) + np.array([-TRAIL_SECONDS, TRAIL_SECONDS])
+    first, last = np.clip(seconds * take.timing.rate, 0, take.timing.count - 1).astype(int)
+    return forward(take.motion.cut(first, last + 1)).tail(take.rig.skeleton.names.index(bone))
+
+
+@lru_cache(maxsize=1)
+def _roles(
+    armature: Object, slot: Slot | None, chosen: tuple[tuple[str, str], ...]
+) -> dict[str, str]:
+    return takes.current_take(armature).anatomy.roles()
+
+
+def roles(armature: Object) -> dict[str, str]:
+    """The bone in each role, as found and corrected."""
+    chosen = tuple((records.ROLES.get(armature) or {}).items())
+    return _roles(armature, takes.current_slot(armature), chosen)
+
+
+def set_role(armature: Object, role: str, bone: str) -> Outcome:
+    """An empty name leaves the role to be found again."""
+    if bone and bone not in armature.pose.bones:
+        raise UserError(f'"{armature.name}" has no bone "{bone}": choose one from the list')
+    chosen = {**(records.ROLES.get(armature) or {}), role: bone}
+    chosen = {role: bone for role, bone in chosen.items() if bone}
+    records.ROLES.set(armature, chosen)
+    try:
+        find_anatomy(takes.current_take(armature).motion, chosen)
+    except UserError as error:  # a limb passes through such states while its bones are being set
+        return Outcome("Role set", (str(error),))
+    return Outcome("Role set")

@@ -1,0 +1,170 @@
+"""Keeping the active action, our NLA layout and the markers in step with the current take."""
+
+import math
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+
+import bpy
+from bpy.types import Object
+
+from ..algorithms.motion.errors import UserError
+from ..algorithms.segmentation.model import Segmentation
+from ..algorithms.segmentation.segmenter import find_cycles
+from ..scene import layout, markers, playback, records, takes, writing
+from ..scene.armatures import editable_armature
+from ..scene.slots import Slot
+from ..scene.takes import Take
+from ..scene.timing import Timing
+from . import analyses
+
+QUICK_TO_ANALYSE = 1_000_000  # bone poses that take about a second
+
+
+def ready_armature() -> Object:
+    """The active armature, with any edits to the markers read back."""
+    armature = editable_armature()
+    sync_markers(armature)
+    return armature
+
+
+def timing_of(armature: Object, slot: Slot) -> Timing:
+    return takes.slot_timing(slot, takes.live_rig(armature))
+
+
+def numbered_labels(segmentation: Segmentation) -> list[str]:
+    """Walk, Jump, Walk 2."""
+    seen: Counter[str] = Counter()
+    names = []
+    for behaviour in segmentation.behaviours:
+        seen[behaviour.label] += 1
+        number = seen[behaviour.label]
+        names.append(behaviour.label if number == 1 else f"{behaviour.label} {number}")
+    return names
+
+
+def lay_out_take(armature: Object, slot: Slot, segmentation: Segmentation, timing: Timing) -> None:
+    """One strip for each behaviour. Neighbours overlap through their transition."""
+    if layout.our_tracks(armature) and not layout.cut_from(armature):
+        layout.keep_aside(armature)
+    behaviours = [each for each in segmentation.segments() if each.kind == "behaviour"]
+    starts, ends = [timing.first], []
+    for earlier, later in pairwise(behaviours):
+        starts.append(max(math.floor(timing.frame_at(earlier.end) + 0.5), starts[-1]))
+        ends.append(max(math.floor(timing.frame_at(later.start) + 0.5), starts[-1]))
+    names = numbered_labels(segmentation)
+    strips = [
+        layout.Strip(name, slot, first, last)
+        for name, first, last in zip(names, starts, [*ends, timing.last], strict=True)
+        if last > first  # a behaviour shorter than a frame has no room for a strip
+    ]
+    layout.lay_out(armature, strips)
+    writing.activate(armature, None)
+
+
+def adopt(
+    take: Take, result: Slot, timing: Timing | None = None, rebuild: bool = True
+) -> tuple[str, ...]:
+    """Has the armature play a tool's result in place of `take`. Gives any warnings."""
+    armature, timing = take.armature, timing or timing_of(take.armature, result)
+    records.AFTER.set(armature, None)
+    segmentation = records.SEGMENTATION.get(result)
+    under = layout.cut_from(armature)
+    affected = layout.is_playing(armature) and (not take.slot or under in (take.slot, result))
+    warnings: tuple[str, ...] = ()
+    if affected and rebuild and under and segmentation:
+        lay_out_take(armature, result, segmentation, timing)
+    else:
+        writing.activate(armature, result)
+        if affected:
+            layout.mute(armature)
+            warnings = ("The Smooth & Segment tracks are muted, so that the new action plays",)
+    _show_markers(result, timing)
+    return warnings
+
+
+def _show_markers(slot: Slot, timing: Timing) -> None:
+    if segmentation := records.SEGMENTATION.get(slot):
+        markers.show(bpy.context.scene, slot, markers.view_of(slot, timing), segmentation)
+    else:
+        markers.clear(bpy.context.scene)
+
+
+def store_segmentation(armature: Object, slot: Slot, segmentation: Segmentation | None) -> None:
+    """Stores it on the take, and brings the markers and our layout up to date."""
+    records.SEGMENTATION.set(slot, segmentation)
+    timing = timing_of(armature, slot)
+    _show_markers(slot, timing)
+    if segmentation and layout.is_playing(armature) and layout.cut_from(armature) == slot:
+        data = armature.animation_data
+        on_top = Slot.of(data, armature) if data.action else None
+        lay_out_take(armature, slot, segmentation, timing)
+        writing.activate(armature, on_top)
+
+
+def with_new_cycles(armature: Object, slot: Slot, edited: Segmentation) -> Segmentation:
+    """Finds the cycles again in each behaviour whose ends have moved."""
+    stored = records.SEGMENTATION.get(slot)
+    known = set(stored.spans()) if stored else set()
+    if known.issuperset(edited.spans()):
+        return edited
+    key = records.ANALYSIS.get(slot)
+    analysis = analyses.cached(key)
+    if not analysis:
+        if timing_of(armature, slot).count * len(armature.pose.bones) > QUICK_TO_ANALYSE:
+            return edited
+        key, analysis = analyses.analysis_of(
+            takes.read_take(armature, slot), analyses.method_of(key)
+        )
+        records.ANALYSIS.set(slot, key)
+    behaviours = tuple(
+        behaviour if span in known else replace(behaviour, cycles=find_cycles(analysis, *span))
+        for behaviour, span in zip(edited.behaviours, edited.spans(), strict=True)
+    )
+    return replace(edited, behaviours=behaviours)
+
+
+def _current_or_none(armature: Object) -> Slot | None:
+    try:
+        return takes.current_slot(armature)
+    except UserError:
+        return None
+
+
+def sync_markers(armature: Object) -> bool:
+    """Reads edits to the markers back, and has them show this armature's take. True if changed."""
+    scene = bpy.context.scene
+    changed = False
+    if shown := markers.shown(scene):
+        slot, view = shown
+        stored = records.SEGMENTATION.get(slot)
+        edited = stored and markers.read(scene, view, stored)
+        if changed := edited is not stored:
+            players = [o for o in (armature, *scene.objects) if o.type == "ARMATURE"]
+            player = next((o for o in players if slot in playback.playing_slots(o)), None)
+            if player:
+                store_segmentation(player, slot, edited and with_new_cycles(player, slot, edited))
+            else:
+                records.SEGMENTATION.set(slot, edited)
+                markers.clear(scene)
+
+    current = _current_or_none(armature)
+    shown = markers.shown(scene)
+    is_comparing = shown is not None and records.AFTER.get(armature) == shown[0].action
+    if is_comparing or (shown and shown[0] == current):
+        return changed
+    if current and records.SEGMENTATION.get(current):
+        _show_markers(current, timing_of(armature, current))
+        return True
+    changed = changed or records.MARKER_VIEW.get(scene) is not None
+    markers.clear(scene)
+    return changed
+
+
+def own_slot(take: Take) -> Slot:
+    """The action on which things about the take are stored. NLA strips are baked into one."""
+    if take.slot and not take.slot.action.library:
+        return take.slot
+    slot = writing.derive(take, take.name, {})
+    adopt(take, slot, take.timing)
+    return slot

@@ -1,0 +1,82 @@
+"""Correcting the current take's segmentation."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from bpy.types import Object
+
+from ..algorithms.motion.errors import UserError
+from ..algorithms.segmentation import edits
+from ..algorithms.segmentation.model import Segmentation
+from ..algorithms.segmentation.segmenter import segment
+from ..scene import markers, records, takes
+from ..scene.slots import Slot
+from . import analyses, results
+from .clean_up import clean_up, describe
+from .job import Outcome
+from .settings import JobSettings
+
+
+def segmented(armature: Object) -> tuple[Slot, Segmentation]:
+    slot = takes.current_slot(armature)
+    segmentation = slot and records.SEGMENTATION.get(slot)
+    if not slot or not segmentation:
+        raise UserError("The take has no segments yet: run Segment first")
+    return slot, segmentation
+
+
+def check_index(segmentation: Segmentation, index: int) -> None:
+    if not 0 <= index < len(segmentation.behaviours):
+        raise UserError("There is no such behaviour: choose one in the list")
+
+
+def _edit(armature: Object, index: int, change: Callable[[Segmentation], Segmentation]) -> Outcome:
+    slot, segmentation = segmented(armature)
+    check_index(segmentation, index)
+    edited = results.with_new_cycles(armature, slot, change(segmentation))
+    results.store_segmentation(armature, slot, edited)
+    return Outcome(describe(edited))
+
+
+def rename(armature: Object, index: int, label: str, whole_class: bool) -> Outcome:
+    label = " ".join(label.split())
+    if not 0 < len(label.encode()) <= markers.LONGEST_LABEL:
+        raise UserError("That name does not fit on a marker: give one that is short but not empty")
+    return _edit(armature, index, lambda old: edits.renamed(old, index, label, whole_class))
+
+
+def set_transition(armature: Object, index: int, seconds: float) -> Outcome:
+    def change(old: Segmentation) -> Segmentation:
+        return edits.changed(old, index, replace(old.behaviours[index], transition=seconds))
+
+    return _edit(armature, index, change)
+
+
+def split(armature: Object, frame: float) -> Outcome:
+    time = results.timing_of(armature, segmented(armature)[0]).seconds_at(frame)
+    return _edit(armature, 0, lambda old: edits.split(old, time))
+
+
+def merge(armature: Object, index: int) -> Outcome:
+    return _edit(armature, index, lambda old: edits.merged(old, index))
+
+
+def frames_of(armature: Object, index: int) -> tuple[int, int]:
+    """The first and last frame of a behaviour, without its transitions."""
+    slot, segmentation = segmented(armature)
+    check_index(segmentation, index)
+    timing = results.timing_of(armature, slot)
+    part = [each for each in segmentation.segments() if each.kind == "behaviour"][index]
+    return round(timing.frame_at(part.start)), round(timing.frame_at(part.end))
+
+
+def resegment(armature: Object, settings: JobSettings) -> Outcome:
+    """Cuts the take again from its cached analysis, without reading its keys."""
+    slot, _ = segmented(armature)
+    key = records.ANALYSIS.get(slot)
+    analysis = analyses.cached(key)
+    if not analysis or analyses.method_of(key) != settings.segment_method:
+        return clean_up(armature, replace(settings, steps=frozenset({"segment"}))).run()
+    segmentation = segment(analysis, settings.segmenting)
+    results.store_segmentation(armature, slot, segmentation)
+    return Outcome(describe(segmentation))

@@ -1,0 +1,255 @@
+"""Laying clips out one after another in the NLA, and mending such a layout."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import bpy
+import numpy as np
+from bpy.types import NlaStrip, Object
+
+from ..algorithms.blending.sequence import Arrangement, Clip, arrange
+from ..algorithms.motion.anatomy import find_anatomy
+from ..algorithms.motion.contacts import Contacts
+from ..algorithms.motion.errors import UserError
+from ..algorithms.motion.limits import check_take
+from ..algorithms.motion.progress import Progress, stage
+from ..algorithms.motion.resampling import resample
+from ..algorithms.segmentation import edits
+from ..algorithms.segmentation.model import Segmentation
+from ..scene import layout, records, takes, writing
+from ..scene.importing import cover
+from ..scene.rig import Channel
+from ..scene.slots import Slot
+from ..scene.takes import Take
+from ..scene.timing import Timing, scene_fps
+from . import clips, results, segments
+from .feet import contacts_of
+from .job import Commit, Job, Outcome, counted
+
+MOVED = 0.02  # frames by which a strip's end must have moved to count as trimmed
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str  # of an action
+    repeats: int = 1
+    blend: float | None = None  # seconds, for the join into it; None is automatic
+    trim: tuple[float, float] | None = None  # the seconds of the action to use
+    label: str = ""  # of its strip, where that is not the action's name
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sequenced(Outcome):
+    entries: tuple[Entry, ...]
+
+
+def _clip(take: Take, contacts: Contacts | None, entry: Entry, rate: float) -> tuple[Clip, float]:
+    """The entry's part of the take at the sequence's rate, and the second at which it starts."""
+    first, stop = clips.samples_between(take, *(entry.trim or (0, np.inf)))
+    name = entry.label or entry.name
+    if stop - first < 2:
+        raise UserError(f'Nothing is left of the clip "{name}" after its trim: lengthen it')
+    start, motion = first / take.timing.rate, take.motion.cut(first, stop)
+    anatomy = find_anatomy(motion, take.roles) if entry.trim else take.anatomy
+    anatomy = replace(take.anatomy, floor=anatomy.floor)
+    contacts = contacts and contacts.cut(start, start + motion.duration)
+    return Clip(resample(motion, rate), anatomy, contacts, name, entry.blend), start
+
+
+def sequence(
+    armature: Object, entries: Sequence[Entry], frame: float | None = None
+) -> Job[Sequenced]:
+    """The entries in order, starting at `frame` or else at the scene's first."""
+    if not entries:
+        raise UserError("The sequence is empty: add a clip, or fill it from the segments")
+    sources = {name: takes.read_clip(armature, name) for name in {entry.name for entry in entries}}
+    rate, fps = max(take.timing.rate for take in sources.values()), scene_fps()
+    start = bpy.context.scene.frame_start if frame is None else frame
+
+    def compute(progress: Progress) -> Commit[Sequenced]:
+        contacts = {name: contacts_of(take) for name, take in sources.items()}
+        made = {e: _clip(sources[e.name], contacts[e.name], e, rate) for e in set(entries)}
+        samples = sum(len(made[entry][0].motion) * entry.repeats for entry in entries)
+        check_take(samples, len(made[entries[0]][0].motion.skeleton), "The sequence")
+        order = [entry for entry in entries for _ in range(entry.repeats)]
+        arrangement = arrange([made[entry][0] for entry in order], stage(progress, 0.1, 1))
+
+        def commit() -> Sequenced:
+            last = arrangement.placed[-1]
+            timing = Timing(start, fps / rate, last.at + last.last - last.first + 1, fps)
+            parts = [(sources[entry.name], entry, made[entry][1]) for entry in order]
+            _write(armature, arrangement, parts, timing)
+            message = f"{counted(len(order), 'clip')} in the NLA, {timing.duration:.1f} s"
+            return Sequenced(message, entries=tuple(entries))
+
+        return commit
+
+    return Job(compute)
+
+
+def _write(
+    armature: Object,
+    arrangement: Arrangement,
+    parts: list[tuple[Take, Entry, float]],
+    timing: Timing,
+) -> None:
+    rig, played = parts[0][0].rig, arrangement.played()
+    # The NLA resets a channel that one strip lacks, so all strips key the same ones.
+    keyed: set[Channel] = {channel for take, _, _ in parts for channel in take.curves}
+    keyed |= writing.all_curves(rig, played, ()).keys()
+    guide = writing.all_curves(rig, played, keyed)
+    stale = _unedited_placements(armature)
+
+    def frame(sample: int) -> float:
+        return timing.first + sample * timing.step
+
+    strips = []
+    for placed, (take, entry, second) in zip(arrangement.placed, parts, strict=True):
+        name, motion = entry.label or entry.name, placed.motion
+        curves = writing.curves_through(rig, motion, placed.first, guide, placed.at)
+        own = replace(timing, first=frame(placed.at - placed.first), count=len(motion))
+        times = second + np.arange(len(motion)) / motion.rate
+        slot = writing.derive_retimed(take, f"{name} placed", curves, own, times)
+        shown = (frame(placed.at), frame(placed.at + placed.last - placed.first))
+        origin = own.first - second * timing.fps
+        records.PLACEMENT.set(slot, records.Placement(shown, origin, entry.trim, entry.blend))
+        records.SOURCE.set(slot, bpy.data.actions[entry.name])
+        strips.append(layout.Strip(name, slot, *shown))
+
+    transitions = []
+    for join, (earlier, later) in zip(arrangement.joins, pairwise(strips), strict=True):
+        if join.motion is not None:
+            # A sample to spare at each end leaves no gap between strips, however frames round.
+            first, stop = max(join.at - 1, 0), min(join.at + join.length + 2, timing.count)
+            own = replace(timing, first=frame(first), count=stop - first)
+            name = f"{earlier.name} to {later.name}"
+            curves = {channel: values[first:stop] for channel, values in guide.items()}
+            slot = writing.create(armature, rig, name, curves, own)
+            records.PLACEMENT.set(slot, records.Placement((own.first, own.last), 0, None, None))
+            free = transitions[-1].last if transitions else -np.inf
+            transitions.append(layout.Strip(name, slot, max(own.first, free), own.last))
+
+    layout.lay_out(armature, strips, transitions)
+    writing.activate(armature, None)
+    records.AFTER.set(armature, None)
+    bpy.data.batch_remove([s.action for s in stale if s.action.users <= s.action.use_fake_user])
+    for strip in (*strips, *transitions):
+        strip.slot.action.name = strip.name + (" placed" if strip in strips else "")
+    cover(timing)
+    results.sync_markers(armature)
+
+
+def _unedited_placements(armature: Object) -> list[Slot]:
+    """The actions in our tracks that were made for the sequence and are still as made."""
+    strips = [strip for track in layout.our_tracks(armature) for strip in track.strips]
+    slots = {Slot.of(strip, armature) for strip in strips if strip.action}
+    rig = takes.live_rig(armature)
+    return [
+        slot
+        for slot in slots
+        if records.PLACEMENT.get(slot) and takes.is_unedited(takes.read_take(armature, slot, rig))
+    ]
+
+
+def _entry(armature: Object, strip: NlaStrip, unedited: list[Slot]) -> Entry:
+    if abs(strip.scale - 1) > 1e-3 or strip.use_reverse:
+        raise UserError(f'The strip "{strip.name}" is scaled or reversed: set it back to realign')
+    slot = Slot.of(strip, armature)
+    ends, repeats = (strip.action_frame_start, strip.action_frame_end), max(round(strip.repeat), 1)
+    placement, source = records.PLACEMENT.get(slot), records.SOURCE.get(slot)
+    if not (placement and source and slot in unedited):
+        timing = takes.read_clip(armature, slot.name).timing
+        start, end = (timing.seconds_at(end) for end in ends)
+        return Entry(slot.name, repeats, None, (start, end), strip.name)
+    fps = records.FPS.get(slot) or scene_fps()
+    start, end = (
+        (now - placement.origin) / fps if abs(now - shown) > MOVED else before
+        for now, shown, before in zip(
+            ends, placement.shown, placement.trim or (0, np.inf), strict=True
+        )
+    )
+    trim = None if (start, end) == (0, np.inf) else (start, end)
+    label = re.sub(r"\.\d{3}$", "", strip.name)  # Blender numbers strips of one name
+    return Entry(source.name, repeats, placement.blend, trim, "" if label == source.name else label)
+
+
+def realign(armature: Object) -> Job[Sequenced]:
+    """Builds the sequence again from its strips, in the order and with the trims that they have."""
+    strips = [strip for strip in layout.clip_strips(armature) if strip.action and not strip.mute]
+    if not strips:
+        raise UserError("The Smooth & Segment tracks hold no strips: build a sequence first")
+    unedited = _unedited_placements(armature)
+    entries: list[Entry] = []
+    for entry in (_entry(armature, strip, unedited) for strip in strips):
+        before = entries[-1] if entries else None
+        if before and replace(before, repeats=entry.repeats) == entry:
+            entries[-1] = replace(before, repeats=before.repeats + entry.repeats)
+            continue
+        if before and before.name == entry.name and before.trim and entry.trim:
+            (a, b), (c, d) = before.trim, entry.trim
+            if a < c <= b < d:  # neighbours in one take, overlapping through their transition
+                entries[-1] = replace(before, trim=(a, (b + c) / 2))
+                entry = replace(entry, trim=((b + c) / 2, d))
+        entries.append(entry)
+    return sequence(armature, entries, strips[0].frame_start)
+
+
+def entries_of_segments(armature: Object) -> list[Entry]:
+    """The take's behaviours from cut to cut, so that in this order they play the take."""
+    slot, segmentation = segments.segmented(armature)
+    labels = results.numbered_labels(segmentation)
+    spans = zip(labels, segmentation.spans(), strict=True)
+    return [Entry(slot.name, trim=span, label=label) for label, span in spans]
+
+
+def drop_segment(armature: Object, index: int) -> Job[Outcome]:
+    """The take without one behaviour. One from the middle leaves a join like a sequence's."""
+    slot, segmentation = segments.segmented(armature)
+    segments.check_index(segmentation, index)
+    if len(segmentation.behaviours) == 1:
+        raise UserError("This is the take's only behaviour: split it first, or use Trim")
+    take, (start, end) = takes.read_take(armature, slot), segmentation.spans()[index]
+    if index in (0, len(segmentation.behaviours) - 1):
+        kept = (0, start) if index else (end, segmentation.duration)
+        frames = (take.timing.frame_at(kept[0]), take.timing.frame_at(kept[1]))
+        return Job(lambda _: lambda: clips.trim(armature, frames))
+    rate = take.timing.rate
+
+    def compute(progress: Progress) -> Commit[Outcome]:
+        contacts = contacts_of(take)
+        parts = [
+            _clip(take, contacts, Entry(take.name, trim=t), rate)
+            for t in ((0, start), (end, np.inf))
+        ]
+        arrangement = arrange([clip for clip, _ in parts], progress)
+        motion, later, join = arrangement.played(), arrangement.placed[1], arrangement.joins[0]
+        removed = parts[1][1] + (later.first - later.at) / rate
+        seam = (join.at + join.length / 2) / rate
+        times = np.arange(len(motion)) / rate
+        times[times > seam] += removed
+        curves = writing.all_curves(take.rig, motion, take.curves)
+
+        def commit() -> Outcome:
+            timing = replace(take.timing, count=len(motion))
+            result = writing.derive_retimed(take, f"{take.name} trimmed", curves, timing, times)
+            left = _closed_up(segmentation, index, removed, seam, join.length / rate)
+            records.SEGMENTATION.set(result, replace(left, duration=motion.duration))
+            label = segmentation.behaviours[index].label
+            return Outcome(f'Dropped "{label}"', results.adopt(take, result, timing))
+
+        return commit
+
+    return Job(compute)
+
+
+def _closed_up(
+    whole: Segmentation, index: int, removed: float, seam: float, blend: float
+) -> Segmentation:
+    earlier, later = whole.behaviours[:index], whole.behaviours[index + 1 :]
+    moved = [replace(each, cut=each.cut - removed) for each in later]
+    moved[0] = replace(moved[0], cut=seam, transition=blend)
+    cycles = [t for each in earlier for t in each.cycles if t < seam]
+    cycles += [t - removed for each in later for t in each.cycles if t - removed > seam]
+    return edits.rebuilt([*earlier, *moved], cycles, whole.duration - removed)
