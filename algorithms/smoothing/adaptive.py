@@ -12,6 +12,7 @@ from .kalman import adaptive_path
 from .noise import Noise, identify_noise
 from .signals import by_track
 from .spaces import calmer_in_world, into_spaces, out_of_spaces
+from .stilling import still_feet
 from .tracks import Tracks
 from .wiener import refine
 
@@ -19,6 +20,7 @@ GROUP = 64  # tracks that are filtered together, at most
 CLEAN = np.radians(0.02)  # the noise level up to which a channel is left alone
 EXTRA_NOISE = np.radians(0.5)  # assumed at EXTRA_RATE for each unit of strength above 1
 EXTRA_RATE = 30.0  # samples per second
+MOSTLY_WORLD = 0.25  # the share of the bones from which noise counts as measured in the world
 TINY = 1e-6  # radians
 
 
@@ -34,6 +36,7 @@ def smooth_adaptively(
     mixed = into_spaces(motion, in_world)
     quats, translations = np.array(mixed.rotations, float), np.array(motion.translations, float)
     variances = np.zeros(len(strengths))
+    doubts = np.zeros((len(strengths), 2, 3, 3))
     groups = tracks.groups(GROUP)
     for index, group in enumerate(groups):
         progress(index / len(groups))
@@ -43,11 +46,34 @@ def smooth_adaptively(
         variances[group.turning] = by_track(noise.variance.mean(axis=0) / 3)[: len(group.turning)]
         # Bones that are not to change still show how the others move.
         wanted = np.repeat(np.where(strengths > 0, strengths, 1)[group.bones], 3)
-        curves = denoise(chart.curves, gaps, assumed_noise(noise, wanted, motion.rate), motion.rate)
+        noise = assumed_noise(noise, wanted, motion.rate)
+        curves = denoise(chart.curves, gaps, noise, motion.rate)
         quats[:, group.turning], travel = chart.restore(curves)
         translations[:, group.travelling] = travel / group.gains
+        kinds = (np.arange(len(group.bones)) >= len(group.turning)).astype(int)
+        doubts[group.bones, kinds] = _doubts(chart, noise, motion.rate)
+        doubts[group.travelling, 1] /= group.gains[..., None] ** 2
     quats = out_of_spaces(motion.skeleton, quats, in_world)
-    return replace(motion, rotations=quats, translations=translations), variances
+    result = replace(motion, rotations=quats, translations=translations)
+    doubts[strengths == 0] = 0
+    if in_world.sum() > MOSTLY_WORLD * len(tracks.turning):
+        # The hips' error is then their own, and correcting it would tilt the whole upper body.
+        doubts[motion.skeleton.chain(tracks.anatomy.hips), 0] = 0
+    return still_feet(result, tracks.anatomy, doubts), variances
+
+
+def _doubts(chart: Chart, noise: Noise, rate: float) -> Array:
+    """The noise's density at low frequencies (tracks, 3, 3), in each bone's own axes."""
+    moves = np.ptp(chart.curves, axis=0) > TINY
+    usual = np.median(noise.variance[:: len(noise.variance) // 64 + 1], axis=0)
+    density = usual * np.sqrt((1 + noise.memory) / (1 - noise.memory)) / rate
+    density *= _noisiness(noise) * moves
+    return chart.axes * density.reshape(-1, 1, 3) @ chart.axes.swapaxes(1, 2)
+
+
+def _noisiness(noise: Noise) -> Array:
+    """For each channel, from 0 if it is clean to 1."""
+    return ease(np.sqrt(noise.variance.max(axis=0)) / CLEAN - 1)
 
 
 def assumed_noise(noise: Noise, strengths: Array, rate: float) -> Noise:
@@ -63,7 +89,7 @@ def assumed_noise(noise: Noise, strengths: Array, rate: float) -> Noise:
 
 def denoise(curves: Array, missing: Array, noise: Noise, rate: float) -> Array:
     """Curves (frames, channels) without their noise. Clean ones change only where missing."""
-    share = ease(np.sqrt(noise.variance.max(axis=0)) / CLEAN - 1)
+    share = _noisiness(noise)
     if not share.any() and not missing.any():
         return curves
     pilot = adaptive_path(curves, missing, noise, rate)

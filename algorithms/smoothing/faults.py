@@ -18,6 +18,7 @@ OVER_NOISE = 3.0  # times the track's usual change of pace, for a step to count 
 OVER_MOTION = 5.5  # times the changes of pace nearby, for two jumps to count as a pop
 MISMATCH = 0.6  # of the larger jump: how far the way back may differ from the way out
 NEARBY = 4  # steps on each side of a jump
+MOST_JUMPS = 4  # among those steps; more are a burst of noise
 STILL = 1e-7  # radians in a step that only repeats a sample
 LIVELY = np.radians(0.5)  # a usual change of pace with which no sample repeats by chance
 CATCH_UP = 2.5  # times the steps after it, for the step that ends a freeze
@@ -115,6 +116,7 @@ def _pops(
     calmed = np.where(alike[..., None], paces[around], steps[around])
     roughness = np.sqrt(np.mean(length(np.diff(calmed, axis=2)) ** 2, axis=(0, 2)))
     clarity = smaller[plausible] / (roughness + STILL)
+    clarity[(alike & (np.diff(around, prepend=-1) > 0)).sum(axis=2).max(axis=0) > MOST_JUMPS] = 0
     found, used = [], set[int]()
     for pair in np.lexsort((-clarity, back - out)):
         pop = {int(ends[0, pair]), int(ends[1, pair])}

@@ -15,7 +15,7 @@ from .spectra import noise_spectrum
 
 LOWEST_CUTOFF = 0.3  # hertz
 LOOSEST = 1e-4
-EFFORT_REACH = 0.14  # seconds on each side, in each of two running means of the acceleration
+EFFORT_REACH = 0.1  # seconds on each side, in each of two running means of the acceleration
 FROM_TRACK = 0.3  # the share of a channel's effort that is its track's
 FROM_BODY = 0.2  # and that is the whole body's
 CALM = 0.03  # of the mean effort, the least that a moment is given

@@ -24,7 +24,7 @@ STEEPEST_EDGE = 5.0  # the power of frequency by which a spectrum may fall just 
 FAINT = np.radians(0.1)  # the level up to which a tremor at the top of the spectrum is noise
 BEYOND_MOTION = 15.0  # hertz above which no body moves for long
 BURST = 1.6  # times the steady noise's power, from which the excess is noise too
-UNEVENNESS = 3.0  # times its quietest window, up to which a burst's windows count
+UNEVENNESS = 2.3  # times its quietest window, up to which a burst's windows count
 FLATNESS = 3.0  # power of the middle over the top of the spectrum, up to which a burst is noise
 
 
@@ -59,10 +59,10 @@ def identify_noise(curves: Array, missing: Array, rate: float) -> Noise:
             if bins == len(spectra.hertz) and _reaches(spectra, moving, below):
                 filtered, bins = True, below
     shape = noise_spectrum(spectra.angles, fit.memory).T @ spectra.response[:, :bins]
-    local = spectra.power[..., :bins] * spectra.whole[..., None] / shape.astype(np.float32)
+    local = spectra.power[..., :bins] / shape.astype(np.float32)
     # Where only noise is left at the top, a faint tremor need not be flat to count as noise.
     faint = FAINT**2 if filtered or spectra.hertz[bins - 1] > 1.5 * BEYOND_MOTION else 0.0
-    bursts = _bursts(local, fit.variance, spectra.hertz[:bins], faint)
+    bursts = _bursts(local, fit.variance, spectra.hertz[:bins], faint * spectra.whole)
     positions = np.interp(np.arange(len(curves)), spectra.centres, np.arange(len(bursts)))
     return Noise(read_at(fit.variance + bursts, positions), fit.memory)
 
@@ -126,7 +126,7 @@ def _explains_octave(spectra: Spectra, power: Array, fit: _Fit, below: int) -> b
     return bool(np.median(shares) > PLATEAU)
 
 
-def _bursts(power: Array, steady: Array, hertz: Array, faint: float) -> Array:
+def _bursts(power: Array, steady: Array, hertz: Array, faint: Array) -> Array:
     """Variance (windows, channels) beyond the steady noise, as where a tracker loses a limb.
 
     Fast motion and impacts raise the top of the spectrum too, but not for long and not flatly.
@@ -144,5 +144,5 @@ def _bursts(power: Array, steady: Array, hertz: Array, faint: float) -> Array:
     total = np.maximum(by_track(top), 1e-30)
     flat = ease(2 - by_track(middle) / total / FLATNESS)
     excess = np.maximum(lasting - BURST * by_track(steady), 0)
-    excess = np.maximum(flat * excess, np.minimum(excess, 3 * faint))
+    excess = np.maximum(flat * excess, np.minimum(excess, by_track(faint)))
     return np.maximum(top, 0) * np.repeat(excess / total, 3, axis=1)

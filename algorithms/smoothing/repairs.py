@@ -44,9 +44,13 @@ def without_faults(motion: Motion, tracks: Tracks, known: Array) -> tuple[Motion
     found = damage > known
     if not found.any():
         return motion, damage
-    holed = motion.map(np.array)
-    holed.rotations[found[..., 0]] = holed.translations[found[..., 1]] = np.nan
-    return replace(gaps.bridged(holed), scales=motion.scales), damage
+    bones = np.flatnonzero(found.any(axis=0).any(axis=1))
+    holed = motion.map(lambda values: values[:, bones])
+    holed.rotations[found[:, bones, 0]] = holed.translations[found[:, bones, 1]] = np.nan
+    lines = gaps.bridged(holed)
+    quats, translations = motion.rotations.copy(), motion.translations.copy()
+    quats[:, bones], translations[:, bones] = lines.rotations, lines.translations
+    return replace(motion, rotations=quats, translations=translations), damage
 
 
 def list_repairs(damage: Array, motion: Motion) -> tuple[Repair, ...]:

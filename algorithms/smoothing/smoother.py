@@ -45,7 +45,8 @@ def smooth(
     strengths = _strengths(anatomy, settings)
     weights = span_weights(len(motion), motion.rate, settings.span)
     known = known_damage(motion, unkeyed if settings.repair else None)
-    motion = gaps.bridged(motion)
+    if known.any():
+        motion = gaps.bridged(motion)
     every_track = Tracks.of(motion, anatomy)
     hinges = find_hinges(motion, anatomy) if settings.limit_hinges else []
     stretches = split(len(motion), find_breaks(motion, anatomy), motion.rate)

@@ -14,7 +14,7 @@ from ..motion.arrays import Array, length
 from ..motion.kinematics import world_rotations
 from ..motion.model import Motion, Skeleton
 
-PROBES = 160  # moments at which the roughness is measured
+PROBES = 100  # moments at which the roughness is measured
 ORDER = 4  # of the difference that measures it
 CALMER = 0.92  # roughness in the world over that against the parent, below which the world wins
 LOCKED = 1e-12  # the mean square of a quaternion component that a joint does not use

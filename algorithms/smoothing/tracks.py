@@ -23,6 +23,7 @@ class Tracks:
     turning: Array  # bone indices
     travelling: Array
     gains: Array  # (travelling, 1), from a bone's translation to radians
+    anatomy: Anatomy
 
     @classmethod
     def of(cls, motion: Motion, anatomy: Anatomy) -> "Tracks":
@@ -33,7 +34,7 @@ class Tracks:
         units = np.cbrt(np.abs(np.linalg.det(spaces[np.array(skeleton.parents)[carriers]])))
         depths = [len(skeleton.chain(bone)) for bone in range(len(skeleton))]
         gains = np.where(units > 0, units, 1)[:, None] / (LEVER * anatomy.size)
-        return cls(np.argsort(depths, kind="stable"), carriers, gains)
+        return cls(np.argsort(depths, kind="stable"), carriers, gains, anatomy)
 
     @property
     def bones(self) -> Array:
@@ -45,13 +46,17 @@ class Tracks:
         turns = np.ptp(cosines, axis=0)[self.turning] > CONSTANT**2
         ranges = np.ptp(motion.translations[:, self.travelling], axis=0) * self.gains
         travels = ranges.max(axis=1) > CONSTANT
-        return Tracks(self.turning[turns], self.travelling[travels], self.gains[travels])
+        return Tracks(
+            self.turning[turns], self.travelling[travels], self.gains[travels], self.anatomy
+        )
 
     def groups(self, most: int) -> list["Tracks"]:
         """Even groups of at most `most` turning tracks. The first one also holds the travel."""
         first, *others = np.array_split(self.turning, len(self.turning) // most + 1)
-        rest = [Tracks(group, self.travelling[:0], self.gains[:0]) for group in others]
-        return [Tracks(first, self.travelling, self.gains), *rest]
+        rest = [
+            Tracks(group, self.travelling[:0], self.gains[:0], self.anatomy) for group in others
+        ]
+        return [Tracks(first, self.travelling, self.gains, self.anatomy), *rest]
 
     def read(self, motion: Motion) -> tuple[Array, Array]:
         """Rotations (frames, turning, 4) and positions (frames, travelling, 3)."""

@@ -58,6 +58,20 @@ def test_noise_on_each_bone_in_the_world_still_cancels_along_a_limb():
     assert error(smoothed(noisy).motion, clean) < 0.95 * best_blur(noisy, clean)
 
 
+@pytest.mark.parametrize("rate", [30.0, 120.0])
+def test_planted_feet_slide_less_than_after_any_gaussian(rate):
+    clean = figure(rate)
+    feet = [leg.end for leg in find_anatomy(clean).legs]
+
+    def steps(motion):
+        return length(np.diff(forward(motion).heads[:, feet], axis=0))
+
+    noisy, planted = shaken(clean, 1.0), steps(clean) * rate < 1e-3
+    blurred = [filtered(noisy, lambda v, s=s: blur(v, s * rate)) for s in (0.02, 0.04, 0.08, 0.16)]
+    best = min(steps(motion)[planted].mean() for motion in blurred)
+    assert steps(smoothed(noisy).motion)[planted].mean() < 0.85 * best
+
+
 def test_reports_each_bones_noise():
     degrees = np.array([0.3, 1.0, 4.0])
     noise = smoothed(shaken(swinging(), degrees[:, None])).noise
