@@ -1,0 +1,1 @@
+"""The batch: arguments, worker processes and reports."""

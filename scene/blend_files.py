@@ -1,0 +1,72 @@
+"""Starting afresh, and opening and saving .blend files."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+from mathutils import Vector
+
+from ..algorithms.motion.arrays import Array
+from ..algorithms.motion.errors import UserError
+from . import playback
+from .armatures import leave_edit_modes, select_only
+
+VIEW_DISTANCE = 1.6  # diagonals of the box that the character moves in
+
+
+def start_empty() -> None:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+
+
+def open_file(path: Path) -> Object:
+    """Runs none of the file's scripts. Gives its animated armature, and makes that active."""
+    bpy.context.preferences.filepaths.use_scripts_auto_execute = False
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
+    except RuntimeError:
+        raise UserError(
+            f"{path.name} is damaged, cut off or from a newer Blender than "
+            f"{bpy.app.version_string}: copy it again, or use the Blender that saved it"
+        ) from None
+    leave_edit_modes()
+    objects = bpy.context.view_layer.objects
+    armatures = [each for each in objects if each.type == "ARMATURE"]
+    animated = [each for each in armatures if _is_animated(each)]
+    if not animated:
+        lack = "no animation on an armature" if armatures else "no armature"
+        raise UserError(f"{path.name} has {lack} in its scene: save it with the animated skeleton")
+    active = objects.active and (objects.active.find_armature() or objects.active)
+    armature = max(animated, key=lambda each: (each == active, len(each.pose.bones), each.name))
+    armature.animation_data.use_tweak_mode = False
+    select_only([armature])
+    return armature
+
+
+def _is_animated(armature: Object) -> bool:
+    data = armature.animation_data
+    return bool(data and (data.action or playback.playing_tracks(armature)))
+
+
+def open_on(armature: Object, points: Array) -> None:
+    """Makes the armature active at the first frame, and has each viewport show the points."""
+    select_only([armature])
+    bpy.context.scene.frame_set(bpy.context.scene.frame_start)
+    low, high = points.min(axis=0), points.max(axis=0)
+    distance = VIEW_DISTANCE * float(np.linalg.norm(high - low)) or 1.0
+    for screen in bpy.data.screens:
+        for area in screen.areas:
+            space: Any = area.spaces.active
+            if area.type == "VIEW_3D":
+                space.region_3d.view_location = Vector((low + high) / 2)
+                space.region_3d.view_distance = distance
+                space.clip_end = max(space.clip_end, 10 * distance)
+
+
+def save(path: Path) -> None:
+    try:
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, check_existing=False)
+    except RuntimeError as error:
+        reason = str(error).strip().removeprefix("Error: ")
+        raise UserError(f"The .blend file cannot be saved ({reason}): check the folder") from None
