@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
-from bpy.types import Context, Event
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, StringProperty
+from bpy.types import Context, Event, PropertyGroup
 
 from ..workflows import captures, exporting
 from ..workflows.job import Job, Outcome
@@ -74,6 +74,10 @@ class LoadDemo(Tool):
         return captures.load_demo()
 
 
+class ExportedClip(PropertyGroup):
+    """Has only the name that every property group has."""
+
+
 class Export(FileTool):
     """Write what plays to a file"""
 
@@ -81,8 +85,12 @@ class Export(FileTool):
     bl_label = "Export"
     bl_options = {"REGISTER"}
 
+    fps: FloatProperty(name="Frame Rate", min=0, options={"SKIP_SAVE"})
+    clips: CollectionProperty(type=ExportedClip, options={"HIDDEN", "SKIP_SAVE"})
+
     def work(self, context: Context) -> Job[Outcome]:
-        return exporting.export(ready_armature(), self.path())
+        names = [clip.name for clip in self.clips]
+        return exporting.export(ready_armature(), self.path(), self.fps or None, names)
 
 
-CLASSES = (ImportCapture, LoadDemo, Export)
+CLASSES = (ImportCapture, LoadDemo, ExportedClip, Export)

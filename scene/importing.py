@@ -145,14 +145,28 @@ def _run_importer(path: Path) -> None:
                 "use a newer Blender, or export the file again as binary FBX or BVH"
             )
     except RuntimeError as error:
-        cause = str(error).strip().splitlines()
-        reason = next((line for line in reversed(cause) if not line.startswith("Location")), "")
         raise UserError(
-            f"{path.name} is damaged or cut off, so copy or export it again "
-            f"({reason.removeprefix('Error: ')[:120]})"
+            f"{path.name} is damaged or cut off, so copy or export it again ({reason(error)})"
         ) from None
 
 
 def _is_binary_fbx(path: Path) -> bool:
     with path.open("rb") as file:
         return file.read(18) == b"Kaydara FBX Binary"
+
+
+def reason(error: RuntimeError) -> str:
+    """The telling line of what an operator raised, which may hold a whole traceback."""
+    lines = [line for line in str(error).splitlines() if line and not line.startswith("Location")]
+    return "".join(lines[-1:]).removeprefix("Error: ")[:120]
+
+
+def require_add_on(path: Path) -> None:
+    """Blender's own importers and exporters can be switched off."""
+    name, label = ("fbx", "FBX") if path.suffix.lower() == ".fbx" else ("gltf", "glTF 2.0")
+    try:
+        getattr(bpy.ops.export_scene, name).get_rna_type()
+    except KeyError:
+        raise UserError(
+            f'The add-on "{label} format" is off: switch it on in Preferences > Add-ons'
+        ) from None

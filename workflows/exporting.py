@@ -1,25 +1,98 @@
-"""Writing what plays to a file."""
+"""Writing what plays, or named clips, to a file."""
 
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 from bpy.types import Object
 
 from ..algorithms.bvh import writing
-from ..algorithms.bvh.exporting import to_bvh
+from ..algorithms.bvh.exporting import Header, to_bvh
+from ..algorithms.motion import limits
 from ..algorithms.motion.errors import UserError
-from ..algorithms.motion.progress import Progress
-from ..scene import records, takes
-from .job import Commit, Job, Outcome
+from ..algorithms.motion.model import Motion
+from ..algorithms.motion.progress import Progress, stage
+from ..algorithms.motion.resampling import resample
+from ..scene import exporting, records, shown, takes
+from ..scene.takes import Take
+from .files import safe_names, written_whole
+from .job import Commit, Job, Outcome, counted
+
+__all__ = ["SUFFIXES", "Exported", "export", "written_whole"]
+
+SUFFIXES = (".bvh", ".fbx", ".glb")
+SLOWEST, FASTEST = 1, 1000  # frames a second
 
 
-def export(armature: Object, path: Path) -> Job[Outcome]:
-    if path.suffix.lower() != ".bvh":
-        raise UserError(f"{path.name} has no known format: end the name in .bvh")
-    take = takes.current_take(armature)
+@dataclass(frozen=True, kw_only=True)
+class Exported(Outcome):
+    paths: tuple[Path, ...]
+
+
+def export(
+    armature: Object, path: Path, fps: float | None = None, clips: Sequence[str] = ()
+) -> Job[Exported]:
+    """BVH holds one clip, so several go to files of their own: walk.bvh gives walk_NAME.bvh.
+
+    Without `fps` a take keeps its rate, and clips in one file get the highest of theirs.
+    """
+    if path.suffix.lower() not in SUFFIXES:
+        raise UserError(f'"{path.name}" has no known format: end the name in .bvh, .fbx or .glb')
+    if fps is not None and not SLOWEST <= fps <= FASTEST:
+        raise UserError(f"A file cannot have {fps:g} fps: choose from {SLOWEST} to {FASTEST}")
+    chosen = {name: takes.read_clip(armature, name) for name in clips}
+    chosen = chosen or {(take := shown.shown_take(armature)).name: take}
+    is_bvh = path.suffix.lower() == ".bvh"
+    rate = fps or (None if is_bvh else max(take.timing.rate for take in chosen.values()))
+    for name, take in chosen.items():
+        frames = take.timing.duration * (rate or take.timing.rate)
+        limits.check_take(frames, len(take.rig.bones), f'"{name}" at that rate')
+    sources = {name: _source(take, bool(clips)) for name, take in chosen.items()}
     header = records.BVH_HEADER.get(armature.data)
 
-    def compute(progress: Progress) -> Commit[Outcome]:
-        writing.write(to_bvh(take.motion, header), path)
-        return lambda: Outcome(f"Wrote {path.name}")
+    def compute(progress: Progress) -> Commit[Exported]:
+        motions = {}
+        for name, source in sources.items():
+            progress(0.1 * len(motions) / len(sources))
+            motions[name] = resample(source(), rate) if rate else source()
+        if is_bvh:
+            outcome = _write_bvh(motions, header, path, stage(progress, 0.1, 1))
+            return lambda: outcome
+        return lambda: _write_with_blender(armature, motions, path)
 
     return Job(compute)
+
+
+def _source(take: Take, is_clip: bool) -> Callable[[], Motion]:
+    """Reads from Blender at once, and leaves the rest for later."""
+    if shown.is_as_keyed(take):
+        return lambda: shown.unparented(take.motion)
+    motion = shown.shown_motion(take, alone=is_clip)
+    return lambda: motion
+
+
+def _write_bvh(
+    motions: Mapping[str, Motion], header: Header | None, path: Path, progress: Progress
+) -> Exported:
+    paths = [path.with_stem(f"{path.stem}_{name}") for name in safe_names(motions)]
+    paths = paths if len(paths) > 1 else [path]
+    with ExitStack() as all_or_none:
+        for index, (motion, each) in enumerate(zip(motions.values(), paths, strict=True)):
+            part = stage(progress, index / len(paths), (index + 1) / len(paths))
+            temporary = all_or_none.enter_context(written_whole(each))
+            writing.write(to_bvh(motion, header), temporary, part)
+    more = f" and {counted(len(paths) - 1, 'more file')}" if paths[1:] else ""
+    return Exported(f"Wrote {paths[0].name}{more}", paths=tuple(paths))
+
+
+def _write_with_blender(armature: Object, motions: Mapping[str, Motion], path: Path) -> Exported:
+    with written_whole(path) as temporary:
+        exporting.write_with_blender(armature, motions, temporary)
+    warnings = tuple(
+        f'The shape keys of "{mesh.name}" are written without their animation'
+        for mesh in exporting.meshes_of(armature)
+        if exporting.has_animated_shapes(mesh)
+    )
+    several = f" with {counted(len(motions), 'clip')}" if len(motions) > 1 else ""
+    return Exported(f"Wrote {path.name}{several}", warnings, paths=(path,))

@@ -4,17 +4,19 @@ from pathlib import Path
 
 import numpy as np
 
+from ..motion.progress import Progress, silent
 from .model import Bvh, Joint, Vector
 
 ROWS_AT_ONCE = 1000
 
 
-def write(bvh: Bvh, path: Path) -> None:
+def write(bvh: Bvh, path: Path, progress: Progress = silent) -> None:
     row = " ".join(["%.6f"] * bvh.values.shape[1]) + "\n"
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write("\n".join(_hierarchy(bvh.joints)))
         file.write(f"\nMOTION\nFrames: {len(bvh.values)}\nFrame Time: {1 / bvh.rate:.9f}\n")
         for first in range(0, len(bvh.values), ROWS_AT_ONCE):
+            progress(first / len(bvh.values))
             block = bvh.values[first : first + ROWS_AT_ONCE].round(6) + 0.0  # no "-0.000000"
             file.write(row * len(block) % tuple(block.ravel().tolist()))
 
