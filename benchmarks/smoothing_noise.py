@@ -170,6 +170,7 @@ def draw(captures: Path) -> None:
         bottom.plot(np.arange(len(speed)) / take.fps, speed, c=colour, lw=width, label=label)
     bottom.set(title="Added jitter: a punching hand", ylabel="m/s", xlabel="seconds")
     for axes in (top, bottom):
-        axes.legend(loc="upper left", frameon=False)
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
         axes.margins(x=0)
+    bottom.set_xlim(0.8, 3.2)
     figure.savefig(PICTURES / "smoothing.png", dpi=100)

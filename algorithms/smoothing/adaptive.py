@@ -47,12 +47,14 @@ def smooth_adaptively(
         # Bones that are not to change still show how the others move.
         wanted = np.repeat(np.where(strengths > 0, strengths, 1)[group.bones], 3)
         noise = assumed_noise(noise, wanted, motion.rate)
+        progress((index + 0.3) / len(groups))
         curves = denoise(chart.curves, gaps, noise, motion.rate)
         quats[:, group.turning], travel = chart.restore(curves)
         translations[:, group.travelling] = travel / group.gains
         kinds = (np.arange(len(group.bones)) >= len(group.turning)).astype(int)
         doubts[group.bones, kinds] = _doubts(chart, noise, motion.rate)
         doubts[group.travelling, 1] /= group.gains[..., None] ** 2
+    progress(0.99)
     quats = out_of_spaces(motion.skeleton, quats, in_world)
     result = replace(motion, rotations=quats, translations=translations)
     doubts[strengths == 0] = 0

@@ -19,7 +19,6 @@ from .tracks import Tracks
 from .unscented import Wander, solve_points
 
 PACE_BLUR = 0.04  # seconds; keeps the noise out of the measured pace
-LIVELINESS = 1.0  # the random walk's pace over the measured one
 SHORTEST_ARM = 0.25  # of the median bone, for the points on very short bones
 
 
@@ -45,7 +44,7 @@ def smooth_through_joints(
         motion.translations[:, tracks.travelling] = travel / tracks.gains
 
     steps = np.diff(blur(curves, PACE_BLUR * rate), axis=0)
-    paces = LIVELINESS * rate * np.sqrt(by_track(np.mean(steps**2, axis=0)) / 3) * (levels > CLEAN)
+    paces = rate * np.sqrt(by_track(np.mean(steps**2, axis=0)) / 3) * (levels > CLEAN)
     wander = Wander(np.zeros(len(strengths)))
     wander.turning[tracks.turning] = paces[:turning]
     solved = np.flatnonzero(wander.turning)

@@ -14,6 +14,7 @@ from .signals import by_track, fast_length, running_mean
 from .spectra import noise_spectrum
 
 LOWEST_CUTOFF = 0.3  # hertz
+BATCH = 80_000  # samples solved at once, so that the work stays in the processor's cache
 LOOSEST = 1e-4
 EFFORT_REACH = 0.1  # seconds on each side, in each of two running means of the acceleration
 FROM_TRACK = 0.3  # the share of a channel's effort that is its track's
@@ -30,11 +31,17 @@ def adaptive_path(curves: Array, missing: Array, noise: Noise, rate: float) -> A
     stiffness = _least_risk(curves, noise.variance.mean(axis=0), noise.memory, rate)
     stiffness *= variance / noise.variance.mean(axis=0)
     trust = variance / noise.variance
-    even = np.broadcast_to(stiffness, curves.shape)
-    first = most_probable_path(curves, trust, noise.memory, even, missing, rate)
+    width = max(BATCH // len(curves), 1)
+    batches = [slice(at, at + width) for at in range(0, curves.shape[1], width)]
+
+    def path(stiff: Array) -> Array:
+        parts = (curves, trust, noise.memory, stiff, missing)
+        solved = [most_probable_path(*(part[..., b] for part in parts), rate) for b in batches]
+        return np.hstack(solved)
+
+    first = path(np.broadcast_to(stiffness, curves.shape))
     effort = _effort(first, stiffness, rate)
-    varied = FIRMER * stiffness * (effort + CALM) ** -ADAPTATION
-    return most_probable_path(curves, trust, noise.memory, varied, missing, rate)
+    return path(FIRMER * stiffness * (effort + CALM) ** -ADAPTATION)
 
 
 def most_probable_path(

@@ -44,7 +44,7 @@ def without_faults(motion: Motion, tracks: Tracks, known: Array) -> tuple[Motion
     found = damage > known
     if not found.any():
         return motion, damage
-    bones = np.flatnonzero(found.any(axis=0).any(axis=1))
+    bones = np.unique(np.flatnonzero(found.any(axis=0)) // 2)
     holed = motion.map(lambda values: values[:, bones])
     holed.rotations[found[:, bones, 0]] = holed.translations[found[:, bones, 1]] = np.nan
     lines = gaps.bridged(holed)

@@ -45,6 +45,7 @@ def smooth(
     strengths = _strengths(anatomy, settings)
     weights = span_weights(len(motion), motion.rate, settings.span)
     known = known_damage(motion, unkeyed if settings.repair else None)
+    progress(0.0)
     if known.any():
         motion = gaps.bridged(motion)
     every_track = Tracks.of(motion, anatomy)
@@ -52,7 +53,9 @@ def smooth(
     stretches = split(len(motion), find_breaks(motion, anatomy), motion.rate)
     stretches = [part for part in stretches if weights[part.samples].any() and strengths.any()]
 
+    progress(0.0)
     quats, translations = np.array(motion.rotations, float), np.array(motion.translations, float)
+    progress(0.0)
     result = replace(motion, rotations=quats, translations=translations)
     repaired = np.zeros(known.shape[:2], np.int8)
     variances, measured = np.zeros(len(strengths)), 0

@@ -24,7 +24,7 @@ CREEP = 70.0  # the speed that noise explains, over the root of its density at t
 SHARPNESS = 3.0  # the power of the speed squared by which the hold lets go
 FASTEST_CREEP = 0.5  # sizes a second, however heavy the noise
 SPEED_REACH = 0.035  # seconds on each side
-SOFTNESS = 0.03  # seconds over which corrections are blurred, so that no joint is jolted
+SOFTNESS = 0.04  # seconds of blur where a foot lands or lifts, so that no joint is jolted
 DAMPING = 0.24  # of the foot's mean uncertainty; a straight leg is not forced along its length
 
 
@@ -47,10 +47,10 @@ def still_feet(motion: Motion, anatomy: Anatomy, doubts: Array) -> Motion:
     doubt = lever @ lever.swapaxes(1, 2)
     densities = np.einsum("fii->i", doubt).reshape(-1, 3).mean(axis=1) / len(legs) + 1e-30
     creeps = np.minimum(CREEP * np.sqrt(densities), FASTEST_CREEP * anatomy.size)
-    wanted = _stilled(paths, creeps, legs.rate) - paths
+    wanted = _shifts(paths, creeps, legs.rate)
     doubt += np.diag(DAMPING * np.repeat(densities, 3))
     forces = np.linalg.solve(doubt, wanted.reshape(len(legs), -1, 1))
-    shares = blur((forces.swapaxes(1, 2) @ lever)[:, 0], SOFTNESS * legs.rate)
+    shares = (forces.swapaxes(1, 2) @ lever)[:, 0]
     shares = interpolate(shares, np.arange(len(motion)) / step)
 
     quats, translations = motion.rotations.copy(), motion.translations.copy()
@@ -84,8 +84,8 @@ def _levers(
     return paths, np.concatenate(levers, axis=2)
 
 
-def _stilled(paths: Array, creeps: Array, rate: float) -> Array:
-    """Paths (frames, feet, 3) with a penalty on speed that vanishes where they clearly move."""
+def _shifts(paths: Array, creeps: Array, rate: float) -> Array:
+    """How a penalty on speed moves paths (frames, feet, 3). It vanishes where they clearly move."""
     steps = np.diff(paths, axis=0)
     reach = max(round(SPEED_REACH * rate), 1)
     velocities = running_mean(steps, reach) * rate
@@ -94,7 +94,11 @@ def _stilled(paths: Array, creeps: Array, rate: float) -> Array:
     padded = np.pad(holds, ((1, 1), (0, 0)))
     main = 1 + padded[1:] + padded[:-1]
     flat = paths.reshape(len(paths), -1)
-    return solve_pentadiagonal(main, -padded[1:], np.zeros_like(main), flat).reshape(paths.shape)
+    stilled = solve_pentadiagonal(main, -padded[1:], np.zeros_like(main), flat)
+    shifts = stilled.reshape(paths.shape) - paths
+    soft = blur(shifts, SOFTNESS * rate)
+    planted = blur(1 / (1 + np.vstack([haste, haste[-1:]])) ** 2, SOFTNESS * rate)
+    return soft + planted[..., None] * (shifts - soft)
 
 
 def _only(motion: Motion, bones: list[int]) -> Motion:
