@@ -7,8 +7,8 @@ from ..algorithms.blending.travel import Carrier
 from ..workflows import clips
 from ..workflows.job import Job, Outcome
 from ..workflows.results import ready_armature
-from .options import clip_options, panel_values, range_options, with_options
-from .running import Dialog, Tool, shown_frames
+from .options import clip_options, panel_values, with_options
+from .running import Dialog, Ranged, Tool, shown_frames
 
 
 @with_options(clip_options())
@@ -26,8 +26,7 @@ class MakeClips(Tool):
         return clips.make_clips(ready_armature(), settings)
 
 
-@with_options(range_options())
-class Trim(Dialog):
+class Trim(Ranged, Dialog):
     """Make a new take of these frames alone"""
 
     bl_idname = "smooth_segment.trim"
@@ -41,8 +40,7 @@ class Trim(Dialog):
         return clips.trim(ready_armature(), (self.frame_start, self.frame_end))
 
 
-@with_options(range_options())
-class MakeLoop(Tool):
+class MakeLoop(Ranged, Tool):
     """Make a seamless loop of the best whole cycles, within the preview range if there is one"""
 
     bl_idname = "smooth_segment.make_loop"

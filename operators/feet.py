@@ -8,8 +8,7 @@ from ..workflows import feet
 from ..workflows.job import Job, Outcome
 from ..workflows.results import ready_armature
 from .inspection import role_label
-from .options import range_options, with_options
-from .running import Dialog, Tool, shown_frames
+from .running import Dialog, Ranged, Tool, shown_frames
 
 
 class FindContacts(Tool):
@@ -22,8 +21,7 @@ class FindContacts(Tool):
         return feet.find(ready_armature())
 
 
-@with_options(range_options())
-class MarkContact(Dialog):
+class MarkContact(Ranged, Dialog):
     """Say that a heel or toe is planted, or free, over some frames"""
 
     bl_idname = "smooth_segment.mark_contact"

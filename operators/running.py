@@ -5,6 +5,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any
 
 import bpy
+from bpy.props import IntProperty
 from bpy.types import Context, Event, Operator
 
 from ..algorithms.motion.errors import UserError
@@ -174,6 +175,11 @@ class Dialog(Tool):
 
     def start(self, context: Context) -> Result:
         return context.window_manager.invoke_props_dialog(self)
+
+
+class Ranged:
+    frame_start: IntProperty(name="Start", description="First frame", default=1)
+    frame_end: IntProperty(name="End", description="Last frame", default=250)
 
 
 def shown_frames(context: Context) -> tuple[int, int]:

@@ -37,7 +37,7 @@ def _boxes(segmentation: Segmentation | None, contacts: Contacts | None) -> Arra
     """Rows of start and end (seconds), bottom and top (pixels), and the colours at both ends."""
     boxes: list[tuple[float, ...]] = []
     if segmentation:
-        theme = bpy.context.preferences.themes[0].strip_color
+        theme: Any = bpy.context.preferences.themes[0].strip_color
         kinds = kinds_of(segmentation)
         segments = segmentation.segments()
 

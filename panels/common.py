@@ -15,14 +15,14 @@ MARGINS = 75
 
 
 class InSidebar:
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
+    bl_space_type = "VIEW_3D"  # type: Any
+    bl_region_type = "UI"  # type: Any
     bl_category = "Smooth & Segment"
 
 
 class SubPanel(InSidebar):
     bl_parent_id = "SMOOTH_SEGMENT_PT_main"
-    bl_options = {"DEFAULT_CLOSED"}
+    bl_options = {"DEFAULT_CLOSED"}  # type: Any
 
     @classmethod
     def poll(cls, context: Context) -> bool:

@@ -26,12 +26,29 @@ def mirror(rows: Any, content: object, count: int, lines: Callable[[], Iterable[
         row.name, row.detail, row.place, row.number = line
 
 
-class SegmentList(UIList):
-    bl_idname = "SMOOTH_SEGMENT_UL_segments"
+class RowList(UIList):
+    def draw_row(self, layout: Any, item: Any) -> None:
+        raise NotImplementedError
 
     def draw_item(
-        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name: Any
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: Any,
+        active_data: Any,
+        active_property: Any,
+        index: Any,
+        flt_flag: Any,
     ) -> None:
+        self.draw_row(layout, item)
+
+
+class SegmentList(RowList):
+    bl_idname = "SMOOTH_SEGMENT_UL_segments"
+
+    def draw_row(self, layout: Any, item: Any) -> None:
         split = layout.split(factor=0.55)
         split.label(text=item.name, icon=ICONS[item.number % len(ICONS)], translate=False)
         right = split.row()
@@ -39,24 +56,20 @@ class SegmentList(UIList):
         right.label(text=item.detail)
 
 
-class RepairList(UIList):
+class RepairList(RowList):
     bl_idname = "SMOOTH_SEGMENT_UL_repairs"
 
-    def draw_item(
-        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name: Any
-    ) -> None:
+    def draw_row(self, layout: Any, item: Any) -> None:
         split = layout.split(factor=0.46)
         split.label(text=item.name, translate=False)
         split.label(text=item.place)
         split.label(text=item.detail)
 
 
-class ClipList(UIList):
+class ClipList(RowList):
     bl_idname = "SMOOTH_SEGMENT_UL_clips"
 
-    def draw_item(
-        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name: Any
-    ) -> None:
+    def draw_row(self, layout: Any, item: Any) -> None:
         split = layout.split(factor=0.72)
         name = (item.label or item.action.name) if item.action else "Missing clip"
         split.label(text=name, icon="ACTION" if item.action else "ERROR", translate=False)

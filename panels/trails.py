@@ -32,7 +32,7 @@ def draw() -> None:
     gpu.state.blend_set("ALPHA")
     for path, colour in zip(paths, COLOURS, strict=False):
         content: Any = {"pos": np.ascontiguousarray(path, np.float32)}
-        shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+        shader.uniform_float("viewportSize", (context.region.width, context.region.height))
         shader.uniform_float("lineWidth", WIDTH * context.preferences.system.ui_scale)
         shader.uniform_float("color", colour)
         batch_for_shader(shader, "LINE_STRIP", content).draw(shader)

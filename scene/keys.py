@@ -11,7 +11,7 @@ from ..algorithms.motion.arrays import Array
 
 CONSTANT, LINEAR, BEZIER = 0, 1, 2
 ALIGNED = 3
-ON_KEY = 0.01  # frames; Blender plays a key's own value this close to it
+ON_KEY = 0.01  # frames within which Blender takes two keys for one
 
 
 def read_keys(curve: FCurve) -> Array:
@@ -34,18 +34,21 @@ def is_playing(curve: FCurve) -> bool:
     return not muted and not curve.is_empty
 
 
-def nearest_keys(keys: Array, frames: Array) -> tuple[Array, Array]:
+def nearest_keys(keys: Array, frames: Array, snap: float = ON_KEY) -> tuple[Array, Array]:
     """For each frame, the index of the nearest key and whether it lies on the frame."""
     times = keys[:, 0].astype(float)
     nearest = np.searchsorted((times[1:] + times[:-1]) / 2, frames)
-    return nearest, np.abs(times[nearest] - frames) <= ON_KEY + 1e-7 * np.abs(frames)
+    return nearest, np.abs(times[nearest] - frames) <= snap + 1e-7 * np.abs(frames)
 
 
-def sample(curve: FCurve, keys: Array, frames: Array) -> Array:
-    """The values that the curve's keys give at `frames`, without its modifiers."""
-    if len(keys) == len(frames) and np.abs(keys[:, 0] - frames).max() <= ON_KEY:
+def sample(curve: FCurve, keys: Array, frames: Array, snap: float = ON_KEY) -> Array:
+    """The values that the curve's keys give at `frames`, without its modifiers.
+
+    A frame within `snap` of a key has that key's value.
+    """
+    if len(keys) == len(frames) and np.abs(keys[:, 0] - frames).max() <= snap:
         return keys[:, 1].astype(float)
-    nearest, on_key = nearest_keys(keys, frames)
+    nearest, on_key = nearest_keys(keys, frames, snap)
     values = keys[nearest, 1].astype(float)
     if on_key.all():
         return values

@@ -107,4 +107,6 @@ def read(scene: Scene, view: MarkerView, stored: Segmentation) -> Segmentation |
         return None
     exact = {_frame(view, time): time for each in stored.behaviours for time in each.cycles}
     cycles = [exact.get(frame, seconds(frame)) for frame, name in found if name == CYCLE]
+    marked = {time for each in stored.segments() for time in each.cycles}
+    cycles += [time for time in exact.values() if time not in marked]  # those inside transitions
     return edits.rebuilt(behaviours, cycles, stored.duration)

@@ -11,6 +11,7 @@ from bpy.types import FCurve, NlaStrip, NlaTrack, Object
 
 from ..algorithms.motion import limits
 from ..algorithms.motion.arrays import Array
+from ..algorithms.motion.errors import UserError
 from . import keys
 from .slots import Slot
 from .timing import Timing, find_timing, scene_fps
@@ -61,7 +62,9 @@ def played_timing(armature: Object, fps: float | None = None) -> Timing:
     if armature.animation_data.action:
         active = timings.get(Slot.of(armature.animation_data, armature))
         ends += [active.first, active.last] if active else []
-    step = min((timing.step for timing in timings.values()), default=1.0)
+    if not timings:
+        raise UserError(f'What "{armature.name}" plays has no keys: choose another action')
+    step = min(timing.step for timing in timings.values())
     if any(strip.scale != 1 for strip in strips):
         step = min(step, 1.0)
     count = int(np.ceil((max(ends) - min(ends)) / step - 0.1)) + 1
@@ -94,7 +97,7 @@ def play(armature: Object, fps: float | None = None) -> Played:
             else:
                 if curve.as_pointer() not in cache:
                     cache[curve.as_pointer()] = keys.read_keys(curve)
-                played = keys.sample(curve, cache[curve.as_pointer()], times)
+                played = keys.sample(curve, cache[curve.as_pointer()], times, snap=1e-4)
             below[at] += influence * (played - below[at])
 
     tracks = playing_tracks(armature)

@@ -114,7 +114,7 @@ def _store(owner: Owner, name: str, value: Any) -> None:
 
 
 def forget(action: Action) -> None:
-    if PROPERTY in action:
+    if action.get(PROPERTY) is not None:
         del action[PROPERTY]
 
 

@@ -144,7 +144,8 @@ def played_take(armature: Object) -> Take:
                 values[:, index] = others.pop((rig.path(channel), index))
                 curves[channel] = values
     if not curves or played.timing.count < 2:
-        raise UserError(f'The NLA strips of "{armature.name}" do not move its bones')
+        lack = "only one frame" if curves else "no keys for its bones"
+        raise UserError(f'What "{armature.name}" plays has {lack}: choose another action')
     roles = records.ROLES.get(armature) or {}
     return Take(
         armature, None, f"{armature.name} sequence", rig, played.timing, curves, roles, others

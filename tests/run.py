@@ -1,4 +1,4 @@
-"""Runs pytest in this process: `blender -b --python tests/run.py -- ARGS` or `python tests/run.py -- ARGS`."""
+"""Runs pytest in this process, under `blender -b --python` or Python. Arguments follow `--`."""
 
 import os
 import sys

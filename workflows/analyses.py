@@ -23,7 +23,8 @@ def analysis_of(take: Take, method: Method, progress: Progress = silent) -> tupl
     for values in (skeleton.rest_offsets, skeleton.placement, *take.curves.values()):
         digest.update(values.astype(np.float32).tobytes())
     key = f"{method.name} {digest.hexdigest()}"
-    _cache[key] = _cache.pop(key, None) or analyse(take.motion, take.anatomy, method, progress)
+    known = _cache.pop(key) if key in _cache else None
+    _cache[key] = known or analyse(take.motion, take.anatomy, method, progress)
     for stale in list(_cache)[:-KEPT]:
         del _cache[stale]
     return key, _cache[key]

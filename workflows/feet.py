@@ -38,7 +38,7 @@ def mark(armature: Object, points: set[str], frames: tuple[int, int], planted: b
     take = takes.current_take(armature)
     timing = take.timing
     start = max(timing.seconds_at(frames[0]), 0)
-    end = min(timing.seconds_at(frames[1]) + 1 / timing.rate, timing.duration)
+    end = min(timing.seconds_at(frames[1]), timing.duration) + 1 / timing.rate
     if end <= start or not points:
         raise UserError("Nothing to mark: choose a heel or a toe, and frames inside the take")
     contacts = take.contacts or find_contacts(take.motion, take.anatomy)

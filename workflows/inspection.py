@@ -37,7 +37,7 @@ def summary(armature: Object) -> Summary:
     key = (
         armature.session_uid,
         scene_fps(),
-        slot and (slot.action.session_uid, *slot.action.curve_frame_range, records.FPS.get(slot)),
+        slot and (slot.action.session_uid, slot.action.curve_frame_range[:], records.FPS.get(slot)),
         tuple((strip.frame_start, strip.frame_end) for strip in strips),
     )
     if key not in _timings:

@@ -118,7 +118,7 @@ def _write(
         records.SOURCE.set(slot, bpy.data.actions[entry.name])
         strips.append(layout.Strip(name, slot, *shown))
 
-    transitions = []
+    transitions: list[layout.Strip] = []
     for join, (earlier, later) in zip(arrangement.joins, pairwise(strips), strict=True):
         if join.motion is not None:
             # A sample to spare at each end leaves no gap between strips, however frames round.

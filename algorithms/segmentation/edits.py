@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count, product
-from string import ascii_uppercase
+from itertools import count
 
 from ..motion.errors import UserError
 from .model import Behaviour, Segmentation
+from .names import letters
 
 NEW_TRANSITION = 0.3  # seconds, around a cut that the animator adds
 SHORTEST = 0.05  # seconds
@@ -42,8 +42,7 @@ def split(segmentation: Segmentation, time: float) -> Segmentation:
     if not start + SHORTEST <= time <= end - SHORTEST:
         raise UserError("The playhead is on a cut or outside the take: move it into a behaviour")
     used = {behaviour.label for behaviour in segmentation.behaviours}
-    letters = ("".join(word) for n in count(1) for word in product(ascii_uppercase, repeat=n))
-    label = next(label for label in letters if label not in used)
+    label = next(label for label in map(letters, count()) if label not in used)
     whole = segmentation.behaviours[index]
     earlier = replace(whole, cycles=tuple(t for t in whole.cycles if t < time))
     later = Behaviour(label, time, NEW_TRANSITION, whole.cycles[len(earlier.cycles) :])

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Literal
 
 LARGEST_SHARE = 0.45  # of a behaviour, that the transition at one of its ends may take
+HARD_CUT = 0.001  # seconds; a shorter transition is none
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Segmentation:
 
     def segments(self) -> list[Segment]:
         """Behaviours and transitions that tile the take. A hard cut has no transition."""
-        halves = [length / 2 for length in [*self.transitions(), 0.0]]
+        halves = [length / 2 if length >= HARD_CUT else 0.0 for length in [*self.transitions(), 0]]
         segments: list[Segment] = []
         for behaviour, (start, end), (lead, tail) in zip(
             self.behaviours, self.spans(), pairwise(halves), strict=True

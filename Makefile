@@ -1,0 +1,69 @@
+# The bpy module exists for Python 3.11 and 3.13 only.
+PYTHON ?= $(shell for name in python3 python3.11 python3.13; do \
+	$$name -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 13)])' 2>/dev/null \
+	&& echo $$name && break; done)
+BLENDER ?= $(shell command -v blender)
+VENV ?= .venv
+BPY ?= requirements/blender.txt
+CAPTURES ?= ../shared/mocap
+SCORERS ?= ../shared/yardstick
+
+PY = $(VENV)/bin/python
+INSTALL = -m pip install --quiet --disable-pip-version-check
+HEADLESS = "$(BLENDER)" -b --factory-startup --offline-mode --python-exit-code 1
+SOURCES = __init__.py batch.py algorithms benchmarks cli operators panels scene tools workflows
+NEED_PYTHON = @test -n "$(PYTHON)" || { echo "Install Python 3.11 or 3.13, or set PYTHON."; exit 1; }
+
+.PHONY: demo test zip lint bench pictures
+
+demo: $(VENV)/blender.done
+	$(PY) batch.py --demo --out out --format blend,bvh
+	@echo "The results are in $(CURDIR)/out: open the .blend in Blender, or index.html in a browser."
+
+ifeq ($(BLENDER),)
+test: $(VENV)/tests.done
+	$(PY) tests/run.py -- -q $(ARGS)
+else
+test: $(VENV)/tests.done
+	version=$$($(HEADLESS) --python-expr "import sys; print('python', *sys.version_info[:2])" \
+		| awk '/^python / { print $$2 "." $$3 }') && libraries="$$PWD/build/pytest-$$version" && \
+	{ cmp -s requirements/pytest.txt "$$libraries/done" || { $(PY) $(INSTALL) --upgrade \
+		--target "$$libraries" --python-version $$version --only-binary :all: \
+		-r requirements/pytest.txt && cp requirements/pytest.txt "$$libraries/done"; }; } && \
+	TEST_LIBRARIES="$$libraries" $(HEADLESS) --python tests/run.py -- -q -m "not scipy and not venv" $(ARGS)
+	$(PY) tests/run.py -- -q -m "scipy or venv" $(ARGS) || test $$? -eq 5  # 5: ARGS chose none of these
+endif
+
+zip: $(VENV)/blender.done
+	$(PY) tools/build_zip.py dist
+
+# mypy takes a package's name from its folder, and the checkout may be called anything.
+lint: .venv-lint/done
+	.venv-lint/bin/ruff check .
+	.venv-lint/bin/ruff format --check .
+	rm -rf build/types && mkdir -p build/types/smooth_and_segment
+	cp -R $(SOURCES) build/types/smooth_and_segment
+	cd build/types && ../../.venv-lint/bin/mypy --config-file ../../pyproject.toml \
+		--cache-dir ../mypy smooth_and_segment
+
+bench: $(VENV)/bench.done
+	$(PY) tools/bench.py "$(CAPTURES)" "$(SCORERS)" $(ONLY)
+
+pictures: $(VENV)/bench.done
+	$(PY) tools/bench.py "$(CAPTURES)" "$(SCORERS)" $(ONLY) --pictures
+
+$(VENV)/blender.done: $(BPY)
+	$(NEED_PYTHON)
+	$(PYTHON) -m venv $(VENV)
+	$(PY) $(INSTALL) -r $(BPY)
+	touch $@
+
+$(VENV)/%.done: $(VENV)/blender.done $(wildcard requirements/*.txt)
+	$(PY) $(INSTALL) -r $(BPY) -r requirements/$*.txt
+	touch $@
+
+.venv-lint/done: requirements/lint.txt
+	$(NEED_PYTHON)
+	$(PYTHON) -m venv .venv-lint
+	.venv-lint/bin/python $(INSTALL) -r requirements/lint.txt
+	touch $@
