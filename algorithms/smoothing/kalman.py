@@ -10,12 +10,13 @@ import numpy as np
 from ..motion.arrays import Array
 from .banded import solve_pentadiagonal
 from .noise import Noise
-from .signals import by_track, fast_length, running_mean
+from .signals import by_track, fast_length, read_at, running_mean
 from .spectra import noise_spectrum
 
 LOWEST_CUTOFF = 0.3  # hertz
 BATCH = 80_000  # samples solved at once, so that the work stays in the processor's cache
 LOOSEST = 1e-4
+EFFORT_RATE = 29.0  # samples per second that are enough to find where the body accelerates
 EFFORT_REACH = 0.1  # seconds on each side, in each of two running means of the acceleration
 FROM_TRACK = 0.3  # the share of a channel's effort that is its track's
 FROM_BODY = 0.2  # and that is the whole body's
@@ -31,17 +32,16 @@ def adaptive_path(curves: Array, missing: Array, noise: Noise, rate: float) -> A
     stiffness = _least_risk(curves, noise.variance.mean(axis=0), noise.memory, rate)
     stiffness *= variance / noise.variance.mean(axis=0)
     trust = variance / noise.variance
+    effort = _effort(curves, trust, noise.memory, stiffness, missing, rate)
+    varied = FIRMER * stiffness * effort**-ADAPTATION
     width = max(BATCH // len(curves), 1)
-    batches = [slice(at, at + width) for at in range(0, curves.shape[1], width)]
-
-    def path(stiff: Array) -> Array:
-        parts = (curves, trust, noise.memory, stiff, missing)
-        solved = [most_probable_path(*(part[..., b] for part in parts), rate) for b in batches]
-        return np.hstack(solved)
-
-    first = path(np.broadcast_to(stiffness, curves.shape))
-    effort = _effort(first, stiffness, rate)
-    return path(FIRMER * stiffness * (effort + CALM) ** -ADAPTATION)
+    paths = [
+        most_probable_path(
+            curves[:, b], trust[:, b], noise.memory[b], varied[:, b], missing[:, b], rate
+        )
+        for b in (slice(at, at + width) for at in range(0, curves.shape[1], width))
+    ]
+    return np.hstack(paths)
 
 
 def most_probable_path(
@@ -96,9 +96,23 @@ def _least_risk(curves: Array, variance: Array, memory: Array, rate: float) -> A
     return choices[risks.sum(axis=1).argmin(axis=0)]
 
 
-def _effort(path: Array, stiffness: Array, rate: float) -> Array:
-    """Acceleration squared around each moment, over its mean: (frames, channels)."""
-    reach = max(round(EFFORT_REACH * rate), 1)
+def _effort(
+    curves: Array, trust: Array, memory: Array, stiffness: Array, missing: Array, rate: float
+) -> Array:
+    """Acceleration squared around each moment, over its mean, on a path of even stiffness."""
+    step = max(min(int(rate / EFFORT_RATE), len(curves) // 8), 1)
+
+    def coarse(values: Array) -> Array:
+        return values[: len(values) // step * step].reshape(-1, step, values.shape[1]).mean(axis=1)
+
+    # The same model over longer steps: the noise keeps its density at low frequencies.
+    kept = memory**step
+    density = (1 + memory) / (1 - memory) * (1 - kept) / (1 + kept)
+    means = coarse(curves)
+    even = np.broadcast_to(stiffness * density / step**4, means.shape)
+    path = most_probable_path(means, coarse(trust), kept, even, coarse(missing) > 0.5, rate / step)
+
+    reach = max(round(EFFORT_REACH * rate / step), 1)
     squares = np.pad(np.diff(path, 2, axis=0) ** 2, ((1, 1), (0, 0)), mode="edge")
     own = running_mean(running_mean(squares, reach), reach)
     own = np.maximum(own / (own.mean(axis=0) + 1e-30), 0).astype(np.float32)
@@ -106,4 +120,5 @@ def _effort(path: Array, stiffness: Array, rate: float) -> Array:
     votes = (np.maximum(stiffness, 0.1) ** -0.5).astype(np.float32)
     track = np.repeat(by_track(own * votes) / by_track(votes), 3, axis=1)
     body = (own @ votes / votes.sum())[:, None]
-    return (1 - FROM_TRACK - FROM_BODY) * own + FROM_TRACK * track + FROM_BODY * body
+    effort = (1 - FROM_TRACK - FROM_BODY) * own + FROM_TRACK * track + FROM_BODY * body + CALM
+    return read_at(effort, (np.arange(len(curves)) + 0.5) / step - 0.5)

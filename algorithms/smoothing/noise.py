@@ -49,14 +49,14 @@ def identify_noise(curves: Array, missing: Array, rate: float) -> Noise:
     bins = len(spectra.hertz)
     fit = _fit(spectra, power, windows, bins, rate)
     filtered = False
+    # The lowest limit that fits wins: higher ones take in part of the fall.
     for limit in LIMITS[::-1] if len(moving) else ():
         below = int(np.searchsorted(spectra.hertz, limit))
         if below >= 2 and 1.6 * limit < spectra.hertz[-1] and _falls_off(spectra, moving, below):
             narrow = _fit(spectra, power, windows, below, rate)
             if _explains_octave(spectra, power, narrow, below):
-                fit, bins = narrow, below
-                break
-            if bins == len(spectra.hertz) and _reaches(spectra, moving, below):
+                fit, bins, filtered = narrow, below, False
+            elif bins == len(spectra.hertz) and _reaches(spectra, moving, below):
                 filtered, bins = True, below
     shape = noise_spectrum(spectra.angles, fit.memory).T @ spectra.response[:, :bins]
     local = spectra.power[..., :bins] / shape.astype(np.float32)

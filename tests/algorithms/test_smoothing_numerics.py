@@ -89,6 +89,13 @@ def test_upsampled_noise_is_found_below_the_top_of_the_spectrum():
     )
 
 
+def test_noise_that_ends_sharply_is_found_in_every_channel():
+    slow = np.random.default_rng(0).normal(0, 0.02, (600, 12))
+    errors = 4 * np.fft.irfft(np.fft.rfft(slow, axis=0), 2400, axis=0)
+    levels = np.sqrt(noise_under_motion(errors, 120.0).variance.mean(axis=0))
+    assert 0.018 < levels.min() <= levels.max() < 0.04
+
+
 def test_a_burst_of_noise_is_located():
     errors = np.random.default_rng(0).normal(0, 0.005, (600, 12))
     errors[300:390, :3] *= 10
