@@ -1,61 +1,136 @@
-"""The command."""
+"""The command: plan, skip what is done, run the rest, and sum up."""
 
-import argparse
-import json
 import os
+import signal
 import sys
-from dataclasses import asdict
+import time
+import traceback
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
+from importlib.util import find_spec
 from pathlib import Path
+from typing import NoReturn
 
 from ..algorithms.motion.errors import UserError
-from ..algorithms.motion.progress import silent
-from ..workflows import exporting, shoot
-from ..workflows.clean_up import clean_up
-from ..workflows.settings import STEPS, JobSettings
+from ..workflows.job import counted
+from . import arguments, cluster, overview, processes, reports, worker
+from .arguments import Request
+from .console import Console, clock, printable
+from .flags import PROGRAM
+from .tasks import Report, Result, Task, failure
+
+ALL_DONE, SOME_FAILED, BAD_ARGUMENTS, INTERRUPTED = 0, 1, 2, 130
+OVERHEAD = 200_000  # bytes of capture that take as long as a task's fixed costs
 
 
-def _run(words: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="smooth-and-segment")
-    parser.add_argument("inputs", nargs="*", type=Path)
-    parser.add_argument("--demo", action="store_true")
-    parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--steps", default="smooth,segment,nla")
-    parser.add_argument("--format", default="blend")
-    arguments = parser.parse_args(words)
-    steps, formats = frozenset(arguments.steps.split(",")), arguments.format.split(",")
-    if not steps <= set(STEPS) or not set(formats) <= {"blend", "bvh"}:
-        parser.error("unknown step or format")
-    if bool(arguments.inputs) == arguments.demo:
-        parser.error("give inputs or --demo")
-    out, status = arguments.out.resolve(), 0
-    out.mkdir(parents=True, exist_ok=True)
-    for path in arguments.inputs or [None]:
-        stem = path.stem if path else "demo"
-        report = {"schema": 1, "source": path.name if path else "demo", "status": "ok"}
-        try:
-            armature = shoot.open_capture(path, silent).armature
-            cleaned = clean_up(armature, JobSettings(steps)).run()
-            if "blend" in formats:
-                shoot.save_blend(armature, cleaned, out / f"{stem}.blend")
-            if "bvh" in formats:
-                exporting.export(armature, out / f"{stem}.bvh").run()
-            segments = cleaned.segmentation.segments() if cleaned.segmentation else []
-            report |= {"fps": cleaned.after.rate, "frames": len(cleaned.after)}
-            report["segments"] = [asdict(segment) for segment in segments]
-            print(f"{report['source']}: {cleaned.message}")
-        except UserError as error:
-            report |= {"status": "failed", "error": str(error)}
-            print(error)
-            status = 1
-        (out / f"{stem}.json").write_text(json.dumps(report))
-    print(f"The results are in {out}")
-    return status
-
-
-def main() -> None:
+def main() -> NoReturn:
+    """Ends the process itself: after a script that fails, Blender's own status is 0."""
+    words = _own_words()
+    if words[:1] == [processes.WORKER_FLAG]:
+        worker.serve(words[1])
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     try:
-        status = _run(sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else sys.argv[1:])
-    except SystemExit as stop:
-        status = int(stop.code or 0)
-    sys.stdout.flush()
-    os._exit(status)
+        status = run(words)
+    except KeyboardInterrupt:
+        print("\nStopped. The same command carries on from here.", file=sys.stderr)
+        status = INTERRUPTED
+    except Exception:
+        traceback.print_exc()
+        status = SOME_FAILED
+    try:
+        sys.stdout.flush()
+    except OSError:  # a closed pipe, which would change the status when Python flushes again
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    sys.exit(status)
+
+
+def _own_words() -> list[str]:
+    if processes.blender_executable():
+        return sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else []
+    return sys.argv[2:] if sys.argv[1:2] == ["--"] else sys.argv[1:]
+
+
+def run(words: Sequence[str]) -> int:
+    """Gives the exit status."""
+    try:
+        request = arguments.parse(words)
+        for note in request.notes:
+            print(f"{PROGRAM}: {note}", file=sys.stderr)
+        if request.only_lists:
+            print("\n".join(task.name for task in request.tasks))
+            return ALL_DONE
+        return _run_batch(request)
+    except UserError as error:
+        print(f"{PROGRAM}: {printable(str(error))}", file=sys.stderr)
+        return BAD_ARGUMENTS
+
+
+def _run_batch(request: Request) -> int:
+    started, out = time.time(), request.tasks[0].out
+    with ExitStack() as stack:
+        client = request.scheduler and stack.enter_context(cluster.connect(request.scheduler))
+        if not (client or "bpy" in sys.modules or find_spec("bpy")):
+            raise UserError(
+                "This Python has no bpy: install it, or run blender -b --python batch.py"
+            )
+        _make_folder(out)
+        prints = {task.name: reports.fingerprint(task) for task in request.tasks}
+        tasks = [
+            t for t in request.tasks if request.force or not reports.is_done(t, prints[t.name])
+        ]
+        weights = {task.name: _weight(task) for task in tasks}
+        tasks.sort(key=lambda task: -weights[task.name])  # so that no long one is left to the end
+        console = Console(sys.stdout, weights)
+        if skipped := len(request.tasks) - len(tasks):
+            console.say(f"Skipping {counted(skipped, 'input')} already done with these settings")
+        for task in tasks:
+            with suppress(OSError):  # the task will meet the same obstacle, and report it
+                reports.withdraw(task)
+
+        if client:
+            news = cluster.run_on(client, tasks)
+        else:
+            news = processes.run_here(tasks, request.jobs, console.advance)
+        failed = 0
+        for ended in stack.enter_context(closing(news)):
+            if ended:
+                task, result = ended
+                report = _record(task, prints[task.name], result)
+                failed += report["status"] != "ok"
+                console.finish(task.name, report)
+            console.draw()
+
+    tally = f"{len(tasks) - failed} done, {skipped} skipped, {failed} failed"
+    console.say(f"{tally} in {clock(time.time() - started)}. The results are in {out}")
+    if request.is_whole:
+        folders = {task.clips_folder for task in request.tasks}
+        reports.sweep(folders | {folder.parent for folder in folders}, before=started)
+        try:
+            overview.write(out, prints)
+        except UserError as error:
+            console.say(str(error))
+            return SOME_FAILED
+    return SOME_FAILED if failed else ALL_DONE
+
+
+def _make_folder(out: Path) -> None:
+    try:
+        (out / reports.PREVIEWS).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(
+            f'"{out}" cannot be written ({error.strerror}): choose another --out'
+        ) from None
+
+
+def _weight(task: Task) -> float:
+    with suppress(OSError):
+        return OVERHEAD + (task.source.stat().st_size if task.source else 0)
+    return OVERHEAD
+
+
+def _record(task: Task, fingerprint: str, result: Result) -> Report:
+    try:
+        return reports.write(task, fingerprint, result)
+    except UserError as error:
+        return failure(str(error)).report

@@ -10,8 +10,9 @@ from mathutils import Vector
 
 from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.errors import UserError
-from . import playback
+from . import markers, playback, records, writing
 from .armatures import leave_edit_modes, select_only
+from .slots import Slot
 
 VIEW_DISTANCE = 1.6  # diagonals of the box that the character moves in
 
@@ -24,7 +25,7 @@ def open_file(path: Path) -> Object:
     """Runs none of the file's scripts. Gives its animated armature, and makes that active."""
     bpy.context.preferences.filepaths.use_scripts_auto_execute = False
     try:
-        bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
+        bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=True, use_scripts=False)
     except RuntimeError:
         raise UserError(
             f"{path.name} is damaged, cut off or from a newer Blender than "
@@ -49,6 +50,21 @@ def _is_animated(armature: Object) -> bool:
     return bool(data and (data.action or playback.playing_tracks(armature)))
 
 
+def keep_only(armature: Object, name: str) -> None:
+    """The armature plays that action alone, and actions that nothing plays are not saved."""
+    tracks = armature.animation_data.nla_tracks
+    for track in tracks[:]:
+        tracks.remove(track)
+    markers.clear(bpy.context.scene)
+    writing.activate(armature, Slot.find(bpy.data.actions[name], armature))
+    records.AFTER.set(armature, None)
+    for action in bpy.data.actions:
+        if not action.library:
+            action.asset_clear()
+            action.use_fake_user = False
+            records.SOURCE.set(Slot.find(action, armature), None)
+
+
 def open_on(armature: Object, points: Array) -> None:
     """Makes the armature active at the first frame, and has each viewport show the points."""
     select_only([armature])
@@ -66,7 +82,7 @@ def open_on(armature: Object, points: Array) -> None:
 
 def save(path: Path) -> None:
     try:
-        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, check_existing=False)
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True)
     except RuntimeError as error:
         reason = str(error).strip().removeprefix("Error: ")
         raise UserError(f"The .blend file cannot be saved ({reason}): check the folder") from None

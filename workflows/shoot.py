@@ -1,31 +1,42 @@
-"""One file of a shoot, from an empty scene to the saved result."""
+"""One file of a shoot, from an empty scene to the saved .blend."""
 
 from pathlib import Path
 
 from bpy.types import Object
 
 from ..algorithms.motion.kinematics import forward
+from ..algorithms.motion.model import Motion
 from ..algorithms.motion.progress import Progress
-from ..scene import blend_files, importing
+from ..scene import blend_files, importing, takes
+from ..scene.timing import Timing
 from . import captures
-from .clean_up import CleanedUp
+from .files import written_whole
 
 FRAMED_POSES = 200
 
 
-def open_capture(path: Path | None, progress: Progress) -> captures.Imported:
-    """Replaces the scene. Without a path it holds the demo take."""
+def open_capture(path: Path | None, life_size: bool, progress: Progress) -> captures.Imported:
+    """Replaces all that is open in Blender. Without a path, the scene holds the demo take."""
     blend_files.start_empty()
     if path is None:
         return captures.load_demo()
     if path.suffix.lower() == ".blend":
         captures.check_file(path)
         return captures.Imported(f"Opened {path.name}", armature=blend_files.open_file(path))
-    return captures.import_capture(path).run(progress)
+    return captures.import_capture(path, life_size).run(progress)
 
 
-def save_blend(armature: Object, cleaned: CleanedUp, path: Path) -> None:
-    importing.cover(cleaned.before.timing, exactly=True)
-    poses = forward(cleaned.after.thinned(FRAMED_POSES))
+def save_blend(armature: Object, motion: Motion, timing: Timing, path: Path) -> None:
+    """The file opens on the character, whose take has that motion and timing."""
+    importing.cover(timing, exactly=True)
+    poses = forward(motion.thinned(FRAMED_POSES))
     blend_files.open_on(armature, poses.tails()[:, 1:].reshape(-1, 3))
-    blend_files.save(path)
+    with written_whole(path) as temporary:
+        blend_files.save(temporary)
+
+
+def save_clip(armature: Object, name: str, path: Path) -> None:
+    """A .blend with that clip alone. It costs the scene its layout, so it must come last."""
+    blend_files.keep_only(armature, name)
+    clip = takes.current_take(armature)
+    save_blend(armature, clip.motion, clip.timing, path)

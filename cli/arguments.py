@@ -1,0 +1,115 @@
+"""From the words of a command to its tasks. A mistake in them is a `UserError`."""
+
+import glob
+import os
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..algorithms.motion import limits
+from ..algorithms.motion.errors import UserError
+from ..workflows import settings
+from ..workflows.presets import read_preset
+from . import flags, planning
+from .tasks import DEMO, Recipe, Task
+
+
+@dataclass(frozen=True)
+class Request:
+    tasks: tuple[Task, ...]  # at least one
+    jobs: int
+    scheduler: str | None
+    force: bool
+    only_lists: bool
+    is_whole: bool  # not one job of many on the same folder
+    notes: tuple[str, ...]  # on flags that do nothing here
+
+
+def parse(words: Sequence[str]) -> Request:
+    given = flags.build_parser().parse_intermixed_args(words)
+    if bool(given.inputs) == given.demo:
+        raise UserError("Give either files and folders, or --demo; see --help")
+    if not given.out:
+        raise UserError("Give a folder for the results with --out; see --help")
+    recipe, factor, out = _recipe(given), _limits(given), _absolute(given.out)
+    sources = {DEMO: None} if given.demo else planning.name_inputs([*_paths(given.inputs)], out)
+    tasks = [Task(path, out, name, recipe, factor, given.timeout) for name, path in sources.items()]
+    planning.protect_inputs(tasks, [given.preset] if given.preset else [])
+    if given.only is not None and not (tasks := [t for t in tasks if t.name == given.only]):
+        raise UserError(f'No input has the name "{given.only}": choose a line of --list')
+    is_whole, notes = given.only is None, tuple(_idle_flags(given, recipe))
+    return Request(
+        tuple(tasks), given.jobs, given.scheduler, given.force, given.list, is_whole, notes
+    )
+
+
+def _absolute(text: str) -> Path:
+    """Links are not followed: the name given is the one that a cluster's machines share."""
+    path = Path(os.path.expanduser(text)).absolute()  # noqa: PTH111 (that one raises on "~x")
+    return path.resolve() if ".." in path.parts else path
+
+
+def _paths(inputs: Sequence[str]) -> Iterator[Path]:
+    for text in inputs:
+        if not text:
+            raise UserError("An input's name is empty: check the command")
+        # The shells of Windows leave wildcards to the program.
+        is_pattern = ("*" in text or "?" in text) and not os.path.lexists(text)
+        matches = sorted(glob.glob(text)) if is_pattern else []  # noqa: PTH207
+        yield from map(_absolute, matches or [text])
+
+
+def _limits(given: Namespace) -> float:
+    try:
+        return given.limits or float(os.environ.get(limits.OVERRIDE, 1))
+    except ValueError:
+        raise UserError(f"The environment variable {limits.OVERRIDE} must be a number") from None
+
+
+def _recipe(given: Namespace) -> Recipe:
+    preset = read_preset(given.preset) if given.preset else {}
+    chosen = {
+        name: option.checked(flags.flag_of(name), getattr(given, name))
+        for options in flags.GROUPS.values()
+        for name, option in options.items()
+        if getattr(given, name) is not None
+    }
+    if chosen.keys() & settings.RANGE_OPTIONS.keys() and not preset.get("use_range"):
+        whole = {"frame_start": -settings.LAST_FRAME, "frame_end": settings.LAST_FRAME}
+        chosen = {"use_range": True, **whole, **chosen}
+    values = settings.DEFAULTS | preset | chosen
+    if values["use_range"] and int(values["frame_start"]) >= int(values["frame_end"]):
+        raise UserError("The range to smooth is empty: put --frame-end after --frame-start")
+    if values["selected_only"] and not given.bone:
+        raise UserError("The preset smooths only selected bones: name them with --bone")
+
+    steps = set(given.steps or settings.MAIN_STEPS)
+    if given.lock_feet is not None or not given.steps:
+        steps = steps | {"lock_feet"} if values["lock_feet"] else steps - {"lock_feet"}
+    if not steps:
+        raise UserError("No step is left to run: add one to --steps")
+    return Recipe(
+        steps=tuple(step for step in settings.STEPS if step in steps),
+        settings=values | {"lock_feet": "lock_feet" in steps, "selected_only": bool(given.bone)},
+        bones=tuple(sorted(set(given.bone or ()))),
+        formats=given.format,
+        fps=given.fps,
+        clips=given.clips,
+        life_size=given.life_size,
+    )
+
+
+def _idle_flags(given: Namespace, recipe: Recipe) -> Iterator[str]:
+    running = {"lock_feet", *recipe.steps, *(["clips"] if recipe.clips else [])}
+    if running & {"nla", "clips"}:
+        running.add("segment")
+    for group, options in flags.GROUPS.items():
+        for name in options:
+            if group not in running and getattr(given, name) is not None:
+                need = "--clips" if group == "clips" else f"{group} in --steps"
+                yield f"{flags.flag_of(name)} does nothing without {need}"
+    if recipe.fps and recipe.formats == ("blend",):
+        yield "--fps does nothing to a .blend, which keeps the take's own rate"
+    if given.scheduler and given.jobs > 1:
+        yield "--jobs does nothing with --scheduler: each of the cluster's threads runs one job"

@@ -1,0 +1,91 @@
+"""What a report says about a take that went through."""
+
+import numpy as np
+
+from ..algorithms.bvh.standing import USUAL_LEG
+from ..algorithms.motion.anatomy import Anatomy
+from ..algorithms.motion.arrays import dot
+from ..algorithms.motion.kinematics import forward
+from ..algorithms.motion.model import Motion
+from ..algorithms.segmentation.model import Segment
+from ..algorithms.smoothing.smoother import Smoothed
+from ..workflows.clean_up import CleanedUp
+from ..workflows.job import counted
+from .tasks import Report
+
+UNCUT = "Take"  # the label of the one segment of a take that was not segmented
+MEASURED_POSES = 2000
+LONG_REPAIR = 0.25  # seconds; a longer stretch is invented more than mended
+MUCH_REPAIRED = 0.05  # the share of the frames in which some bone was repaired
+HEAVY_NOISE = 10.0  # millimetres
+
+
+def describe(cleaned: CleanedUp, warnings: list[str]) -> Report:
+    motion, smoothed = cleaned.after, cleaned.smoothed
+    whole = [Segment("behaviour", UNCUT, 0.0, motion.duration)]
+    segments = cleaned.segmentation.segments() if cleaned.segmentation else whole
+    noise = smoothed and _noise(cleaned.before.motion, smoothed, cleaned.before.anatomy)
+    attention = [counted(len(warnings), "warning")] if warnings else []
+    if smoothed and noise:
+        attention += _doubts(smoothed, noise["removed_mm"])
+    return {
+        "status": "ok",
+        "fps": float(motion.rate),
+        "frames": len(motion),
+        "duration": _time(motion.duration),
+        "summary": cleaned.message,
+        "attention": attention,
+        "warnings": warnings,
+        "segmented": cleaned.segmentation is not None,
+        "segments": [
+            {
+                "kind": each.kind,
+                "label": each.label,
+                "start": _time(each.start),
+                "end": _time(each.end),
+                "cycles": [_time(cut) for cut in each.cycles],
+            }
+            for each in segments
+        ],
+        "noise": noise,
+        "repairs": [
+            {
+                "bone": each.bone,
+                "kind": each.kind,
+                "start": _time(each.start),
+                "end": _time(each.end),
+            }
+            for each in (smoothed.repairs if smoothed else ())
+        ],
+    }
+
+
+def _time(seconds: float) -> float:
+    return round(float(seconds), 6)
+
+
+def _noise(before: Motion, smoothed: Smoothed, anatomy: Anatomy) -> Report:
+    degrees = np.degrees(smoothed.noise)
+    found = {n: d for n, d in zip(before.skeleton.names, degrees.tolist(), strict=True) if d > 0}
+    old, new = (forward(each.thinned(MEASURED_POSES)).tails() for each in (before, smoothed.motion))
+    moved = (new - old)[:, anatomy.skeleton.subtree(anatomy.hips)]
+    life_size = USUAL_LEG / anatomy.size
+    return {
+        "found_degrees": round(float(np.median(list(found.values()) or [0])), 4),
+        "removed_mm": round(1000 * life_size * float(np.sqrt(dot(moved, moved).mean())), 3),
+        "bones": {name: round(level, 4) for name, level in found.items()},
+    }
+
+
+def _doubts(smoothed: Smoothed, removed_mm: float) -> list[str]:
+    rate = smoothed.motion.rate
+    repaired = np.zeros(len(smoothed.motion), bool)
+    for repair in smoothed.repairs:
+        repaired[round(repair.start * rate) : round(repair.end * rate)] = True
+    longest = max((repair.end - repair.start for repair in smoothed.repairs), default=0)
+    doubts = {
+        f"heavy noise ({removed_mm:.0f} mm removed)": removed_mm > HEAVY_NOISE,
+        f"repairs in {repaired.mean():.0%} of the frames": repaired.mean() > MUCH_REPAIRED,
+        f"a repair of {longest:.2f} s": longest > LONG_REPAIR,
+    }
+    return [text for text, holds in doubts.items() if holds]

@@ -1,0 +1,73 @@
+"""One task, through the same workflows as the panel."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from bpy.types import Object
+
+from ..algorithms.motion.errors import UserError
+from ..algorithms.motion.progress import Progress, stage
+from ..workflows import exporting, shoot
+from ..workflows.clean_up import CleanedUp, clean_up
+from ..workflows.clips import ClipSettings, make_clips
+from ..workflows.files import safe_names
+from ..workflows.settings import CLIP_OPTIONS, settings_from
+from . import findings, preview
+from .tasks import Result, Task
+
+OPENED, CLEANED = 0.2, 0.7  # rough shares of a task's time
+
+
+def process(task: Task, progress: Progress) -> Result:
+    started, recipe = time.monotonic(), task.recipe
+    imported = shoot.open_capture(task.source, recipe.life_size, stage(progress, 0, OPENED))
+    armature = imported.armature
+    settings = settings_from(recipe.settings, recipe.steps, frozenset(recipe.bones))
+    cleaned = clean_up(armature, settings).run(stage(progress, OPENED, CLEANED))
+    warnings = [*imported.warnings, *cleaned.warnings, *_missing_bones(task, cleaned)]
+    writing = stage(progress, CLEANED, 1)
+    clips: tuple[str, ...] = ()
+    if recipe.clips:
+        if not cleaned.segmentation:
+            cut = clean_up(armature, replace(settings, steps=frozenset({"segment"})))
+            cleaned = replace(cleaned, segmentation=cut.run(stage(writing, 0, 0)).segmentation)
+        wanted = ClipSettings(**{name: bool(recipe.settings[name]) for name in CLIP_OPTIONS})
+        clips = make_clips(armature, wanted).run(stage(writing, 0, 0)).names
+
+    outputs, of_files = _write_all(task, armature, cleaned, clips, writing)
+    report = findings.describe(cleaned, list(dict.fromkeys(warnings + of_files)))
+    report["outputs"] = sorted(path.relative_to(task.out).as_posix() for path in outputs)
+    figure = preview.encode(cleaned.before.motion, cleaned.after, cleaned.before.anatomy)
+    report["seconds"] = round(time.monotonic() - started, 2)
+    return Result(report, figure)
+
+
+def _missing_bones(task: Task, cleaned: CleanedUp) -> list[str]:
+    missing = [name for name in task.recipe.bones if name not in cleaned.after.skeleton.names]
+    if missing and len(missing) == len(task.recipe.bones):
+        raise UserError(f'{task.source_name} has no bone "{missing[0]}": correct --bone')
+    return [f'There is no bone "{name}" to smooth' for name in missing]
+
+
+def _write_all(
+    task: Task, armature: Object, cleaned: CleanedUp, clips: tuple[str, ...], progress: Progress
+) -> tuple[list[Path], list[str]]:
+    """Gives the files and the warnings."""
+    files: list[tuple[Path, str | None]] = [(task.output(f), None) for f in task.recipe.formats]
+    stems = safe_names(f"{number:02} {clip}" for number, clip in enumerate(clips, 1))
+    for stem, clip in zip(stems, clips, strict=True):
+        files += [(task.clips_folder / f"{stem}.{f}", clip) for f in task.recipe.formats]
+    files.sort(key=lambda file: file[1] is not None and file[0].suffix == ".blend")
+    warnings: list[str] = []
+    for index, (path, name) in enumerate(files):
+        part = stage(progress, index / len(files), (index + 1) / len(files))
+        part(0)
+        if path.suffix != ".blend":
+            job = exporting.export(armature, path, task.recipe.fps, [name] if name else ())
+            warnings += job.run(part).warnings
+        elif name:
+            shoot.save_clip(armature, name, path)
+        else:
+            shoot.save_blend(armature, cleaned.after, cleaned.before.timing, path)
+    return [path for path, _ in files], warnings
