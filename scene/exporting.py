@@ -11,10 +11,9 @@ import numpy as np
 from bpy.types import ID, Object, Scene
 from mathutils import Matrix
 
-from ..algorithms.motion.errors import UserError
+from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.model import OBJECT, Motion
-from . import keys
-from .importing import reason, require_add_on
+from . import formats, keys
 from .rig import KINDS, BoneSetup, Rig
 from .slots import Slot
 from .writing import all_curves
@@ -61,33 +60,43 @@ def meshes_of(armature: Object) -> list[Object]:
     ]
 
 
-def has_animated_shapes(mesh: Any) -> bool:
-    return bool(mesh.data.shape_keys and mesh.data.shape_keys.animation_data)
+def shape_animation(mesh: Any) -> Any:
+    return mesh.data.shape_keys and mesh.data.shape_keys.animation_data
 
 
 def _skins(mesh: Any, armature: Object) -> list[Any]:
     return [each for each in mesh.modifiers if each.type == "ARMATURE" and each.object == armature]
 
 
-def write_with_blender(armature: Object, clips: Mapping[str, Motion], path: Path) -> None:
-    """The clips have one rate and no placement. The path's suffix says FBX or glTF."""
-    require_add_on(path)
-    first = next(iter(clips.values()))
+def write_with_blender(
+    armature: Object, clips: Mapping[str, Motion], path: Path, shown: Array | None
+) -> None:
+    """The clips have one rate and no placement. The path's suffix says FBX or glTF.
+
+    Where the one clip is what plays, `shown` has the scene's frame of each of its samples.
+    """
+    name, first = next(iter(clips.items()))
     bpy.context.view_layer.update()
     with closing(_Temporaries()) as made:
         scene = made.add(bpy.data.scenes.new("Export"))
         scene.render.fps = max(round(first.rate), 1)
-        scene.render.fps_base = scene.render.fps / first.rate
+        if formats.is_fbx(path):  # the glTF exporter misreads a base, but takes subframes
+            scene.render.fps_base = scene.render.fps / first.rate
+        step = 1.0 if formats.is_fbx(path) else scene.render.fps / first.rate
         scene.unit_settings.scale_length = bpy.context.scene.unit_settings.scale_length
         double = _plain_armature(made, armature, first)
-        for copy in (double, *_mesh_copies(made, armature, double)):
+        copies = {mesh: _mesh_copy(made, mesh, armature, double) for mesh in meshes_of(armature)}
+        for copy in (double, *copies.values()):
             copy.hide_viewport = copy.hide_render = False
             scene.collection.objects.link(copy)
-        _lay_out(made, double, clips)
+        _lay_out(made, double, clips, step)
+        for mesh, copy in copies.items():
+            if shown is not None and shape_animation(mesh):
+                _animate_shapes(made, mesh, copy, name, shown, step)
         # Before the first strip, the bones are at rest, which is the pose that the file describes.
         scene.frame_start, scene.frame_current = 0, -1
         with _entered(scene):
-            _run_exporter(path)
+            formats.write(path)
 
 
 def _plain_armature(made: _Temporaries, armature: Any, motion: Motion) -> Object:
@@ -110,33 +119,32 @@ def _plain_armature(made: _Temporaries, armature: Any, motion: Motion) -> Object
     return double
 
 
-def _mesh_copies(made: _Temporaries, armature: Object, double: Object) -> Iterator[Object]:
-    for mesh in meshes_of(armature):
-        copy = made.copy(mesh)
-        if has_animated_shapes(mesh):
-            copy.data = made.copy(mesh.data)
-            copy.data.shape_keys.animation_data_clear()
-        copy.constraints.clear()
-        for modifier in _skins(copy, armature):
-            modifier.object = double
-        # It hangs from the bone or the object that carried it, whatever lay in between.
-        top = mesh
-        while top.parent and top.parent != armature:
-            top = top.parent
-        is_held = top.parent is not None
-        copy.parent = double
-        copy.parent_type = top.parent_type if is_held else "OBJECT"
-        copy.parent_bone = top.parent_bone if is_held else ""
-        copy.matrix_parent_inverse = Matrix()
-        if is_held:
-            within = top.matrix_world.inverted_safe() @ mesh.matrix_world
-            copy.matrix_basis = top.matrix_parent_inverse @ top.matrix_basis @ within
-        else:
-            copy.matrix_basis = armature.matrix_world.inverted_safe() @ mesh.matrix_world
-        yield copy
+def _mesh_copy(made: _Temporaries, mesh: Any, armature: Object, double: Object) -> Object:
+    copy = made.copy(mesh)
+    if shape_animation(mesh):
+        copy.data = made.copy(mesh.data)
+        copy.data.shape_keys.animation_data_clear()
+    copy.constraints.clear()
+    for modifier in _skins(copy, armature):
+        modifier.object = double
+    # It hangs from the bone or the object that carried it, whatever lay in between.
+    top = mesh
+    while top.parent and top.parent != armature:
+        top = top.parent
+    is_held = top.parent is not None
+    copy.parent = double
+    copy.parent_type = top.parent_type if is_held else "OBJECT"
+    copy.parent_bone = top.parent_bone if is_held else ""
+    copy.matrix_parent_inverse = Matrix()
+    if is_held:
+        within = top.matrix_world.inverted_safe() @ mesh.matrix_world
+        copy.matrix_basis = top.matrix_parent_inverse @ top.matrix_basis @ within
+    else:
+        copy.matrix_basis = armature.matrix_world.inverted_safe() @ mesh.matrix_world
+    return copy
 
 
-def _lay_out(made: _Temporaries, double: Object, clips: Mapping[str, Motion]) -> None:
+def _lay_out(made: _Temporaries, double: Object, clips: Mapping[str, Motion], step: float) -> None:
     """One track for each clip, all from frame 0 and all with the same channels."""
     first = next(iter(clips.values()))
     turn, place, scale = (tuple(values[0, OBJECT]) for values in first.arrays())
@@ -151,17 +159,39 @@ def _lay_out(made: _Temporaries, double: Object, clips: Mapping[str, Motion]) ->
         made.borrow_name(bpy.data.actions.get(name))
         slot = Slot.new(name, double)
         made.add(slot.action)
-        frames = np.arange(len(motion))
+        frames = step * np.arange(len(motion))
         for channel, values in all_curves(rig, motion, keyed).items():
             rows = slice(None) if channel[1] == "rotation" or np.ptp(values, 0).any() else [0, -1]
             for index, column in enumerate(values.T):
                 curve = slot.curve(rig.path(channel), index, rig.skeleton.names[channel[0]])
                 keys.write_keys(curve, frames[rows], column[rows])
-        track = double.animation_data_create().nla_tracks.new()
-        strip = track.strips.new(name, 0, slot.action)
-        slot.assign(strip)
-        track.name = strip.name = name
-        strip.extrapolation = "NOTHING"
+        _add_track(double, slot, name)
+
+
+def _add_track(owner: Any, slot: Slot, name: str) -> None:
+    track = owner.animation_data_create().nla_tracks.new()
+    strip = track.strips.new(name, 0, slot.action)
+    slot.assign(strip)
+    track.name = strip.name = name
+    strip.extrapolation = "NOTHING"
+
+
+def _animate_shapes(
+    made: _Temporaries, mesh: Any, copy: Any, name: str, shown: Array, step: float
+) -> None:
+    """Keys the copy's shape keys with what the mesh's action plays at the frames `shown`."""
+    data = mesh.data.shape_keys.animation_data
+    if not data.action:
+        return
+    played = Slot(data.action, getattr(data, "action_slot", None))
+    slot = played.copy("Shapes")
+    made.add(slot.action).use_frame_range = False
+    for curve in slot.curves():
+        values = keys.evaluate(curve, shown)
+        for modifier in curve.modifiers[:]:
+            curve.modifiers.remove(modifier)
+        keys.write_keys(curve, step * np.arange(len(shown)), values)
+    _add_track(copy.data.shape_keys, slot, name)
 
 
 @contextmanager
@@ -174,29 +204,3 @@ def _entered(scene: Scene) -> Iterator[None]:
             yield
     finally:
         window.scene, window.view_layer = before
-
-
-def _run_exporter(path: Path) -> None:
-    operators: Any = bpy.ops
-    try:
-        if path.suffix.lower() == ".fbx":
-            operators.export_scene.fbx(
-                filepath=str(path),
-                add_leaf_bones=False,
-                bake_anim_use_all_actions=False,
-                bake_anim_simplify_factor=0,
-                path_mode="COPY",
-                embed_textures=True,
-            )
-        else:
-            operators.export_scene.gltf(
-                filepath=str(path),
-                export_format="GLB",
-                use_active_scene=True,
-                export_anim_single_armature=False,
-                export_force_sampling=False,
-            )
-    except RuntimeError as error:
-        raise UserError(
-            f"Blender's exporter failed ({reason(error)}): try another format"
-        ) from None

@@ -1,29 +1,29 @@
 """Bringing a capture into the scene, at its true speed."""
 
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import bpy
-from bpy.types import ID, Object
+import numpy as np
+from bpy.types import ID, Action, Key, Object
 
-from ..algorithms.motion import fitting
+from ..algorithms.motion import fitting, limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
-from . import keys, records, writing
+from . import formats, keys, records, writing
 from .armatures import build_armature, leave_edit_modes, read_rig, select_only
+from .rig import Rig
 from .slots import SLOTTED, Slot
-from .takes import slot_timing
+from .takes import slot_timing, split_curves
 from .timing import Timing, scene_fps, set_scene_fps
 
 FIRST_FRAME = 1.0
-KINDS_OF_DATA = (
-    *("objects", "armatures", "actions", "meshes", "curves", "materials", "images"),
-    *("cameras", "lights", "collections", "node_groups"),
-)
+UNTELLING_NAMES = re.compile(r"(Take|Anim|Animation|Scene|mixamo\.com|Unreal Take|)[ _.\d]*")
+FBX_LAYER = re.compile(r"\|[^|]*Layer[^|]*$")
 
 
 def _is_animated() -> bool:
@@ -44,7 +44,9 @@ def cover(timing: Timing, exactly: bool = False) -> None:
 
 
 def _all_data() -> set[ID]:
-    return {block for kind in KINDS_OF_DATA for block in getattr(bpy.data, kind)}
+    """Shape keys are left out, since they go with their mesh."""
+    kinds = [each.identifier for each in bpy.data.bl_rna.properties if each.type == "COLLECTION"]
+    return {b for kind in kinds for b in getattr(bpy.data, kind) if not isinstance(b, Key)}
 
 
 @contextmanager
@@ -52,7 +54,7 @@ def _undone_on_failure() -> Iterator[set[ID]]:
     """Gives the data that was there before."""
     before, view_layer, render = _all_data(), bpy.context.view_layer, bpy.context.scene.render
     active, selected = view_layer.objects.active, view_layer.objects.selected[:]
-    rate = render.fps, render.fps_base
+    mode, rate = active.mode if active else "OBJECT", (render.fps, render.fps_base)
     try:
         yield before
     except BaseException:
@@ -61,6 +63,8 @@ def _undone_on_failure() -> Iterator[set[ID]]:
         select_only(selected)
         view_layer.objects.active = active
         render.fps, render.fps_base = rate
+        if mode != "OBJECT":
+            bpy.ops.object.mode_set(mode=mode)
         raise
 
 
@@ -69,6 +73,8 @@ def add_motion(motion: Motion, name: str) -> tuple[Object, tuple[str, ...]]:
     is_first = not _is_animated()
     with _undone_on_failure():
         armature, names = build_armature(motion.skeleton, name)
+        if len(armature.pose.bones) < len(names) - 1:
+            raise UserError(f'"{name}" has bones too small for Blender: check its offsets')
         rig = read_rig(armature, {})
         if is_first:
             set_scene_fps(motion.rate)
@@ -85,88 +91,89 @@ def add_motion(motion: Motion, name: str) -> tuple[Object, tuple[str, ...]]:
 
 def import_with_blender(path: Path) -> Object:
     """FBX and glTF. Gives the animated armature with the most bones, and makes it active."""
-    is_first, render = not _is_animated(), bpy.context.scene.render
-    rate = render.fps, render.fps_base
-    leave_edit_modes()
+    is_first = not _is_animated()
     with _undone_on_failure() as before:
-        _run_importer(path)
-        keyed_fps = scene_fps()  # the FBX importers set the file's rate; glTF's uses the scene's
-        render.fps, render.fps_base = rate
-        new = _all_data() - before
-        objects = [block for block in new if isinstance(block, Object)]
-        armatures = [o for o in objects if o.type == "ARMATURE"]
-        animated = [o for o in armatures if o.animation_data and o.animation_data.action]
-        if not animated:
+        leave_edit_modes()
+        keyed_fps = formats.read(path)
+        new = sorted(_all_data() - before, key=lambda block: block.name)
+        actions = [block for block in new if isinstance(block, Action)]
+        armatures = [o for o in new if isinstance(o, Object) and o.type == "ARMATURE"]
+        rigs = {o: read_rig(o, {}) for o in armatures if o.pose.bones}
+        clips = {o: found for o, rig in rigs.items() if (found := _clips(o, rig, actions))}
+        if not clips:
             lack = "no animation on its armature" if armatures else "no armature"
             raise UserError(f"{path.name} has {lack}: export it again with the animated skeleton")
-        armature = max(animated, key=lambda o: (len(o.pose.bones), o.name))
-        rig = read_rig(armature, {})
-        slot = Slot.of(armature.animation_data, armature)
-        keyed = replace(slot_timing(slot, rig), fps=keyed_fps)
+        armature = max(clips, key=lambda o: len(o.pose.bones))
+        rig = rigs[armature]
+        timings = {slot: slot_timing(slot, rig) for slot in clips[armature]}
+        # A file may open on a pose, with the performance in another take.
+        slot = next((slot for slot, timing in timings.items() if timing.count > 2), None)
+        slot = slot or max(timings, key=lambda each: timings[each].count)
+        if timings[slot].count < 2:
+            raise UserError(f"{path.name} has only one frame: choose a capture that moves")
+        limits.check_take(timings[slot].count, len(rig.bones), path.name)
+        keyed = replace(timings[slot], fps=keyed_fps)
         if is_first:
             set_scene_fps(keyed.rate)
-        for action in (block for block in new if isinstance(block, bpy.types.Action)):
+        for action in actions:
             for each in [Slot(action, s) for s in action.slots] if SLOTTED else [Slot(action)]:
                 for curve in each.curves():
                     keys.stretch(curve, scene_fps() / keyed_fps, keyed.first, FIRST_FRAME)
                 records.FPS.set(each, scene_fps())
-        for other in animated:
-            _stamp_actions(other)
+        for other, slots in clips.items():
+            _free_moving_bones(other, rigs[other], slots)
+            _adopt(other, slots, path.stem)
+        slot.assign(armature.animation_data)
     select_only([armature])
     cover(slot_timing(slot, rig), exactly=is_first)
     return armature
 
 
-def _stamp_actions(armature: Object) -> None:
-    data, rig = armature.animation_data, read_rig(armature, {})
-    strips = [strip for track in data.nla_tracks for strip in track.strips if strip.action]
-    for holder in (data, *strips):
-        slot = Slot.of(holder, armature)
-        slot.assign(holder)
+def _clips(armature: Object, rig: Rig, actions: list[Action]) -> list[Slot]:
+    """The file's takes for this armature, the active one first."""
+    data = armature.animation_data
+    if not data:
+        return []
+    holders = [data, *(strip for track in data.nla_tracks for strip in track.strips)]
+    slots = [Slot.of(holder, armature) for holder in holders if holder.action]
+    # The FBX importers leave further takes unassigned.
+    for action in actions:
+        slot = Slot.find(action, armature)
+        is_slotted = slot.slot and slot.slot.name_display == armature.name
+        if is_slotted or action.name.startswith(f"{armature.name}|"):
+            slots.append(slot)
+    return [slot for slot in dict.fromkeys(slots) if split_curves(slot, rig)[0]]
+
+
+def _free_moving_bones(armature: Object, rig: Rig, slots: list[Slot]) -> None:
+    """The FBX importer connects any bone that starts at its parent's tail, which stops its travel."""
+    least = 1e-4 * np.abs(rig.skeleton.rest_offsets).max()
+    moving = {
+        rig.skeleton.names[bone]
+        for slot in slots
+        for (bone, kind), curves in split_curves(slot, rig)[0].items()
+        if kind == "translation" and rig.bones[bone].connected
+        if any(np.abs(keys.read_keys(curve)[:, 1]).max() > least for curve in curves)
+    }
+    if moving:
+        select_only([armature])
+        bpy.ops.object.mode_set(mode="EDIT")
+        for name in moving:
+            armature.data.edit_bones[name].use_connect = False
+        leave_edit_modes()
+
+
+def _adopt(armature: Object, slots: list[Slot], stem: str) -> None:
+    """Stamps the takes, and gives them back the names that they have in the file."""
+    rig, names = read_rig(armature, {}), {}
+    for track in armature.animation_data.nla_tracks:
+        for strip in track.strips:
+            names[strip.action] = track.name
+            strip.action_frame_end = strip.action.frame_range[1]
+            strip.action_frame_start = strip.frame_start_ui = strip.action.frame_range[0]
+    for slot in slots:
         writing.stamp(slot, rig, scene_fps())
         writing.protect(slot)
-    for strip in strips:
-        strip.action_frame_end = strip.action.frame_range[1]
-        strip.action_frame_start = strip.action.frame_range[0]
-
-
-def _run_importer(path: Path) -> None:
-    operators: Any = bpy.ops
-    try:
-        if path.suffix.lower() != ".fbx":
-            operators.import_scene.gltf(filepath=str(path))
-        elif _is_binary_fbx(path):
-            operators.import_scene.fbx(filepath=str(path))
-        elif bpy.app.version >= (4, 5):
-            operators.wm.fbx_import(filepath=str(path))
-        else:
-            raise UserError(
-                f"{path.name} is not binary FBX, and Blender reads ASCII FBX only from 4.5 on: "
-                "use a newer Blender, or export the file again as binary FBX or BVH"
-            )
-    except RuntimeError as error:
-        raise UserError(
-            f"{path.name} is damaged or cut off, so copy or export it again ({reason(error)})"
-        ) from None
-
-
-def _is_binary_fbx(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(18) == b"Kaydara FBX Binary"
-
-
-def reason(error: RuntimeError) -> str:
-    """The telling line of what an operator raised, which may hold a whole traceback."""
-    lines = [line for line in str(error).splitlines() if line and not line.startswith("Location")]
-    return "".join(lines[-1:]).removeprefix("Error: ")[:120]
-
-
-def require_add_on(path: Path) -> None:
-    """Blender's own importers and exporters can be switched off."""
-    name, label = ("fbx", "FBX") if path.suffix.lower() == ".fbx" else ("gltf", "glTF 2.0")
-    try:
-        getattr(bpy.ops.export_scene, name).get_rna_type()
-    except KeyError:
-        raise UserError(
-            f'The add-on "{label} format" is off: switch it on in Preferences > Add-ons'
-        ) from None
+        name = re.sub(rf"^({re.escape(armature.name)}\|)+", "", slot.name)
+        name = names.get(slot.action) or FBX_LAYER.sub("", name)
+        slot.action.name = stem if len(slots) == 1 and UNTELLING_NAMES.fullmatch(name) else name

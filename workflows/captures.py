@@ -29,9 +29,14 @@ def _imported(armature: Object, warnings: tuple[str, ...] = ()) -> Imported:
 
 
 def check_file(path: Path) -> None:
-    if not path.is_file():
-        raise UserError(f'There is no file "{path}": check the name and the folder')
-    if not path.stat().st_size:
+    try:
+        if not path.is_file():
+            raise UserError(f'There is no file "{path}": check the name and the folder')
+        with path.open("rb") as file:
+            is_empty = not file.read(1)
+    except OSError as error:
+        raise UserError(f"{path.name} cannot be read: {error.strerror}") from None
+    if is_empty:
         raise UserError(f"{path.name} is empty: copy or export it again")
     limits.FILE_SIZE.check(path.stat().st_size, path.name)
 

@@ -5,11 +5,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from bpy.types import Object
 
 from ..algorithms.bvh import writing
 from ..algorithms.bvh.exporting import Header, to_bvh
 from ..algorithms.motion import limits
+from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
 from ..algorithms.motion.progress import Progress, stage
@@ -42,7 +44,7 @@ def export(
     if fps is not None and not SLOWEST <= fps <= FASTEST:
         raise UserError(f"A file cannot have {fps:g} fps: choose from {SLOWEST} to {FASTEST}")
     chosen = {name: takes.read_clip(armature, name) for name in clips}
-    chosen = chosen or {(take := shown.shown_take(armature)).name: take}
+    chosen = chosen or {(playing := shown.shown_take(armature)).name: playing}
     is_bvh = path.suffix.lower() == ".bvh"
     rate = fps or (None if is_bvh else max(take.timing.rate for take in chosen.values()))
     for name, take in chosen.items():
@@ -59,7 +61,11 @@ def export(
         if is_bvh:
             outcome = _write_bvh(motions, header, path, stage(progress, 0.1, 1))
             return lambda: outcome
-        return lambda: _write_with_blender(armature, motions, path)
+        frames = None
+        if not clips:
+            timing, motion = playing.timing, motions[playing.name]
+            frames = timing.first + np.arange(len(motion)) * timing.fps / motion.rate
+        return lambda: _write_with_blender(armature, motions, path, frames)
 
     return Job(compute)
 
@@ -86,13 +92,16 @@ def _write_bvh(
     return Exported(f"Wrote {paths[0].name}{more}", paths=tuple(paths))
 
 
-def _write_with_blender(armature: Object, motions: Mapping[str, Motion], path: Path) -> Exported:
+def _write_with_blender(
+    armature: Object, motions: Mapping[str, Motion], path: Path, frames: Array | None
+) -> Exported:
     with written_whole(path) as temporary:
-        exporting.write_with_blender(armature, motions, temporary)
+        exporting.write_with_blender(armature, motions, temporary, frames)
     warnings = tuple(
         f'The shape keys of "{mesh.name}" are written without their animation'
         for mesh in exporting.meshes_of(armature)
-        if exporting.has_animated_shapes(mesh)
+        if (data := exporting.shape_animation(mesh))
+        if frames is None or data.drivers or not data.action
     )
     several = f" with {counted(len(motions), 'clip')}" if len(motions) > 1 else ""
     return Exported(f"Wrote {path.name}{several}", warnings, paths=(path,))

@@ -9,10 +9,11 @@ from ..motion.anatomy import Z_UP
 from ..motion.arrays import Array
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import OBJECT, Motion, Skeleton
-from .model import POSITIONS, ROTATIONS, Bvh, Joint, Vector, from_motion, skeleton_of
+from .model import POSITIONS, ROTATIONS, SCALES, Bvh, Joint, Vector, from_motion, skeleton_of
 from .standing import FileSpace
 
 USUAL_SPACE = FileSpace(unit=0.01, up=(0.0, 1.0, 0.0))
+FRAMES_AT_ONCE = 4000  # the bones' axes are not held for a whole take
 
 
 @dataclass(frozen=True)
@@ -28,15 +29,17 @@ def to_bvh(motion: Motion, header: Header | None) -> Bvh:
     """With the given header if it still describes the skeleton, else Y up in centimetres."""
     skeleton = motion.skeleton
     rest = Motion.at_rest(replace(skeleton, placement=np.eye(4)))
-    poses = forward(motion)
+    starts = range(0, len(motion), FRAMES_AT_ONCE)
+    heads = np.concatenate([forward(motion.cut(at, at + FRAMES_AT_ONCE)).heads for at in starts])
     if header and _describes(header, rest):
-        heads = poses.heads / np.cbrt(np.abs(np.linalg.det(poses.axes[0, OBJECT])))
+        volume = np.linalg.det(forward(motion.cut(0, 1)).axes[0, OBJECT])
+        heads /= np.cbrt(abs(volume)) or 1.0
     else:
         # The file's rest pose is the skeleton's as it stands in the world at the first frame.
         rest = Motion.at_rest(skeleton).map(np.array)
         rest.rotations[0, OBJECT] = motion.rotations[0, OBJECT]
         rest.scales[0, OBJECT] = motion.scales[0, OBJECT]
-        header, heads = _new_header(rest), poses.heads
+        header = _new_header(rest)
 
     bones = [OBJECT, *(skeleton.names.index(name) for name in header.bones)]
     to_file = rotations.between(Z_UP, np.array(header.space.up))
@@ -49,12 +52,29 @@ def to_bvh(motion: Motion, header: Header | None) -> Bvh:
     joints = skeleton_of(header.joints)
     parents = np.maximum(joints.parents, OBJECT)
     undo = rotations.inverse(turns[:, parents])
-    in_file = replace(
-        Motion.at_rest(joints, motion.rate, len(motion)),
+    scales = _even_scales(motion, header, bones)
+    offsets = rotations.rotate(undo, heads - heads[:, parents])
+    for bone in np.flatnonzero((scales != 1).any(axis=(0, 2))):
+        offsets[:, joints.subtree(bone)[1:]] /= scales[:, bone, None]
+    in_file = Motion(
+        joints,
+        motion.rate,
+        start=0.0,
         rotations=rotations.multiply(undo, turns),
-        translations=rotations.rotate(undo, heads - heads[:, parents]) - joints.rest_offsets,
+        translations=offsets - joints.rest_offsets,
+        scales=scales,
     )
     return from_motion(header.joints, in_file)
+
+
+def _even_scales(motion: Motion, header: Header, bones: list[int]) -> Array:
+    """For the joints with scale channels. Any other scale shows in the positions below it."""
+    scales = np.ones((len(motion), len(bones), 1))
+    for index, joint in enumerate(header.joints, 1):
+        if set(SCALES) <= set(joint.channels):
+            volume = motion.scales[:, bones[index]].prod(axis=1)
+            scales[:, index, 0] = np.where(volume == 0, 1, np.cbrt(volume))
+    return np.broadcast_to(scales, (len(motion), len(bones), 3))
 
 
 def _describes(header: Header, rest: Motion) -> bool:

@@ -21,6 +21,11 @@ class Joint:
     offset: Vector
     channels: tuple[str, ...]
     end_site: Vector | None = None
+    adds_offset: bool = False  # its position channels add to the offset, and do not replace it
+
+    def rest_position(self) -> Vector:
+        """What the position channels hold at rest."""
+        return (0.0, 0.0, 0.0) if self.adds_offset else self.offset
 
     def euler_order(self) -> str:
         """A file lists the outermost rotation first, which is the reverse of Blender's order."""
@@ -36,6 +41,26 @@ class Bvh:
     warnings: tuple[str, ...] = ()
 
 
+def with_added_offsets(joints: tuple[Joint, ...], values: Array) -> tuple[Joint, ...]:
+    """Marks the joints whose position channels, in place of the offset, would fold the bone up."""
+    starts = np.cumsum([0, *(len(joint.channels) for joint in joints)])
+    reaches = {}  # how far the channels put a joint from its parent, over how far the offset does
+    for index, joint in enumerate(joints):
+        axes = [axis for axis, name in enumerate(POSITIONS) if name in joint.channels]
+        if offset := np.linalg.norm(np.take(joint.offset, axes)):
+            columns = [starts[index] + joint.channels.index(POSITIONS[axis]) for axis in axes]
+            reaches[index] = np.linalg.norm(np.nan_to_num(values[:, columns]), axis=1) / offset
+    inner = [np.median(reach) for index, reach in reaches.items() if joints[index].parent >= 0]
+    # Hips under a root may well stay near it, but not most of the joints.
+    is_custom = len(inner) > 2 and np.median(inner) < 0.25
+    return tuple(
+        replace(joint, adds_offset=True)
+        if index in reaches and (not reaches[index].any() or (is_custom and joint.parent >= 0))
+        else joint
+        for index, joint in enumerate(joints)
+    )
+
+
 def skeleton_of(joints: tuple[Joint, ...]) -> Skeleton:
     """Rest rotations are the identity. A tail lies at the end site or amid the children."""
     offsets = np.array([joint.offset for joint in joints], dtype=float)
@@ -49,7 +74,7 @@ def skeleton_of(joints: tuple[Joint, ...]) -> Skeleton:
 
 
 def to_motion(bvh: Bvh) -> Motion:
-    """In the file's units and axes. A position channel takes the place of the offset."""
+    """In the file's units and axes."""
     motion = Motion.at_rest(skeleton_of(bvh.joints), bvh.rate, len(bvh.values)).map(np.array)
     columns = iter(bvh.values.T)
     for bone, joint in enumerate(bvh.joints, 1):
@@ -57,7 +82,7 @@ def to_motion(bvh: Bvh) -> Motion:
         for channel, column in zip(joint.channels, columns, strict=False):
             axis = "XYZ".index(channel[0])
             if channel in POSITIONS:
-                motion.translations[:, bone, axis] = column - joint.offset[axis]
+                motion.translations[:, bone, axis] = column - joint.rest_position()[axis]
             elif channel in SCALES:
                 motion.scales[:, bone, axis] = column
             else:
@@ -72,7 +97,7 @@ def from_motion(joints: tuple[Joint, ...], motion: Motion) -> Bvh:
     reach = np.abs([joint.offset for joint in joints]).max() or 1.0
     for bone, joint in enumerate(joints, 1):
         angles = np.degrees(eulers.from_quats(motion.rotations[:, bone], joint.euler_order()))
-        positions = motion.translations[:, bone] + joint.offset
+        positions = motion.translations[:, bone] + joint.rest_position()
         channels = joint.channels
         for kinds, change, least in (
             (POSITIONS, motion.translations[:, bone], 1e-4 * reach),

@@ -1,0 +1,101 @@
+"""Running Blender's own importers and exporters of FBX and glTF."""
+
+import io
+from contextlib import redirect_stderr, redirect_stdout
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..algorithms.motion.errors import UserError
+from .timing import scene_fps
+
+BINARY_FBX = b"Kaydara FBX Binary  \0\x1a\0"  # followed by the version
+OLDEST_FBX = 7100  # that the importer written in Python reads
+FBX_OPTIONS = {
+    "add_leaf_bones": False,
+    "bake_anim_use_all_actions": False,
+    "bake_anim_simplify_factor": 0,
+    "path_mode": "COPY",
+    "embed_textures": True,
+}
+GLTF_OPTIONS = {
+    "export_format": "GLB",
+    "use_active_scene": True,
+    "export_anim_single_armature": False,
+    "export_force_sampling": False,
+    "export_merge_animation": "NLA_TRACK",  # from 4.4 on; before that it is the only way
+}
+
+operators: Any = bpy.ops
+
+
+def is_fbx(path: Path) -> bool:
+    return path.suffix.lower() == ".fbx"
+
+
+def read(path: Path) -> float:
+    """Imports the file, and gives the number of frames that a second of its keys has taken."""
+    render = bpy.context.scene.render
+    rate = render.fps, render.fps_base
+    is_old = is_fbx(path) and _is_old_fbx(path)
+    if is_old and bpy.app.version < (4, 5):
+        raise UserError(
+            f"{path.name} is ASCII FBX or older than FBX 2011, which Blender reads only from 4.5 "
+            "on: use a newer Blender, or export the file again as binary FBX or BVH"
+        )
+    importer = operators.wm.fbx_import if is_old else _operator(operators.import_scene, path)
+    try:
+        # The importers written in Python ignore the base or misread it.
+        render.fps_base = 1
+        _run(importer, path, f"{path.name} is damaged or cut off", "copy or export it again")
+        return scene_fps() if is_old else render.fps
+    finally:
+        render.fps, render.fps_base = rate
+
+
+def write(path: Path) -> None:
+    """Exports the scene, with one take for each NLA strip."""
+    exporter = _operator(operators.export_scene, path)
+    known = exporter.get_rna_type().properties
+    options = FBX_OPTIONS if is_fbx(path) else GLTF_OPTIONS
+    exporter = partial(exporter, **{name: options[name] for name in options if name in known})
+    _run(exporter, path, "Blender's exporter failed", "try another format")
+
+
+def _operator(category: Any, path: Path) -> Any:
+    name, label = ("fbx", "FBX") if is_fbx(path) else ("gltf", "glTF 2.0")
+    try:
+        getattr(category, name).get_rna_type()
+    except KeyError:
+        raise UserError(
+            f'The add-on "{label} format" is off: switch it on in Preferences > Add-ons'
+        ) from None
+    return getattr(category, name)
+
+
+def _run(operator: Any, path: Path, failure: str, advice: str) -> None:
+    """Keeps the operator's chatter and tracebacks off the console, but for the telling line."""
+    try:
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            operator(filepath=str(path))
+    except RuntimeError as error:
+        lines = [line for line in str(error).splitlines() if line and "Location:" not in line]
+        reason = "".join(lines[-1:]).removeprefix("Error: ").replace(str(path), path.name)
+        raise UserError(f"{failure} ({reason[:120].rstrip('. ')}): {advice}") from None
+
+
+def _is_old_fbx(path: Path) -> bool:
+    """Refuses what is no FBX, and text that stops inside a block, which is read without a word."""
+    with path.open("rb") as file:
+        head = file.read(2048)
+        if head.startswith(BINARY_FBX) and len(head) == 2048:
+            return int.from_bytes(head[len(BINARY_FBX) :][:4], "little") < OLDEST_FBX
+        if b"FBXHeaderExtension:" not in head:
+            raise UserError(f"{path.name} is cut off or is not FBX: copy or export it again")
+        file.seek(0)
+        blocks = iter(lambda: file.read(1 << 20), b"")
+        if sum(block.count(b"{") - block.count(b"}") for block in blocks) > 0:
+            raise UserError(f"{path.name} is cut off: copy or export it again")
+    return True
