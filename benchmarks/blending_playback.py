@@ -1,17 +1,19 @@
-"""What is played of a join, a loop and a lock: the one place where the benchmark gets joints."""
+"""What Blender plays of a join, a loop and a lock, made by the workflows behind the buttons."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from ..algorithms.blending.cycles import repeated
-from ..algorithms.blending.foot_lock import lock_feet
-from ..algorithms.blending.joins import crossfade
-from ..algorithms.blending.loops import Loop, make_loop
-from ..algorithms.blending.sequence import Arrangement, Clip, arrange
+import bpy
+
+from ..algorithms.blending.loops import Loop
+from ..algorithms.blending.sequence import Arrangement, Clip
 from ..algorithms.motion.arrays import Array
-from ..algorithms.motion.contacts import find_contacts
 from ..algorithms.motion.kinematics import forward
-from ..algorithms.motion.model import Motion, concatenate
+from ..algorithms.motion.model import Motion
+from ..workflows.clean_up import clean_up
+from ..workflows.clips import make_loop
+from ..workflows.sequences import Entry, sequence
+from ..workflows.settings import JobSettings
+from .in_blender import heads, staged
 
 
 def joints(motion: Motion) -> Array:
@@ -19,28 +21,32 @@ def joints(motion: Motion) -> Array:
     return forward(motion).heads[:, 1:]
 
 
+def _played(clip: Clip, count: int) -> Array:
+    return heads(bpy.context.view_layer.objects.active, count, clip.motion.skeleton.names[1:])
+
+
 def play_sequence(clips: Sequence[Clip]) -> tuple[Array, Arrangement]:
-    arrangement = arrange(clips)
-    return joints(arrangement.played()), arrangement
-
-
-def plain_crossfade(earlier: Motion, later: Motion, length: int) -> Motion:
-    """Two strips as they are, overlapping by `length` samples."""
-    leave = len(earlier) - 1 - length
-    middle = crossfade(earlier.cut(leave), later.cut(0, length + 1))
-    return replace(concatenate([earlier.cut(0, leave), middle, later.cut(length + 1)]), start=0.0)
+    armature = staged(*(clip.motion for clip in clips))
+    arrangement = sequence(armature, [Entry(str(n)) for n in range(len(clips))]).run().arrangement
+    return _played(clips[0], len(arrangement.played())), arrangement
 
 
 def play_crossfade(earlier: Clip, later: Clip, length: int) -> Array:
-    return joints(plain_crossfade(earlier.motion, later.motion, length))
+    """Two strips as they are, overlapping by `length` frames."""
+    data = staged(earlier.motion, later.motion).animation_data
+    data.action, start = None, len(earlier.motion) - length
+    data.nla_tracks.new().strips.new("Earlier", 1, bpy.data.actions["0"])
+    upper = data.nla_tracks.new().strips.new("Later", start, bpy.data.actions["1"])
+    upper.extrapolation, upper.blend_in = "HOLD_FORWARD", length
+    return _played(earlier, start + len(later.motion) - 1)
 
 
 def play_loop(clip: Clip, in_place: bool) -> tuple[Array, Loop]:
     """Two cycles."""
-    loop = make_loop(clip.motion, clip.anatomy, clip.contacts, in_place)
-    return joints(repeated(loop.motion, 2)), loop
+    loop = make_loop(staged(clip.motion), in_place).run().loop
+    return _played(clip, 2 * len(loop.motion) - 1), loop
 
 
 def play_lock(clip: Clip) -> Array:
-    """With contacts found anew, since the clip may have been spoilt."""
-    return joints(lock_feet(clip.motion, clip.anatomy, find_contacts(clip.motion, clip.anatomy)))
+    clean_up(staged(clip.motion), JobSettings(steps=frozenset({"lock_feet"}))).run()
+    return _played(clip, len(clip.motion))

@@ -1,21 +1,30 @@
 """The contact sheet of one join, ours above the plain crossfade."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
 
+from ..algorithms.blending.joins import crossfade
 from ..algorithms.blending.sequence import arrange
 from ..algorithms.motion import ground
 from ..algorithms.motion.contacts import foot_points
 from ..algorithms.motion.kinematics import forward
+from ..algorithms.motion.model import Motion, concatenate
 from .blending import CROSSFADE, repaired
-from .blending_playback import plain_crossfade
 from .common import PICTURES
 from .figures import draw_figure
 
 MOMENTS = np.linspace(-0.5, 0.5, 11)  # seconds from the middle of the join
 SPACING = 0.95  # metres between the figures
+
+
+def plain_crossfade(earlier: Motion, later: Motion, length: int) -> Motion:
+    """Two strips as they are, overlapping by `length` samples."""
+    leave = len(earlier) - 1 - length
+    middle = crossfade(earlier.cut(leave), later.cut(0, length + 1))
+    return replace(concatenate([earlier.cut(0, leave), middle, later.cut(length + 1)]), start=0.0)
 
 
 def draw(captures: Path) -> None:

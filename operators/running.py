@@ -138,7 +138,11 @@ class Tool(Operator):
         context.workspace.status_text_set(
             f"{self.bl_label}: {session().progress:.0%}. Esc stops it"
         )
-        redraw()
+        # Only the sidebar: drawing a million keys in the Timeline would hold the job up.
+        for area in context.screen.areas:
+            for region in area.regions:
+                if (area.type, region.type) == ("VIEW_3D", "UI"):
+                    region.tag_redraw()
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:

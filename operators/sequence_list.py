@@ -19,11 +19,13 @@ from ..algorithms.motion.errors import UserError
 from ..scene import layout, records
 from ..workflows import sequences
 from ..workflows.job import Job
+from ..workflows.results import ready_armature
 from ..workflows.sequences import Entry, Sequenced
 from .running import attempt
 
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 ENDLESS = 1e6  # seconds, where a trim has no end
+SETTLING = 0.4  # seconds
 
 
 def list_of(armature: Object) -> Any:
@@ -69,8 +71,24 @@ def build(armature: Object, new: Sequence[Entry]) -> Job[Sequenced]:
 
 def _rebuild(row: Any, context: Context) -> None:
     armature = row.id_data
-    if not list_of(armature).is_filling:
+    if list_of(armature).is_filling:
+        return
+    if bpy.app.background:
         attempt(lambda: build(armature, entries(armature)).run())
+        return
+    # A dragged slider changes many times a second, so the layout waits until it rests.
+    cancel_rebuild()
+    bpy.app.timers.register(_rebuild_active, first_interval=SETTLING)
+
+
+def _rebuild_active() -> None:
+    attempt(lambda: build(ready_armature(), entries(ready_armature())).run())
+    bpy.ops.ed.undo_push(message="Build Sequence")
+
+
+def cancel_rebuild() -> None:
+    if bpy.app.timers.is_registered(_rebuild_active):
+        bpy.app.timers.unregister(_rebuild_active)
 
 
 def _change_action(row: Any, context: Context) -> None:

@@ -20,7 +20,7 @@ from ..workflows import inspection, segments
 from ..workflows.results import ready_armature
 from . import options
 from .running import attempt, redraw
-from .sequence_list import OVERRIDABLE, SequenceClip, SequenceList
+from .sequence_list import OVERRIDABLE, SequenceClip, SequenceList, cancel_rebuild
 
 
 def _resegment(settings: Any, context: Context) -> None:
@@ -114,6 +114,7 @@ def register() -> None:
 
 
 def unregister() -> None:
+    cancel_rebuild()
     for owner in OWNERS:
         del owner.smooth_segment
     for cls in reversed(CLASSES):

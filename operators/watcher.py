@@ -7,7 +7,7 @@ from bpy.app.handlers import persistent
 
 from ..algorithms.motion.errors import UserError
 from ..scene.armatures import editable_armature
-from ..workflows import inspection
+from ..workflows import analyses, inspection
 from ..workflows.results import sync_markers
 from .running import redraw
 
@@ -64,4 +64,5 @@ def unregister() -> None:
         bpy.app.timers.unregister(_follow_markers)
     for handlers, handler in _handlers():
         handlers.remove(handler)
+    analyses.forget()
     inspection.forget()

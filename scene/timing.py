@@ -50,6 +50,11 @@ class Timing:
     def seconds_at(self, frame: float) -> float:
         return (frame - self.first) / self.fps
 
+    def samples_between(self, start: float, end: float) -> tuple[int, int]:
+        """The half-open range of samples from one second to another, within the take."""
+        first, last = np.clip(np.array([start, end]) * self.rate, 0, self.count - 1)
+        return round(first), round(last) + 1
+
 
 def scene_fps() -> float:
     render = bpy.context.scene.render

@@ -34,5 +34,9 @@ def cached(key: str | None) -> Analysis | None:
     return _cache.get(key or "")
 
 
+def forget() -> None:
+    _cache.clear()
+
+
 def method_of(key: str | None) -> Method:
     return Method[key.split()[0]] if key else Method.NEIGHBOURS

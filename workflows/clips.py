@@ -38,10 +38,9 @@ class MadeClips(Outcome):
     names: tuple[str, ...]
 
 
-def samples_between(take: Take, start: float, end: float) -> tuple[int, int]:
-    """The half-open range of samples from one second of the take to another."""
-    first, last = np.clip(np.array([start, end]) * take.timing.rate, 0, take.timing.count - 1)
-    return round(first), round(last) + 1
+@dataclass(frozen=True, kw_only=True)
+class Looped(Outcome):
+    loop: loops.Loop
 
 
 def write_part(take: Take, name: str, motion: Motion, first: int, frame: float) -> Slot:
@@ -74,7 +73,7 @@ def make_clips(armature: Object, settings: ClipSettings) -> Job[MadeClips]:
         segmentation = stored or segment(analyses.analysis_of(take, Method.NEIGHBOURS, progress)[1])
         clips = []
         for name, start, end in _pieces(segmentation, settings):
-            first, stop = samples_between(take, start, end)
+            first, stop = take.timing.samples_between(start, end)
             if stop - first > 1:
                 motion = take.motion.cut(first, stop)
                 motion = to_origin(motion, take.anatomy) if settings.to_origin else motion
@@ -98,7 +97,7 @@ def make_clips(armature: Object, settings: ClipSettings) -> Job[MadeClips]:
 def trim(armature: Object, frames: tuple[float, float]) -> Outcome:
     """Keeps the take from one frame to another, at the frames where it is."""
     take = takes.current_take(armature)
-    first, stop = samples_between(take, *(take.timing.seconds_at(frame) for frame in frames))
+    first, stop = take.timing.samples_between(*(take.timing.seconds_at(frame) for frame in frames))
     if stop - first < 2:
         within = f"{take.timing.first:.0f} to {take.timing.last:.0f}"
         raise UserError(f"The frame range holds nothing of the take: choose one within {within}")
@@ -112,26 +111,26 @@ def trim(armature: Object, frames: tuple[float, float]) -> Outcome:
 
 def make_loop(
     armature: Object, in_place: bool, frames: tuple[int, int] | None = None
-) -> Job[Outcome]:
+) -> Job[Looped]:
     """From the best whole cycles of the take, or of the part of it within `frames`."""
     take = takes.current_take(armature)
     span = [take.timing.seconds_at(frame) for frame in frames] if frames else [0, np.inf]
-    first, stop = samples_between(take, *span)
+    first, stop = take.timing.samples_between(*span)
 
-    def compute(progress: Progress) -> Commit[Outcome]:
+    def compute(progress: Progress) -> Commit[Looped]:
         start, motion = first / take.timing.rate, take.motion.cut(first, stop)
         contacts = contacts_of(take)
         contacts = contacts and contacts.cut(start, start + motion.duration)
         loop = loops.make_loop(motion, take.anatomy, contacts, in_place, progress)
         curves = writing.all_curves(take.rig, loop.motion, take.curves)
 
-        def commit() -> Outcome:
+        def commit() -> Looped:
             timing = replace(Timing.of(loop.motion, take.timing.fps), first=FIRST_FRAME)
             times = start + np.linspace(loop.first, loop.last, len(loop.motion))
             slot = writing.derive_retimed(take, f"{take.name} loop", curves, timing, times)
             writing.repeat_for_ever(slot)
             message = f"Loop of {loop.motion.duration:.2f} s, frames 1 to {timing.last:g}"
-            return Outcome(message, results.adopt(take, slot, timing))
+            return Looped(message, results.adopt(take, slot, timing), loop=loop)
 
         return commit
 
@@ -158,7 +157,8 @@ def bake(armature: Object) -> Outcome:
     """What the NLA and the active action play, as one action."""
     slot = takes.current_slot(armature)
     take = takes.played_take(armature)
-    result = writing.derive(take, f"{slot.name if slot else armature.name} baked", {})
+    mended = writing.changed_curves(take, take.motion)  # no NaN, flipped sign or wrapped angle
+    result = writing.derive(take, f"{slot.name if slot else armature.name} baked", mended)
     if slot and results.timing_of(armature, slot).count == take.timing.count:
         records.pass_on(slot, result)
     warnings = results.adopt(take, result, take.timing, rebuild=False)

@@ -37,9 +37,9 @@ def mark(armature: Object, points: set[str], frames: tuple[int, int], planted: b
     """Plants or frees some of `POINTS` from one frame to another, both included."""
     take = takes.current_take(armature)
     timing = take.timing
-    start = max(timing.seconds_at(frames[0]), 0)
-    end = min(timing.seconds_at(frames[1]), timing.duration) + 1 / timing.rate
-    if end <= start or not points:
+    first, stop = timing.samples_between(*(timing.seconds_at(frame) for frame in frames))
+    start, end = first / timing.rate, stop / timing.rate
+    if frames[0] > min(frames[1], timing.last) or frames[1] < timing.first or not points:
         raise UserError("Nothing to mark: choose a heel or a toe, and frames inside the take")
     contacts = take.contacts or find_contacts(take.motion, take.anatomy)
     for point in points:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-import numpy as np
 from bpy.types import Object
 
 from ..algorithms.motion.anatomy import find_anatomy
@@ -101,9 +100,9 @@ def _read(armature: Object, slot: Slot) -> Take:
 def trail(armature: Object, slot: Slot, bone: str, frame: float) -> Array:
     """Where the bone's tail is (samples, 3) in the world around a frame."""
     take = _read(armature, slot)
-    seconds = take.timing.seconds_at(frame) + np.array([-TRAIL_SECONDS, TRAIL_SECONDS])
-    first, last = np.clip(seconds * take.timing.rate, 0, take.timing.count - 1).astype(int)
-    return forward(take.motion.cut(first, last + 1)).tail(take.rig.skeleton.names.index(bone))
+    now = take.timing.seconds_at(frame)
+    first, stop = take.timing.samples_between(now - TRAIL_SECONDS, now + TRAIL_SECONDS)
+    return forward(take.motion.cut(first, stop)).tail(take.rig.skeleton.names.index(bone))
 
 
 @lru_cache(maxsize=1)

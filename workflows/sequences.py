@@ -43,11 +43,12 @@ class Entry:
 @dataclass(frozen=True, kw_only=True)
 class Sequenced(Outcome):
     entries: tuple[Entry, ...]
+    arrangement: Arrangement
 
 
 def _clip(take: Take, contacts: Contacts | None, entry: Entry, rate: float) -> tuple[Clip, float]:
     """The entry's part of the take at the sequence's rate, and the second at which it starts."""
-    first, stop = clips.samples_between(take, *(entry.trim or (0, np.inf)))
+    first, stop = take.timing.samples_between(*(entry.trim or (0, np.inf)))
     name = entry.label or entry.name
     if stop - first < 2:
         raise UserError(f'Nothing is left of the clip "{name}" after its trim: lengthen it')
@@ -82,7 +83,7 @@ def sequence(
             parts = [(sources[entry.name], entry, made[entry][1]) for entry in order]
             _write(armature, arrangement, parts, timing)
             message = f"{counted(len(order), 'clip')} in the NLA, {timing.duration:.1f} s"
-            return Sequenced(message, entries=tuple(entries))
+            return Sequenced(message, entries=tuple(entries), arrangement=arrangement)
 
         return commit
 

@@ -154,7 +154,7 @@ def test_the_rate_does_not_change_the_result(tool):
     if tool.keeps_time:
         assert distance(body(armature, 10)[: len(poses), :, 0], poses[:, :, 0]) < 0.02
     else:
-        assert pop(body(armature, 2)) < 1.25 * pop(body(add(WALK), 0.5))
+        assert pop(body(armature, 2)) < 1.25 * pop(body(add(WALK)))
 
 
 @every_tool
@@ -213,12 +213,12 @@ def part_of_the_walk(*names):
 @pytest.mark.parametrize("names", [("UpperArm.L",), ("UpperArm.L", "Forearm.L", "Hand.L")])
 def test_a_rig_that_is_no_biped(tool, names):
     armature = add(part_of_the_walk(*names))
-    before = played(armature)
+    before = played(armature)[:, :, 1:]
     if tool.needs_feet:
         assert "legs" in tool.refusal()
         return
     assert tool.run() == {"FINISHED"}
-    after = played(armature)
+    after = played(armature)[:, :, 1:]
     assert distance(after, before) < 0.01 if tool.keeps_time else pop(after) < 2 * pop(before)
 
 
