@@ -5,6 +5,7 @@ PYTHON ?= $(shell for name in python3 python3.11 python3.13; do \
 BLENDER ?= $(shell command -v blender)
 VENV ?= .venv
 BPY ?= requirements/blender.txt
+export BLENDER
 CAPTURES ?= ../shared/mocap
 SCORERS ?= ../shared/yardstick
 

@@ -17,7 +17,8 @@ from .in_blender import graph_editor, heads, imported
 
 TAKE = "takes/86_09.bvh"
 TOLERANCE = 0.005  # metres
-HALVINGS = 8  # of the search for Decimate's best setting
+EXCERPT = 1200  # frames; Decimate takes minutes for each try on the whole take
+HALVINGS = 6  # of the search for Decimate's best setting
 
 
 def _key_count(armature: Object) -> int:
@@ -28,17 +29,19 @@ def _worst(armature: Object, truth: Array) -> float:
     return float(length(heads(armature, len(truth)) - truth).max())
 
 
-def _reduction(path: Path) -> None:
+def _reduction(path: Path, frames: int | None) -> None:
     armature = imported(path)
+    if frames:
+        clips.trim(armature, (1, frames))
     source, before = takes.current_slot(armature), _key_count(armature)
-    truth = heads(armature, bpy.context.scene.frame_end)
+    truth = heads(armature, frames or bpy.context.scene.frame_end)
     settings = JobSettings(steps=frozenset({"reduce_keys"}), tolerance=TOLERANCE)
     spent = seconds(lambda: clean_up(armature, settings).run())
     ours = ("Reduce Keys", _key_count(armature) / before, 1000 * _worst(armature, truth), spent)
 
     # Decimate's margin is on each curve, so search for the largest that keeps the joints in place.
-    low, high, theirs = 1e-5, 0.1, ("Decimate", 1.0, 0.0, 0.0)
-    for _ in range(HALVINGS):
+    low, high, theirs = 1e-4, 0.03, ("Decimate", 1.0, 0.0, 0.0)
+    for _ in range(HALVINGS if frames else 0):
         margin = float(np.sqrt(low * high))
         writing.activate(armature, source.copy("Decimated"))
         with graph_editor():
@@ -50,7 +53,8 @@ def _reduction(path: Path) -> None:
         else:
             high = margin
     header = ["", "share of keys kept", "worst joint, mm", "seconds"]
-    print_table(f"Keys of {TAKE} within {1000 * TOLERANCE:.0f} mm", header, [ours, theirs])
+    title = f"Keys of {frames or 'all'} frames of {TAKE} within {1000 * TOLERANCE:.0f} mm"
+    print_table(title, header, [ours, theirs] if frames else [ours])
 
 
 def _reordered(path: Path) -> tuple[Object, Array]:
@@ -73,5 +77,6 @@ def _baking(path: Path) -> None:
 
 
 def run(captures: Path) -> None:
-    _reduction(captures / TAKE)
+    _reduction(captures / TAKE, None)
+    _reduction(captures / TAKE, EXCERPT)
     _baking(captures / TAKE)

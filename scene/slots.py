@@ -11,6 +11,12 @@ from bpy.types import Action, FCurve, Object
 SLOTTED = bpy.app.version >= (4, 4)
 
 
+def _slot_name(armature: Object) -> str:
+    """That of the slot it played last. Results keep it, which leads back to their source's slot."""
+    data = armature.animation_data
+    return (data and data.last_slot_identifier[2:]) or armature.name
+
+
 @dataclass(frozen=True)
 class Slot:
     action: Action
@@ -21,7 +27,7 @@ class Slot:
         action = bpy.data.actions.new(name)
         if not SLOTTED:
             return cls(action)
-        slot = action.slots.new("OBJECT", armature.name)
+        slot = action.slots.new("OBJECT", _slot_name(armature))
         strip: Any = action.layers.new("Layer").strips.new(type="KEYFRAME")
         strip.channelbag(slot, ensure=True)
         return cls(action, slot)
@@ -42,10 +48,10 @@ class Slot:
             return cls(action, slots[0] if slots else None)
         paths = {bone.path_from_id() for bone in armature.pose.bones}
 
-        def suitability(slot: Any) -> tuple[bool, bool, int]:
+        def suitability(slot: Any) -> tuple[bool, bool, bool, int]:
             owners = (curve.data_path.rpartition(".")[0] for curve in cls(action, slot).curves())
-            named = slot.name_display == armature.name
-            return armature in slot.users(), named, sum(owner in paths for owner in owners)
+            last, own = (slot.name_display == n for n in (_slot_name(armature), armature.name))
+            return armature in slot.users(), last, own, sum(owner in paths for owner in owners)
 
         return cls(action, max(slots, key=suitability))
 

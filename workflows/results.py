@@ -33,13 +33,13 @@ def timing_of(armature: Object, slot: Slot) -> Timing:
 
 
 def numbered_labels(segmentation: Segmentation) -> list[str]:
-    """Walk, Jump, Walk 2."""
+    """Walk, Jump, Walk (2). "Walk 2" would be another kind of walk."""
     seen: Counter[str] = Counter()
     names = []
     for behaviour in segmentation.behaviours:
         seen[behaviour.label] += 1
         number = seen[behaviour.label]
-        names.append(behaviour.label if number == 1 else f"{behaviour.label} {number}")
+        names.append(behaviour.label if number == 1 else f"{behaviour.label} ({number})")
     return names
 
 

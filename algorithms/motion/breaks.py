@@ -6,6 +6,7 @@ from .anatomy import Anatomy
 from .arrays import Array, dot, length
 from .kinematics import forward
 from .model import Motion
+from .rotations import angle_between
 
 JUMP = 0.06  # sizes that the joints move on average in one step, at the least
 ABRUPT = 4.0  # times as far as in the steps around it
@@ -14,20 +15,28 @@ CROWD = 0.25  # the share of the moving bones that jump at a cut between two pos
 LEAP = 0.15  # sizes in one step, from which the body counts as having been moved
 RETURN = 0.15  # seconds within which a jump that comes back is a glitch instead
 AROUND = 3  # steps on each side that show the usual pace
+RECENT = 0.5  # seconds before a jump that show whether the body had just frozen
+FROZEN = 0.3  # of the recent pace, below which the body counts as frozen; smoothing blurs it
 
 
 def find_breaks(motion: Motion, anatomy: Anatomy) -> Array:
     """The sample indices at which a new continuous piece starts. The motion must be finite.
 
-    A jump of a few bones, or one that comes straight back, is a fault and not a break.
+    A jump of a few bones, one that comes straight back or one that ends a freeze is only a fault.
     """
     if len(motion) < 4:
         return np.zeros(0, int)
     reach = max(round(RETURN * motion.rate), AROUND + 1)
     candidates = np.flatnonzero(_many_bones_jump(motion) | _body_leaps(motion, anatomy)) + 1
-    return np.array(
-        [at for at in candidates.tolist() if _is_break(motion, anatomy, at, reach)], int
-    )
+    jumps = [at for at in candidates.tolist() if _is_break(motion, anatomy, at, reach)]
+    return np.array([at for at in jumps if not _ends_dropout(motion, at)], int)
+
+
+def _ends_dropout(motion: Motion, at: int) -> bool:
+    """Whether the jump at `at` only catches up after a short freeze, as raw captures have."""
+    before = motion.rotations[max(at - round(RECENT * motion.rate), 0) : at]
+    steps = angle_between(before[:-1], before[1:]).mean(axis=1)
+    return len(steps) > 1 and bool(steps[-1] < FROZEN * np.median(steps) - 1e-6)
 
 
 def _stands_out(steps: Array, at: Array, columns: Array) -> Array:

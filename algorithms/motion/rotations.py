@@ -1,5 +1,7 @@
 """Unit quaternions (..., 4), w first. Every function broadcasts over the leading axes."""
 
+from typing import Any
+
 import numpy as np
 
 from .arrays import Array, dot, length, unit
@@ -9,17 +11,21 @@ IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 
 def multiply(a: Array, b: Array) -> Array:
     """The rotation that applies `b`, then `a`."""
-    aw, ax, ay, az = np.moveaxis(a, -1, 0)
-    bw, bx, by, bz = np.moveaxis(b, -1, 0)
-    return np.stack(
-        [
-            aw * bw - ax * bx - ay * by - az * bz,
-            aw * bx + ax * bw + ay * bz - az * by,
-            aw * by - ax * bz + ay * bw + az * bx,
-            aw * bz + ax * by - ay * bx + az * bw,
-        ],
-        axis=-1,
-    )
+    # As pairs of complex numbers, q = u + v j, which takes a quarter of the array operations.
+    kind = np.result_type(a, b, np.float32)
+    (au, av), (bu, bv) = _complex_pair(a, kind), _complex_pair(b, kind)
+    product = np.empty(np.broadcast_shapes(a.shape, b.shape), kind)
+    u, v = _complex_pair(product, kind)
+    np.subtract(au * bu, av * bv.conj(), out=u)
+    np.add(au * bv, av * bu.conj(), out=v)
+    return product
+
+
+def _complex_pair(quats: Array, kind: np.dtype[Any]) -> tuple[Array, Array]:
+    if quats.dtype != kind or quats.strides[-1] != kind.itemsize:
+        quats = np.array(quats, kind, order="C")
+    pair = quats.view(np.result_type(kind, np.complex64))
+    return pair[..., 0], pair[..., 1]
 
 
 def inverse(quats: Array) -> Array:

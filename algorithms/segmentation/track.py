@@ -20,7 +20,6 @@ RATE = 30.0  # samples a second
 READ_RATE = 55.0  # a faster take is thinned, to no less than this, before its poses are worked out
 SOFTENING = 0.015  # seconds; keeps noise from aliasing
 SHORTEST_PIECE = 0.5  # seconds between breaks; less is a stray pose, such as a T-pose first frame
-FROZEN = 0.3  # of the recent pace, below which the body counts as frozen; smoothing blurs it
 ROOTED = 0.1  # sizes within which a rig without legs counts as fixed in place
 CHUNK = 50_000  # bones times frames whose poses are held at once
 SAMPLES = 200  # poses from which points and joints are chosen
@@ -95,19 +94,12 @@ def follow(motion: Motion, anatomy: Anatomy, progress: Progress) -> Track:
 
 
 def _lasting_pieces(motion: Motion, anatomy: Anatomy) -> list[tuple[int, int]]:
-    breaks = [at for at in find_breaks(motion, anatomy).tolist() if not _ends_dropout(motion, at)]
+    breaks = find_breaks(motion, anatomy).tolist()
     pieces = list(pairwise([0, *breaks, len(motion)]))
     lasting = [(a, b) for a, b in pieces if b - a >= max(SHORTEST_PIECE * motion.rate, 2)]
     if sum(b - a for a, b in lasting) > len(motion) / 2:
         return lasting
     return [(0, len(motion))]  # stepped animation, which jumps all the time
-
-
-def _ends_dropout(motion: Motion, at: int) -> bool:
-    """Whether the jump at `at` only catches up after a short freeze, as raw captures have."""
-    before = motion.rotations[max(at - round(SHORTEST_PIECE * motion.rate), 0) : at]
-    steps = rotations.angle_between(before[:-1], before[1:]).mean(axis=1)
-    return len(steps) > 1 and bool(steps[-1] < FROZEN * np.median(steps) - 1e-6)
 
 
 def _reader(sample: Motion, anatomy: Anatomy) -> Callable[[Motion], list[Array]]:

@@ -257,3 +257,13 @@ def test_real_noise_is_reduced(name, left):
     result = smoothed(motion).motion
     assert jerk(result.cut(1)) < left * jerk(motion.cut(1))
     assert error(result, motion) < 0.01
+
+
+def test_a_freeze_of_the_whole_body_is_repaired_and_is_no_cut():
+    walk = perform(["walk"])
+    frames = np.arange(len(walk))
+    frames[150:162] = 149
+    result = smooth(walk.map(lambda values: values[frames]), find_anatomy(walk))
+    assert {repair.kind for repair in result.repairs} == {"freeze"}
+    steps = np.linalg.norm(np.diff(forward(result.motion).heads[140:170, 1], axis=0), axis=1)
+    assert steps.max() < 2 * steps.min()

@@ -37,13 +37,13 @@ def test_each_behaviour_becomes_an_asset_that_plays_its_part():
     assert current(armature).name == "Demo"
     last = records.SEGMENTATION.get(current(armature)).segments()[-1]
     assert [action.asset_data is not None for action in bpy.data.actions].count(True) == 5
-    assert distance(play_action(armature, "Walk 2"), whole[round(last.start * 30) :]) < 1e-5
+    assert distance(play_action(armature, "Walk (2)"), whole[round(last.start * 30) :]) < 1e-5
 
 
 def test_cycle_clips_start_over_the_origin_facing_forward():
     armature = add(demo().clean)
     ops.make_clips(per_cycle=True, to_origin=True, as_assets=False)
-    cycle = play_action(armature, "Walk 2 cycle 3")[:, :, 0]
+    cycle = play_action(armature, "Walk (2) cycle 3")[:, :, 0]
     across = cycle[0, bone_index(armature, "Thigh.L")] - cycle[0, bone_index(armature, "Thigh.R")]
     assert 25 < len(cycle) < 45 and np.abs(cycle[0, bone_index(armature, "Hips"), :2]).max() < 0.02
     assert across[0] > 0.95 * np.linalg.norm(across)

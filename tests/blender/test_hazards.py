@@ -1,4 +1,4 @@
-"""What goes wrong when people clean captures, tried on every tool. A tool joins by a line in TOOLS."""
+"""What goes wrong when people clean captures, tried on each tool that has a line in TOOLS."""
 
 import tempfile
 from dataclasses import dataclass, replace

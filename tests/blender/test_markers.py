@@ -93,7 +93,9 @@ def test_markers_follow_the_armature_and_keep_their_edits(armature):
 def test_rename_split_merge_and_transition(armature):
     ops.build_nla()
     ops.rename_segment(index=0, label="Stroll")
-    assert labels(armature)[::4] == ["Stroll", "Stroll"] and strips(armature)[4].name == "Stroll 2"
+    assert (
+        labels(armature)[::4] == ["Stroll", "Stroll"] and strips(armature)[4].name == "Stroll (2)"
+    )
     ops.rename_segment(index=4, label="Leave", whole_class=False)
     assert labels(armature)[::4] == ["Stroll", "Leave"]
     assert "does not fit" in refusal(ops.rename_segment, index=0, label=" ")
