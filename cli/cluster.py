@@ -21,7 +21,8 @@ def connect(address: str) -> Any:
             "--scheduler needs Dask: install this package with its extra, as in "
             'pip install ".[cluster]", and run smooth-and-segment'
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures go into the reports
+    for name in ("distributed", "distributed.client"):  # failures go into the reports instead
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         return Client(address, set_as_default=False)
     except (OSError, ValueError, TypeError):
@@ -55,7 +56,7 @@ def run_on(client: Any, tasks: Sequence[Task]) -> News:
         try:
             result = future.result()
         except Exception as error:  # the cluster hands on whatever its machines raised
-            cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0][:120]}"
+            cause = f"{type(error).__name__}: {error}".splitlines()[0][:160]
             result = failure(f"The cluster lost the job ({cause}): check it, and run this again")
         future.release()  # or Dask would do it again when its machine is lost
         yield waiting.pop(future), result

@@ -84,11 +84,10 @@ def _run_batch(request: Request) -> int:
         console = Console(sys.stdout, weights)
         if skipped := len(request.tasks) - len(tasks):
             console.say(f"Skipping {counted(skipped, 'input')} already done with these settings")
-        for task in tasks:
-            with suppress(OSError):  # the task will meet the same obstacle, and report it
-                reports.withdraw(task)
 
         if client:
+            if tasks and not client.nthreads():
+                console.say("The cluster has no workers yet: waiting for one")
             news = cluster.run_on(client, tasks)
         else:
             news = processes.run_here(tasks, request.jobs, console.advance)

@@ -13,7 +13,7 @@ from ..workflows.clean_up import CleanedUp, clean_up
 from ..workflows.clips import ClipSettings, make_clips
 from ..workflows.files import safe_names
 from ..workflows.settings import CLIP_OPTIONS, settings_from
-from . import findings, preview
+from . import findings, preview, reports
 from .tasks import Result, Task
 
 OPENED, CLEANED = 0.2, 0.7  # rough shares of a task's time
@@ -21,6 +21,7 @@ OPENED, CLEANED = 0.2, 0.7  # rough shares of a task's time
 
 def process(task: Task, progress: Progress) -> Result:
     started, recipe = time.monotonic(), task.recipe
+    reports.withdraw(task)
     imported = shoot.open_capture(task.source, recipe.life_size, stage(progress, 0, OPENED))
     armature = imported.armature
     settings = settings_from(recipe.settings, recipe.steps, frozenset(recipe.bones))

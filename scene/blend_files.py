@@ -14,7 +14,8 @@ from . import markers, playback, records, writing
 from .armatures import leave_edit_modes, select_only
 from .slots import Slot
 
-VIEW_DISTANCE = 1.6  # diagonals of the box that the character moves in
+TIME_EDITORS = ("DOPESHEET_EDITOR", "NLA_EDITOR", "GRAPH_EDITOR")
+VIEW_DISTANCE = 1.4  # diagonals of the box that the character moves in
 
 
 def start_empty() -> None:
@@ -34,8 +35,7 @@ def open_file(path: Path) -> Object:
     leave_edit_modes()
     objects = bpy.context.view_layer.objects
     armatures = [each for each in objects if each.type == "ARMATURE"]
-    animated = [each for each in armatures if _is_animated(each)]
-    if not animated:
+    if not (animated := animated_armatures()):
         lack = "no animation on an armature" if armatures else "no armature"
         raise UserError(f"{path.name} has {lack} in its scene: save it with the animated skeleton")
     active = objects.active and (objects.active.find_armature() or objects.active)
@@ -48,6 +48,17 @@ def open_file(path: Path) -> Object:
 def _is_animated(armature: Object) -> bool:
     data = armature.animation_data
     return bool(data and (data.action or playback.playing_tracks(armature)))
+
+
+def animated_armatures() -> list[Object]:
+    objects = bpy.context.view_layer.objects
+    return [each for each in objects if each.type == "ARMATURE" and _is_animated(each)]
+
+
+def count_clips(armature: Object) -> int:
+    """The actions in the file that move bones."""
+    slots = (Slot.find(action, armature) for action in bpy.data.actions)
+    return sum(any(c.data_path.startswith("pose.bones") for c in slot.curves()) for slot in slots)
 
 
 def keep_only(armature: Object, name: str) -> None:
@@ -78,6 +89,19 @@ def open_on(armature: Object, points: Array) -> None:
                 space.region_3d.view_location = Vector((low + high) / 2)
                 space.region_3d.view_distance = distance
                 space.clip_end = max(space.clip_end, 10 * distance)
+    _show_frame_range()
+
+
+def _show_frame_range() -> None:
+    """A timeline starts out showing 250 frames, which is two seconds of many captures."""
+    operators: Any = bpy.ops
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type in TIME_EDITORS:
+                region = next(each for each in area.regions if each.type == "WINDOW")
+                with bpy.context.temp_override(window=window, area=area, region=region):
+                    if operators.anim.scene_range_frame.poll():
+                        operators.anim.scene_range_frame()
 
 
 def save(path: Path) -> None:

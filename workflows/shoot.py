@@ -1,5 +1,6 @@
 """One file of a shoot, from an empty scene to the saved .blend."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from bpy.types import Object
@@ -22,8 +23,20 @@ def open_capture(path: Path | None, life_size: bool, progress: Progress) -> capt
         return captures.load_demo()
     if path.suffix.lower() == ".blend":
         captures.check_file(path)
-        return captures.Imported(f"Opened {path.name}", armature=blend_files.open_file(path))
-    return captures.import_capture(path, life_size).run(progress)
+        opened = captures.Imported(f"Opened {path.name}", armature=blend_files.open_file(path))
+    else:
+        opened = captures.import_capture(path, life_size).run(progress)
+    return replace(opened, warnings=opened.warnings + _passed_over(opened.armature, path))
+
+
+def _passed_over(armature: Object, path: Path) -> tuple[str, ...]:
+    """A job works on one take, which nobody chose from those in the file."""
+    if (count := len(blend_files.animated_armatures())) > 1:
+        return (f'Of {count} animated armatures, only "{armature.name}" was worked on',)
+    # In a .blend, the animator has chosen what plays.
+    if path.suffix.lower() != ".blend" and (count := blend_files.count_clips(armature)) > 1:
+        return (f'Of {count} animations, only "{takes.current_slot(armature).name}" was worked on',)
+    return ()
 
 
 def save_blend(armature: Object, motion: Motion, timing: Timing, path: Path) -> None:
