@@ -2,11 +2,11 @@
 
 import bpy
 
-from . import clips, feet, files, inspection, main_job, segments, sequences, state, watcher
+from . import clips, feet, files, inspection, main_job, presets, segments, sequences, state, watcher
 
 CLASSES = tuple(
     cls
-    for module in (files, main_job, inspection, segments, feet, clips, sequences)
+    for module in (main_job, inspection, segments, feet, clips, sequences, files, presets)
     for cls in module.CLASSES
 )
 

@@ -4,9 +4,16 @@ from typing import Any
 
 import bpy
 
-from . import band, clips, lists, main, stages, trails
+from . import band, clips, lists, main, presets, stages, trails
 
-CLASSES = (*lists.CLASSES, main.MainPanel, *stages.CLASSES, *clips.CLASSES, main.RolesPanel)
+CLASSES = (
+    *lists.CLASSES,
+    presets.PresetsPanel,
+    main.MainPanel,
+    *stages.CLASSES,
+    *clips.CLASSES,
+    main.RolesPanel,
+)
 OVERLAYS: tuple[tuple[Any, Any, str], ...] = (
     (bpy.types.SpaceDopeSheetEditor, band.draw, "POST_PIXEL"),
     (bpy.types.SpaceView3D, trails.draw, "POST_VIEW"),

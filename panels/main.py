@@ -14,9 +14,10 @@ from ..scene.armatures import active_armature
 from ..scene.timing import scene_fps
 from ..workflows import inspection
 from .common import InSidebar, SubPanel, paragraph
+from .presets import WithPresets
 
 
-class MainPanel(InSidebar, Panel):
+class MainPanel(InSidebar, WithPresets, Panel):
     bl_idname = "SMOOTH_SEGMENT_PT_main"
     bl_label = "Smooth & Segment"
 

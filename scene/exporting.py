@@ -14,7 +14,9 @@ from mathutils import Matrix
 from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.model import OBJECT, Motion
 from . import formats, keys
+from .importing import correction_of
 from .rig import KINDS, BoneSetup, Rig
+from .shown import pose_kept
 from .slots import Slot
 from .writing import all_curves
 
@@ -50,6 +52,13 @@ class _Temporaries:
             lender.name = name
 
 
+def slots_for(armature: Object) -> list[Slot]:
+    """Of every action that has curves for some of its bones."""
+    paths = {bone.path_from_id() for bone in armature.pose.bones}
+    slots = [Slot.find(action, armature) for action in bpy.data.actions]
+    return [s for s in slots if any(c.data_path.rpartition(".")[0] in paths for c in s.curves())]
+
+
 def meshes_of(armature: Object) -> list[Object]:
     """The meshes that the armature deforms or carries."""
     carried = set(armature.children_recursive)
@@ -75,9 +84,10 @@ def write_with_blender(
 
     Where the one clip is what plays, `shown` has the scene's frame of each of its samples.
     """
+    clips = {name: _scaled(motion, 1 / correction_of(armature)) for name, motion in clips.items()}
     name, first = next(iter(clips.items()))
     bpy.context.view_layer.update()
-    with closing(_Temporaries()) as made:
+    with pose_kept(armature), closing(_Temporaries()) as made:
         scene = made.add(bpy.data.scenes.new("Export"))
         scene.render.fps = max(round(first.rate), 1)
         if formats.is_fbx(path):  # the glTF exporter misreads a base, but takes subframes
@@ -93,10 +103,17 @@ def write_with_blender(
         for mesh, copy in copies.items():
             if shown is not None and shape_animation(mesh):
                 _animate_shapes(made, mesh, copy, name, shown, step)
-        # Before the first strip, the bones are at rest, which is the pose that the file describes.
-        scene.frame_start, scene.frame_current = 0, -1
         with _entered(scene):
+            # Before the strips, the bones are at rest, which is the pose that the file describes.
+            scene.frame_set(-1)
             formats.write(path)
+
+
+def _scaled(motion: Motion, factor: float) -> Motion:
+    """About the world's origin."""
+    factors = np.where(np.arange(len(motion.skeleton)) == OBJECT, factor, 1)[:, None]
+    scaled = motion.translations * factors, motion.scales * factors
+    return replace(motion, translations=scaled[0], scales=scaled[1])
 
 
 def _plain_armature(made: _Temporaries, armature: Any, motion: Motion) -> Object:

@@ -1,10 +1,10 @@
 """Running Blender's own importers and exporters of FBX and glTF."""
 
 import io
+from collections.abc import Mapping
 from contextlib import redirect_stderr, redirect_stdout
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import bpy
 
@@ -13,6 +13,7 @@ from .timing import scene_fps
 
 BINARY_FBX = b"Kaydara FBX Binary  \0\x1a\0"  # followed by the version
 OLDEST_FBX = 7100  # that the importer written in Python reads
+WIDE_FBX = 7500  # from which offsets take eight bytes
 FBX_OPTIONS = {
     "add_leaf_bones": False,
     "bake_anim_use_all_actions": False,
@@ -49,7 +50,8 @@ def read(path: Path) -> float:
     try:
         # The importers written in Python ignore the base or misread it.
         render.fps_base = 1
-        _run(importer, path, f"{path.name} is damaged or cut off", "copy or export it again")
+        failure = "{1} is damaged or cut off ({0}): copy or export it again"
+        _run(importer, path, {"disable_bone_shape": True}, failure)
         return scene_fps() if is_old else render.fps
     finally:
         render.fps, render.fps_base = rate
@@ -58,10 +60,8 @@ def read(path: Path) -> float:
 def write(path: Path) -> None:
     """Exports the scene, with one take for each NLA strip."""
     exporter = _operator(operators.export_scene, path)
-    known = exporter.get_rna_type().properties
     options = FBX_OPTIONS if is_fbx(path) else GLTF_OPTIONS
-    exporter = partial(exporter, **{name: options[name] for name in options if name in known})
-    _run(exporter, path, "Blender's exporter failed", "try another format")
+    _run(exporter, path, options, "Blender's exporter failed ({}): try another format")
 
 
 def _operator(category: Any, path: Path) -> Any:
@@ -75,15 +75,19 @@ def _operator(category: Any, path: Path) -> Any:
     return getattr(category, name)
 
 
-def _run(operator: Any, path: Path, failure: str, advice: str) -> None:
-    """Keeps the operator's chatter and tracebacks off the console, but for the telling line."""
+def _run(operator: Any, path: Path, options: Mapping[str, Any], failure: str) -> None:
+    """Keeps the operator's chatter and tracebacks off the console, but for the telling line.
+
+    `failure` is a format for that line and the file's name. Options that it lacks are left out.
+    """
+    known = {name: options[name] for name in options if name in operator.get_rna_type().properties}
     try:
         with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-            operator(filepath=str(path))
+            operator(filepath=str(path), **known)
     except RuntimeError as error:
         lines = [line for line in str(error).splitlines() if line and "Location:" not in line]
         reason = "".join(lines[-1:]).removeprefix("Error: ").replace(str(path), path.name)
-        raise UserError(f"{failure} ({reason[:120].rstrip('. ')}): {advice}") from None
+        raise UserError(failure.format(reason[:120].rstrip(". "), path.name)) from None
 
 
 def _is_old_fbx(path: Path) -> bool:
@@ -91,7 +95,10 @@ def _is_old_fbx(path: Path) -> bool:
     with path.open("rb") as file:
         head = file.read(2048)
         if head.startswith(BINARY_FBX) and len(head) == 2048:
-            return int.from_bytes(head[len(BINARY_FBX) :][:4], "little") < OLDEST_FBX
+            version = int.from_bytes(head[len(BINARY_FBX) :][:4], "little")
+            if not _is_whole(file, 8 if version >= WIDE_FBX else 4):
+                raise UserError(f"{path.name} is damaged or cut off: copy or export it again")
+            return version < OLDEST_FBX
         if b"FBXHeaderExtension:" not in head:
             raise UserError(f"{path.name} is cut off or is not FBX: copy or export it again")
         file.seek(0)
@@ -99,3 +106,15 @@ def _is_old_fbx(path: Path) -> bool:
         if sum(block.count(b"{") - block.count(b"}") for block in blocks) > 0:
             raise UserError(f"{path.name} is cut off: copy or export it again")
     return True
+
+
+def _is_whole(file: BinaryIO, width: int) -> bool:
+    """Each top record starts with the offset of the next, and the last one's is 0."""
+    size, at = file.seek(0, io.SEEK_END), len(BINARY_FBX) + 4
+    while at + width <= size:
+        file.seek(at)
+        following = int.from_bytes(file.read(width), "little")
+        if following <= at:
+            return following == 0
+        at = following
+    return False

@@ -11,17 +11,20 @@ import bpy
 import numpy as np
 from bpy.types import ID, Action, Key, Object
 
-from ..algorithms.motion import fitting, limits
+from ..algorithms.bvh import standing
+from ..algorithms.motion import fitting, gaps, limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
 from . import formats, keys, records, writing
 from .armatures import build_armature, leave_edit_modes, read_rig, select_only
 from .rig import Rig
 from .slots import SLOTTED, Slot
-from .takes import slot_timing, split_curves
+from .takes import read_take, slot_timing, split_curves
 from .timing import Timing, scene_fps, set_scene_fps
 
 FIRST_FRAME = 1.0
+LONGEST_NAME = 63  # bytes
+CORRECTION: records.Field[float] = records.Field("correction", float)  # on an empty
 UNTELLING_NAMES = re.compile(r"(Take|Anim|Animation|Scene|mixamo\.com|Unreal Take|)[ _.\d]*")
 FBX_LAYER = re.compile(r"\|[^|]*Layer[^|]*$")
 
@@ -60,6 +63,7 @@ def _undone_on_failure() -> Iterator[set[ID]]:
     except BaseException:
         leave_edit_modes()
         bpy.data.batch_remove(list(_all_data() - before))
+        view_layer.update()
         select_only(selected)
         view_layer.objects.active = active
         render.fps, render.fps_base = rate
@@ -68,11 +72,17 @@ def _undone_on_failure() -> Iterator[set[ID]]:
         raise
 
 
+def _shortened(name: str) -> str:
+    """Blender 4.2 would cut a bone's name in the middle of a letter."""
+    return name.encode(errors="replace")[:LONGEST_NAME].decode(errors="ignore")
+
+
 def add_motion(motion: Motion, name: str) -> tuple[Object, tuple[str, ...]]:
     """A new, active armature that plays the motion; and its bones' names in the motion's order."""
-    is_first = not _is_animated()
+    is_first, name = not _is_animated(), _shortened(name)
     with _undone_on_failure():
-        armature, names = build_armature(motion.skeleton, name)
+        skeleton = replace(motion.skeleton, names=tuple(map(_shortened, motion.skeleton.names)))
+        armature, names = build_armature(skeleton, name)
         if len(armature.pose.bones) < len(names) - 1:
             raise UserError(f'"{name}" has bones too small for Blender: check its offsets')
         rig = read_rig(armature, {})
@@ -89,7 +99,7 @@ def add_motion(motion: Motion, name: str) -> tuple[Object, tuple[str, ...]]:
     return armature, names[1:]
 
 
-def import_with_blender(path: Path) -> Object:
+def import_with_blender(path: Path, life_size: bool) -> Object:
     """FBX and glTF. Gives the animated armature with the most bones, and makes it active."""
     is_first = not _is_animated()
     with _undone_on_failure() as before:
@@ -122,11 +132,36 @@ def import_with_blender(path: Path) -> Object:
                 records.FPS.set(each, scene_fps())
         for other, slots in clips.items():
             _free_moving_bones(other, rigs[other], slots)
-            _adopt(other, slots, path.stem)
+            _adopt(other, slots, _shortened(path.stem))
         slot.assign(armature.animation_data)
+        if life_size:
+            _rescale(armature, slot, [o for o in new if isinstance(o, Object) and not o.parent])
     select_only([armature])
     cover(slot_timing(slot, rig), exactly=is_first)
     return armature
+
+
+def _rescale(armature: Object, slot: Slot, tops: list[Object]) -> None:
+    """Where the file's unit is plainly wrong, its objects go under an empty that corrects it."""
+    take = read_take(armature, slot)
+    sample = {channel: values[:: len(values) // 200 + 1] for channel, values in take.curves.items()}
+    unit = standing.corrected_unit(gaps.bridged(take.rig.to_motion(sample)))
+    if unit != 1:
+        carrier = bpy.data.objects.new(f"{armature.name} scale", None)
+        bpy.context.scene.collection.objects.link(carrier)
+        carrier.scale, carrier.empty_display_size = (unit,) * 3, 0.2 / unit
+        CORRECTION.set(carrier, unit)
+        for top in tops:
+            top.parent = carrier
+        bpy.context.view_layer.update()
+
+
+def correction_of(armature: Object) -> float:
+    """By how much an FBX or glTF file was scaled on import."""
+    top = armature
+    while top.parent:
+        top = top.parent
+    return CORRECTION.get(top) or 1.0
 
 
 def _clips(armature: Object, rig: Rig, actions: list[Action]) -> list[Slot]:
@@ -146,7 +181,7 @@ def _clips(armature: Object, rig: Rig, actions: list[Action]) -> list[Slot]:
 
 
 def _free_moving_bones(armature: Object, rig: Rig, slots: list[Slot]) -> None:
-    """The FBX importer connects any bone that starts at its parent's tail, which stops its travel."""
+    """The FBX importer connects a bone that starts at its parent's tail, and so pins it there."""
     least = 1e-4 * np.abs(rig.skeleton.rest_offsets).max()
     moving = {
         rig.skeleton.names[bone]

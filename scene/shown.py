@@ -71,7 +71,7 @@ def shown_motion(take: Take, alone: bool) -> Motion:
     bones = armature.pose.bones
     worlds = np.empty((take.timing.count, 4, 4))
     poses: Any = np.empty((take.timing.count, len(bones) * 16), np.float32)
-    with playback.stepping() as go, _playing(take) if alone else nullcontext():
+    with pose_kept(armature), playback.stepping() as go, _playing(take) if alone else nullcontext():
         for sample, frame in enumerate(take.timing.frames().round(4).tolist()):
             go(frame)
             worlds[sample] = armature.matrix_world
@@ -116,6 +116,20 @@ def _store(motion: Motion, bone: int, matrices: Array) -> None:
 
 
 @contextmanager
+def pose_kept(armature: Object) -> Iterator[None]:
+    """Blender drops a pose that is not keyed yet, and leaves a channel where any action put it."""
+    owners = (armature, *armature.pose.bones)
+    pose = [(owner, name, getattr(owner, name)[:]) for owner in owners for name in TRANSFORMS]
+    try:
+        yield
+    finally:
+        bpy.context.view_layer.update()
+        for owner, name, values in pose:
+            if getattr(owner, name)[:] != values:
+                setattr(owner, name, values)
+
+
+@contextmanager
 def _playing(take: Take) -> Iterator[None]:
     armature = take.armature
     slot = take.slot or writing.create(armature, take.rig, take.name, take.curves, take.timing)
@@ -123,13 +137,6 @@ def _playing(take: Take) -> Iterator[None]:
     data = armature.animation_data_create()
     before = Slot.of(data, armature) if data.action else None
     settings = {name: getattr(data, name) for name in PLAYING_ALONE}
-    # Blender leaves a channel where the last action put it.
-    pose = [
-        (values, values[:])
-        for owner in (armature, *armature.pose.bones)
-        for name in TRANSFORMS
-        if (values := getattr(owner, name)) is not None
-    ]
     try:
         slot.assign(data)
         for name, value in PLAYING_ALONE.items():
@@ -141,8 +148,6 @@ def _playing(take: Take) -> Iterator[None]:
             before.assign(data)
         for name, value in settings.items():
             setattr(data, name, value)
-        for values, old in pose:
-            values[:] = old
         if not had_data:
             armature.animation_data_clear()
         if not take.slot:

@@ -42,12 +42,12 @@ def check_file(path: Path) -> None:
 
 
 def import_capture(path: Path, life_size: bool = True) -> Job[Imported]:
-    """Without `life_size`, a BVH file keeps its own units and axes."""
+    """Without `life_size`, the file keeps its own units, and a BVH file its axes."""
     check_file(path)
     if path.suffix.lower() not in SUFFIXES:
         raise UserError(f"{path.name} is not a capture: choose a BVH, FBX or glTF file")
     if path.suffix.lower() != ".bvh":
-        return Job(lambda _: lambda: _imported(importing.import_with_blender(path)))
+        return Job(lambda _: lambda: _import_with_blender(path, life_size))
 
     def compute(progress: Progress) -> Commit[Imported]:
         bvh = reading.read(path, stage(progress, 0, 0.8))
@@ -65,6 +65,13 @@ def import_capture(path: Path, life_size: bool = True) -> Job[Imported]:
         return commit
 
     return Job(compute)
+
+
+def _import_with_blender(path: Path, life_size: bool) -> Imported:
+    armature = importing.import_with_blender(path, life_size)
+    scale = importing.correction_of(armature)
+    warning = f"{path.name} is scaled by {scale:g} to be life size; FBX and glTF export undo that"
+    return _imported(armature, (warning,) if scale != 1 else ())
 
 
 def load_demo(seed: int = 0) -> Imported:

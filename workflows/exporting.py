@@ -21,7 +21,7 @@ from ..scene.takes import Take
 from .files import safe_names, written_whole
 from .job import Commit, Job, Outcome, counted
 
-__all__ = ["SUFFIXES", "Exported", "export", "written_whole"]
+__all__ = ["SUFFIXES", "Exported", "export", "offered_clips", "written_whole"]
 
 SUFFIXES = (".bvh", ".fbx", ".glb")
 SLOWEST, FASTEST = 1, 1000  # frames a second
@@ -68,6 +68,15 @@ def export(
         return lambda: _write_with_blender(armature, motions, path, frames)
 
     return Job(compute)
+
+
+def offered_clips(armature: Object) -> dict[str, bool]:
+    """The actions that move the armature's bones, and whether each is marked as an asset."""
+    return {
+        slot.name: slot.action.asset_data is not None
+        for slot in exporting.slots_for(armature)
+        if not records.PLACEMENT.get(slot)
+    }
 
 
 def _source(take: Take, is_clip: bool) -> Callable[[], Motion]:

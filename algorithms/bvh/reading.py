@@ -70,6 +70,10 @@ def _lines(file: TextIO) -> Lines:
             yield number, line
 
 
+def _quoted(word: str) -> str:
+    return '"' + "".join(letter if letter.isprintable() else "?" for letter in word[:20]) + '"'
+
+
 def _number(word: str, line: int) -> float:
     try:
         return float(word)
@@ -79,7 +83,7 @@ def _number(word: str, line: int) -> float:
             if "," in word
             else "a number belongs here"
         )
-        raise _Fault(line, f'cannot read "{word[:20]}"; {hint}') from None
+        raise _Fault(line, f"cannot read {_quoted(word)}; {hint}") from None
 
 
 def _offset(words: list[str], line: int) -> Vector:
@@ -146,7 +150,7 @@ def _hierarchy(lines: Lines, name: str) -> tuple[Joint, ...]:
             unclosed = unclosed if in_site else unclosed[:-1]
             in_site, due = False, set()
         else:
-            raise _Fault(number, f'"{keyword[:20]}" does not belong here; check the braces above')
+            raise _Fault(number, f"{_quoted(keyword)} does not belong here; check the braces above")
     raise _Fault(number, "the file is cut off before its MOTION part")
 
 
@@ -213,8 +217,11 @@ def _block(block: list[tuple[int, str]], width: int) -> Array:
     except ValueError:
         pass
     for number, line in block:
-        found = len([_number(word, number) for word in line.split()])
-        if found != width:
+        words = line.split()
+        # A row that is cut off may stop inside its last number.
+        for word in words[:-1] if len(words) < width and "," not in line else words:
+            _number(word, number)
+        if (found := len(words)) != width:
             cause = "; the file may be cut off" if found < width else ""
             raise _Fault(number, f"{found} values where the joints have {width} channels{cause}")
     raise _Fault(block[0][0], "the rows from here on hold something other than plain numbers")

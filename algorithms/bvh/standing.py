@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..motion import gaps, rotations
-from ..motion.anatomy import Z_UP, find_anatomy
+from ..motion.anatomy import Z_UP, Anatomy, find_anatomy
 from ..motion.arrays import Array, length
 from ..motion.kinematics import forward
 from ..motion.model import Motion, Skeleton
@@ -14,6 +14,7 @@ Y_AXIS = np.array([0.0, 1.0, 0.0])
 USUAL_LEG = 0.85  # metres from hip to ankle
 METRIC_UNITS = (1.0, 0.01, 0.001)
 OTHER_UNITS = (0.1, 0.0254, 0.0254 / 0.45)  # decimetres, inches, and the unit of Acclaim's ASF
+MISTAKEN_UNITS = (0.001, 0.01, 0.0254, 100.0)
 SHORTEST_BONE = 0.02  # of the skeleton's size; Blender deletes bones of no length
 
 
@@ -36,10 +37,27 @@ def guess_space(motion: Motion) -> FileSpace:
     up = tuple(anatomy.up.tolist())
     if not anatomy.is_biped:
         return FileSpace(min(METRIC_UNITS, key=lambda unit: abs(np.log(unit * anatomy.size))), up)
-    points = anatomy.legs[0].points(forward(sample))[:, :3]
-    exact = USUAL_LEG / float(np.median(length(np.diff(points, axis=1)).sum(axis=1)))
-    unit = min(METRIC_UNITS + OTHER_UNITS, key=lambda unit: abs(np.log(unit / exact)))
-    return FileSpace(unit if 0.75 < unit / exact < 1.3 else exact, up)
+    exact = USUAL_LEG / _leg_length(sample, anatomy)
+    return FileSpace(_known_unit(exact, METRIC_UNITS + OTHER_UNITS) or exact, up)
+
+
+def corrected_unit(motion: Motion) -> float:
+    """For a format with units: 1, unless a biped is life size in centimetres or the like."""
+    anatomy = find_anatomy(motion)
+    if not anatomy.is_biped:
+        return 1.0
+    return _known_unit(USUAL_LEG / _leg_length(motion, anatomy), MISTAKEN_UNITS) or 1.0
+
+
+def _leg_length(motion: Motion, anatomy: Anatomy) -> float:
+    points = anatomy.legs[0].points(forward(motion))[:, :3]
+    return float(np.median(length(np.diff(points, axis=1)).sum(axis=1))) or 1.0
+
+
+def _known_unit(exact: float, units: tuple[float, ...]) -> float | None:
+    """The one that gives the leg a plausible length, if any."""
+    unit = min(units, key=lambda unit: abs(np.log(unit / exact)))
+    return unit if 0.75 < unit / exact < 1.3 else None
 
 
 def stand(motion: Motion, space: FileSpace) -> Motion:

@@ -22,7 +22,7 @@ def write(bvh: Bvh, path: Path, progress: Progress = silent) -> None:
 
 
 def _offset(vector: Vector) -> str:
-    return "OFFSET " + " ".join(np.format_float_positional(float(v), 9, trim="0") for v in vector)
+    return "OFFSET " + " ".join(np.format_float_positional(float(v), trim="0") for v in vector)
 
 
 def _hierarchy(joints: tuple[Joint, ...]) -> list[str]:

@@ -1,23 +1,21 @@
 """What the bones are, and where up is: from structure and motion, with names as hints only."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
 
 import numpy as np
 
-from .arrays import Array, dot, length, unit
+from .arrays import Array, dot, unit
 from .errors import UserError
 from .kinematics import Poses, forward
-from .limbs import Limb, Pair, bone_lengths, find_pairs, longest_chains
-from .model import Motion, Skeleton
+from .limbs import Limb, find_pairs, tail
+from .model import OBJECT, Motion, Skeleton
+from .stance import across, find_up, leftness, legs_and_arms, named_left, on_all_fours
+from .trunk import body_size, common_parent, find_head, find_hips, hips_forward
 
 Z_UP = np.array([0.0, 0.0, 1.0])
 SAMPLES = 200  # poses that are looked at, spread over the take
-LEFT_NAMES = re.compile(r"(?i:left)|(^|[^A-Za-z])[Ll]($|[^a-z])")
-LEG_NAMES = re.compile(r"leg|thigh|knee|shin|calf|foot|ankle", re.IGNORECASE)
-ARM_NAMES = re.compile(r"arm(?!ature)|elbow|hand|wrist", re.IGNORECASE)
 
 _LIMB_ROLES = {"legs": ("thigh", "shin", "foot", "toe"), "arms": ("upper_arm", "forearm", "hand")}
 _SIDES = ("left", "right")
@@ -43,7 +41,7 @@ class Anatomy:
     """Bone indices and world-space measures. A quadruped's front legs count as its arms."""
 
     skeleton: Skeleton
-    hips: int  # the lowest bone that carries the whole body; every skeleton has one
+    hips: int  # the bone that carries the whole body; every skeleton has one
     chest: int | None
     head: int | None
     legs: tuple[Limb, ...]  # left and right, or none
@@ -96,15 +94,15 @@ def find_anatomy(
     """
     poses = forward(motion.thinned(SAMPLES))
     skeleton = motion.skeleton
-    leg_pair, arm_pair = _legs_and_arms(poses, find_pairs(poses))
+    leg_pair, arm_pair = legs_and_arms(poses, find_pairs(poses))
     legs: tuple[Limb, ...] = leg_pair.limbs if leg_pair else ()
     arms: tuple[Limb, ...] = arm_pair.limbs if arm_pair else ()
-    up = _up(poses, legs, usual_up)
-    if legs and _leftness(poses, legs, arms, up) < 0:
+    up = find_up(poses, legs, usual_up)
+    if legs and leftness(poses, legs, arms, up) < 0:
         legs = legs[::-1]
-    if legs and arms and dot(_across(poses, legs), _across(poses, arms)).mean() < 0:
+    if legs and arms and dot(across(poses, legs), across(poses, arms)).mean() < 0:
         arms = arms[::-1]
-    if arms and not legs and _named_left(skeleton, arms) < 0:
+    if arms and not legs and named_left(skeleton, arms) < 0:
         arms = arms[::-1]
 
     chosen = {
@@ -112,95 +110,43 @@ def find_anatomy(
         for role, name in (roles or {}).items()
         if name and name in skeleton.names
     }
+    if _are_swapped(skeleton, legs, "legs", chosen):
+        legs, arms = legs[::-1], arms[::-1]
+    if _are_swapped(skeleton, arms, "arms", chosen):
+        arms = arms[::-1]
     legs = _corrected(skeleton, legs, "legs", chosen)
     arms = _corrected(skeleton, arms, "arms", chosen)
-    up = _up(poses, legs, usual_up)
-    hips = chosen.get("hips", _hips(poses, legs + arms))
-    chest = chosen.get("chest", _common_parent(skeleton, arms) if arms else None)
+    up = find_up(poses, legs, usual_up)
+    hips = chosen.get("hips", find_hips(poses, legs + arms))
+    chest = chosen.get("chest", common_parent(skeleton, arms) if arms else None)
     body = skeleton.subtree(hips)
-    lowest = np.minimum(poses.heads[:, body] @ up, poses.tails()[:, body] @ up).min(axis=1)
+    tails = np.stack([tail(poses, bone) for bone in body], axis=1)
+    lowest = np.minimum(poses.heads[:, body] @ up, tails @ up).min(axis=1)
     return Anatomy(
         skeleton,
         hips,
         chest,
-        head=chosen.get("head", _head(poses, chest, legs + arms)),
+        head=chosen.get("head", find_head(poses, chest, legs + arms)),
         legs=legs,
         arms=arms,
-        is_biped=bool(legs) and not _on_all_fours(poses, legs, arms, up),
+        is_biped=bool(legs) and not on_all_fours(poses, legs, arms, up),
         up=up,
         floor=float(np.percentile(lowest, 30)),
-        size=_size(poses, hips),
-        hips_forward=_hips_forward(poses, hips, legs, up),
+        size=body_size(poses, hips),
+        hips_forward=hips_forward(poses, hips, legs, up),
     )
 
 
-def _legs_and_arms(poses: Poses, pairs: list[Pair]) -> tuple[Pair | None, Pair | None]:
-    def hint(pair: Pair) -> int:
-        limb = pair.limbs[0]
-        names = " ".join(poses.skeleton.names[bone] for bone in (limb.upper, limb.lower))
-        return bool(LEG_NAMES.search(names)) - bool(ARM_NAMES.search(names))
-
-    def mobility(pair: Pair) -> float:
-        reach = [np.diff(limb.points(poses)[:, :3], axis=1) for limb in pair.limbs]
-        return float(np.std([dot(*unit(bones).swapaxes(0, 1)) for bones in reach], axis=1).mean())
-
-    # Skirts, wings and tails come in pairs too, but are shorter or stiffer than limbs.
-    main = sorted(pairs, key=lambda pair: -pair.span * (1 + min(20 * mobility(pair), 1)))[:2]
-    if not main:
-        return None, None
-    if len(main) == 1:
-        # Arms have a head between them and a spine above them in the tree.
-        pair = main[0]
-        deep = len(poses.skeleton.chain(pair.fork)) > 3
-        return (None, pair) if hint(pair) < 0 or (deep and not hint(pair)) else (pair, None)
-
-    def legness(pair: Pair) -> float:
-        depth = bone_lengths(poses)[poses.skeleton.chain(pair.fork)].sum() / main[0].span
-        return np.log(pair.span) - depth + 0.3 * hint(pair)
-
-    arms, legs = sorted(main, key=legness)
-    return legs, arms
-
-
-def _up(poses: Poses, legs: tuple[Limb, ...], usual_up: Array) -> Array:
-    if not legs:
-        return usual_up
-    points = np.mean([leg.points(poses) for leg in legs], axis=0)
-    standing = unit(points[:, 0] - points[:, 2]).mean(axis=0)
-    axes = np.vstack([np.eye(3), -np.eye(3)]) + 0.0
-    return axes[np.argmax(axes @ (standing + 0.6 * usual_up))]
-
-
-def _across(poses: Poses, limbs: tuple[Limb, ...]) -> Array:
-    """From the second limb to the first, at the top and the middle joints."""
-    first, second = (limb.points(poses)[:, :2] for limb in limbs)
-    return unit(np.einsum("fji,j->fi", first - second, [1, 0.05]))
-
-
-def _named_left(skeleton: Skeleton, limbs: tuple[Limb, ...]) -> int:
-    first, second = (bool(LEFT_NAMES.search(skeleton.names[limb.upper])) for limb in limbs)
-    return first - second
-
-
-def _on_all_fours(poses: Poses, legs: tuple[Limb, ...], arms: tuple[Limb, ...], up: Array) -> bool:
-    if not arms:
-        return False
-    shoulders, hips = (poses.heads[:, [a.upper, b.upper]].mean(axis=1) for a, b in (arms, legs))
-    return bool(np.percentile(unit(shoulders - hips) @ up, 70) < 0.5)
-
-
-def _leftness(poses: Poses, legs: tuple[Limb, ...], arms: tuple[Limb, ...], up: Array) -> float:
-    """Positive if the first leg is the left one: knees and toes point forward."""
-    ahead = np.cross(_across(poses, legs), up)
-    if _on_all_fours(poses, legs, arms, up):
-        return float(
-            dot(poses.heads[:, arms[0].upper] - poses.heads[:, legs[0].upper], ahead).sum()
-        )
-    evidence = 0.05 * _named_left(poses.skeleton, legs)
-    for leg in legs:
-        thigh, shin, foot = unit(np.diff(leg.points(poses), axis=1)).swapaxes(0, 1)
-        evidence += dot(thigh - shin + 0.3 * (foot - shin), ahead).mean()
-    return evidence
+def _are_swapped(
+    skeleton: Skeleton, limbs: tuple[Limb, ...], kind: str, chosen: Mapping[str, int]
+) -> bool:
+    """Whether the bones chosen for each side mostly lie on the limb found for the other."""
+    votes = 0
+    for side, own, other in zip(_SIDES, limbs, limbs[::-1], strict=False):
+        for role in _LIMB_ROLES[kind]:
+            chain = skeleton.chain(chosen.get(f"{side}_{role}", OBJECT))
+            votes += (other.upper in chain) - (own.upper in chain)
+    return votes > 0
 
 
 def _corrected(
@@ -224,66 +170,3 @@ def _corrected(
             raise UserError(f"The bones {names} do not form a {side} {kind[:-1]}: check Bone Roles")
         result.append(limb)
     return tuple(result)
-
-
-def _common_parent(skeleton: Skeleton, limbs: tuple[Limb, ...]) -> int:
-    return max(set.intersection(*(set(skeleton.chain(limb.upper)) for limb in limbs)))
-
-
-def _hips(poses: Poses, limbs: tuple[Limb, ...]) -> int:
-    if len(limbs) == 4 and (hips := _common_parent(poses.skeleton, limbs)):
-        return hips
-    chain = longest_chains(poses)[0][0][1:]
-    # A root bone on the ground is no part of the body: the bone below it slides about.
-    while len(chain) > 2 and len(poses.skeleton.children()[chain[0]]) == 1:
-        offsets = np.einsum(
-            "fji,fj->fi",
-            poses.axes[:, chain[0]],
-            poses.heads[:, chain[1]] - poses.heads[:, chain[0]],
-        )
-        rigid = length(offsets.std(axis=0)) <= 1e-3 * length(offsets).mean()
-        if rigid and not (limbs and _common_parent(poses.skeleton, limbs) == chain[1]):
-            break
-        chain = chain[1:]
-    return chain[0]
-
-
-def _head(poses: Poses, chest: int | None, limbs: tuple[Limb, ...]) -> int | None:
-    if chest is None:
-        return None
-    chains, reach = longest_chains(poses)
-    children = poses.skeleton.children()
-    on_limbs = {bone for limb in limbs for bone in poses.skeleton.chain(limb.upper)}
-    necks = [child for child in children[chest] if child not in on_limbs]
-    if not necks:
-        return None
-    chain = chains[max(necks, key=lambda neck: reach[neck])]
-    # Eyes, jaw and hair fork from the head. Without them it is the last bone that turns.
-    forks = [bone for bone in chain if len(children[bone]) > 1]
-    turning = [
-        bone
-        for bone in chain
-        if np.ptp(
-            np.linalg.pinv(poses.axes[:, poses.skeleton.parents[bone]]) @ poses.axes[:, bone],
-            axis=0,
-        ).max()
-        > 1e-3
-    ]
-    return forks[0] if forks else (turning or chain)[-1]
-
-
-def _size(poses: Poses, hips: int) -> float:
-    lengths = bone_lengths(poses)
-    reach = {hips: 0.0}
-    for bone in poses.skeleton.subtree(hips)[1:]:
-        reach[bone] = reach[poses.skeleton.parents[bone]] + lengths[bone]
-    own = np.median(length(poses.tail(hips) - poses.heads[:, hips]))
-    return float(max(reach.values()) or own or 1.0)
-
-
-def _hips_forward(poses: Poses, hips: int, legs: tuple[Limb, ...], up: Array) -> Array:
-    axes = unit(poses.axes[:, hips].swapaxes(1, 2))
-    if legs:
-        ahead = np.cross(_across(poses, legs), up)
-        return unit(np.einsum("fij,fj->i", axes, ahead))
-    return np.eye(3)[np.abs(axes @ up).mean(axis=0).argmin()]

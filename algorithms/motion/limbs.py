@@ -12,7 +12,20 @@ from .kinematics import Poses
 SHORTEST_LIMB = 0.2  # of the longest path through the skeleton; fingers and ears are shorter
 LARGEST_ASYMMETRY = 0.25  # summed difference of two limbs' bone lengths, over their length
 LONGEST_CHAIN = 16  # joints that are searched for a limb's shoulder, elbow and wrist
+GUESSED_LEAF = 0.35  # of its parent's length, as a foot is of a shin
 HINGE_NAMES = re.compile(r"knee|shin|calf|elbow|fore_?arm|low(er)?_?(arm|leg)", re.IGNORECASE)
+
+
+def tail(poses: Poses, bone: int) -> Array:
+    """FBX and glTF store no tails, and importers make a last bone as long as its parent.
+
+    A foot as long as the shin would pass for one, so such a bone is taken to be short.
+    """
+    skeleton = poses.skeleton
+    own, parents = length(skeleton.tips[[bone, skeleton.parents[bone]]])
+    is_copied = abs(own - parents) < 1e-4 * own and bone not in skeleton.parents
+    head = poses.heads[:, bone]
+    return head + GUESSED_LEAF * (poses.tail(bone) - head) if is_copied else poses.tail(bone)
 
 
 @dataclass(frozen=True)
@@ -31,7 +44,7 @@ class Limb:
         if self.toe is not None:
             tip = heads[:, self.toe]
         else:
-            tip = end if self.end is None else poses.tail(self.end)
+            tip = end if self.end is None else tail(poses, self.end)
         return np.stack([heads[:, self.upper], heads[:, self.lower], end, tip], axis=1)
 
 
@@ -104,7 +117,13 @@ def _main_joints(poses: Poses, fork: int, *chains: list[int]) -> tuple[Limb, Lim
     to_fork = np.linalg.pinv(poses.axes[:, fork]) * np.abs(poses.axes[:, fork]).max()
     points = np.stack(
         [
-            np.concatenate([poses.heads[:, chain], poses.tail(chain[-1])[:, None]], axis=1)
+            np.concatenate(
+                [
+                    poses.heads[:, chain],
+                    (tail if count > 2 else Poses.tail)(poses, chain[-1])[:, None],
+                ],
+                axis=1,
+            )
             for chain in chains
         ]
     )

@@ -1,11 +1,19 @@
 """The sizes past which a take is refused before memory is taken for it."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 
 from .errors import UserError
 
 OVERRIDE = "SMOOTH_SEGMENT_LIMITS"
+
+
+def _factor() -> float:
+    with suppress(ValueError):
+        if (factor := float(os.environ.get(OVERRIDE) or 1)) > 0:
+            return factor
+    raise UserError(f"The environment variable {OVERRIDE} must be a number above 0")
 
 
 @dataclass(frozen=True)
@@ -14,10 +22,7 @@ class Limit:
     unit: str
 
     def check(self, amount: float, subject: str) -> None:
-        try:
-            most = self.most * float(os.environ.get(OVERRIDE, 1))
-        except ValueError:
-            raise UserError(f"The environment variable {OVERRIDE} must be a number") from None
+        most = self.most * _factor()
         if amount > most:
             raise UserError(
                 f"{subject} has {amount:,.0f} {self.unit}, more than the limit of {most:,.0f}: "

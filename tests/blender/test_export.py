@@ -33,7 +33,10 @@ def heads(armature, frames=None):
 
 
 def reimport(path, **arguments):
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.context.scene.timeline_markers.clear()
+    data = bpy.data
+    data.batch_remove([*data.objects, *data.actions, *data.armatures, *data.meshes])
+    bpy.context.scene.render.fps, bpy.context.scene.render.fps_base = 24, 1
     ops.import_capture(filepath=str(path), **arguments)
     return bpy.context.object
 
@@ -61,14 +64,14 @@ def test_the_take_comes_back_with_its_poses_and_rate(tmp_path, suffix, rate):
     assert [path.name for path in tmp_path.iterdir()] == [f"take.{suffix}"]
 
 
-def skin(armature):
+def skin(armature, name="Body"):
     """A triangle at each bone's tail, which that bone alone moves."""
     bones = armature.data.bones
     corners = [(0, 0, 0), (0.05, 0, 0), (0, 0, 0.05)]
     points = [np.add(bone.tail_local, corner) for bone in bones for corner in corners]
-    data = bpy.data.meshes.new("Skin")
+    data = bpy.data.meshes.new(name)
     data.from_pydata(points, [], np.arange(len(points)).reshape(-1, 3).tolist())
-    mesh = bpy.data.objects.new("Body", data)
+    mesh = bpy.data.objects.new(name, data)
     bpy.context.scene.collection.objects.link(mesh)
     for index, bone in enumerate(bones):
         mesh.vertex_groups.new(name=bone.name).add(range(3 * index, 3 * index + 3), 1, "REPLACE")
@@ -78,7 +81,8 @@ def skin(armature):
 
 def surface(name, frame):
     bpy.context.scene.frame_set(frame)
-    mesh = bpy.data.objects[name].evaluated_get(bpy.context.evaluated_depsgraph_get())
+    mesh = next(each for each in bpy.data.objects if each.data == bpy.data.meshes[name])
+    mesh = mesh.evaluated_get(bpy.context.evaluated_depsgraph_get())
     return np.array([mesh.matrix_world @ vertex.co for vertex in mesh.data.vertices])
 
 
@@ -180,8 +184,8 @@ def test_the_file_shows_what_blender_shows(tmp_path, suffix, change):
 @pytest.mark.parametrize("suffix", FORMATS[1:])
 def test_a_prop_stays_in_the_hand_and_a_face_keeps_moving(tmp_path, suffix):
     armature = add(walk(60.0))
-    face, prop = skin(armature), skin(armature)
-    prop.name, prop.parent_type, prop.parent_bone = "Prop", "BONE", "Hand.L"
+    face, prop = skin(armature), skin(armature, "Prop")
+    prop.parent_type, prop.parent_bone = "BONE", "Hand.L"
     prop.modifiers.clear()
     prop.vertex_groups.clear()
     face.shape_key_add(name="Basis")
