@@ -51,8 +51,9 @@ def store(armature: Object, new: Sequence[Entry]) -> None:
     listed = list_of(armature)
     listed.version, listed.is_filling = records.VERSION, True
     listed.clips.clear()
-    for entry in new:
+    for number, entry in enumerate(new):
         row = listed.clips.add()
+        row.name = str(number)  # a library override tells its rows apart by name
         row.action, row.repeats = bpy.data.actions[entry.name], entry.repeats
         row.use_blend, row.use_trim = entry.blend is not None, entry.trim is not None
         if entry.blend is not None:

@@ -9,7 +9,7 @@ from ..algorithms.motion.errors import UserError
 from ..scene.armatures import editable_armature
 from ..workflows import analyses, inspection
 from ..workflows.results import sync_markers
-from .running import redraw
+from .running import redraw, session
 
 INTERVAL = 0.3  # seconds
 
@@ -33,6 +33,7 @@ def _follow_markers() -> float:
 @persistent
 def _forget(*_: Any) -> None:
     inspection.forget()
+    session().message = session().warning = ""
 
 
 @persistent

@@ -88,13 +88,14 @@ def _delta(armature: Any) -> BoneSetup:
     )
 
 
-def _placement(armature: Any) -> Any:
-    if not armature.parent:
+def _placement(child: Any) -> Any:
+    """The space that an object's own transform is in. World matrices may be out of date."""
+    parent = child.parent
+    if not parent:
         return np.eye(4)
-    bpy.context.view_layer.update()
-    if armature.parent_type == "OBJECT":
-        return np.array(armature.parent.matrix_world @ armature.matrix_parent_inverse)
-    return np.array(armature.matrix_world @ armature.matrix_basis.inverted_safe())
+    if child.parent_type != "OBJECT" or parent.constraints:
+        return np.array(child.matrix_world @ child.matrix_basis.inverted_safe())
+    return _placement(parent) @ np.array(parent.matrix_basis @ child.matrix_parent_inverse)
 
 
 def selected_bones(armature: Object) -> frozenset[str]:

@@ -1,7 +1,7 @@
 """Keys of single F-curves, read and written in bulk."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -67,13 +67,16 @@ def evaluate(curve: FCurve, frames: Array) -> Array:
 
 @contextmanager
 def _modifiers_muted(curve: FCurve) -> Iterator[None]:
-    playing = [modifier for modifier in curve.modifiers if not modifier.mute]
-    for modifier in playing:
-        modifier.mute = True
+    muted = []
+    # Blender forbids the change while it draws. Trails and roles then include the modifiers.
+    with suppress(AttributeError):
+        for modifier in (modifier for modifier in curve.modifiers if not modifier.mute):
+            modifier.mute = True
+            muted.append(modifier)
     try:
         yield
     finally:
-        for modifier in playing:
+        for modifier in muted:
             modifier.mute = False
 
 

@@ -76,14 +76,12 @@ def keep_aside(armature: Object) -> None:
 def lay_out(armature: Object, clips: Sequence[Strip], transitions: Sequence[Strip] = ()) -> None:
     """Replaces our tracks. Where two clips overlap, they crossfade."""
     data = armature.animation_data_create()
-    for track in our_tracks(armature):
-        data.nla_tracks.remove(track)
     data.use_nla = True
     for track in data.nla_tracks:
         if track.is_solo:
             track.is_solo = False
 
-    tracks = [_new_track(armature, name) for name in TRACKS[: min(len(clips), 2)]]
+    tracks = _empty_tracks(armature, 3 if transitions else min(len(clips), 2))
     strips = [_new_strip(tracks[index % 2], clip) for index, clip in enumerate(clips)]
     # Only the upper strip fades: fading both sags towards the rest pose.
     for index, (earlier, later) in enumerate(pairwise(strips)):
@@ -95,16 +93,21 @@ def lay_out(armature: Object, clips: Sequence[Strip], transitions: Sequence[Stri
     for strip in [*strips[::2], strips[-1]]:
         strip.extrapolation = "HOLD_FORWARD"
     strips[0].extrapolation = "HOLD"
-    if transitions:
-        track = _new_track(armature, TRANSITIONS)
-        for transition in transitions:
-            _new_strip(track, transition)
+    for transition in transitions:
+        _new_strip(tracks[-1], transition)
 
 
-def _new_track(armature: Object, name: str) -> NlaTrack:
-    track = armature.animation_data.nla_tracks.new()
-    track.name = name
-    return track
+def _empty_tracks(armature: Object, count: int) -> list[NlaTrack]:
+    """They take the place of the old ones, so that the animator's layers above stay above."""
+    stack, old = armature.animation_data.nla_tracks, our_tracks(armature)
+    tracks: list[NlaTrack] = []
+    for _ in range(count):
+        tracks.append(stack.new(prev=(tracks or old or [None])[-1]))
+    for track in old:
+        stack.remove(track)
+    for track, name in zip(tracks, TRACKS, strict=False):
+        track.name = name
+    return tracks
 
 
 def _new_strip(track: NlaTrack, plan: Strip) -> NlaStrip:

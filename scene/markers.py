@@ -50,7 +50,16 @@ def shown(scene: Scene) -> tuple[Slot, MarkerView] | None:
 
 
 def view_of(slot: Slot, timing: Timing) -> MarkerView:
-    return MarkerView(timing.first, timing.fps, slot.slot.handle if slot.slot else None)
+    handle = slot.slot.handle if slot.slot else None
+    return MarkerView(timing.first, timing.fps, handle, slot.action.curve_frame_range[0])
+
+
+def is_shown(scene: Scene, slot: Slot | None) -> bool:
+    """Whether the markers show this take, at the frames where its keys now are."""
+    marked = shown(scene)
+    if not marked or marked[0] != slot:
+        return False
+    return marked[1].keyed_from == slot.action.curve_frame_range[0]
 
 
 def clear(scene: Scene) -> None:

@@ -144,6 +144,7 @@ class MarkerView:
     first: float  # the take's first frame
     fps: float
     slot: int | None  # its handle
+    keyed_from: float  # the action's first key, which shows when the keys have been moved
 
 
 # On an action

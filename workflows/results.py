@@ -151,7 +151,7 @@ def sync_markers(armature: Object) -> bool:
     current = _current_or_none(armature)
     shown = markers.shown(scene)
     is_comparing = shown is not None and records.AFTER.get(armature) == shown[0].action
-    if is_comparing or (shown and shown[0] == current):
+    if is_comparing or markers.is_shown(scene, current):
         return changed
     if current and records.SEGMENTATION.get(current):
         _show_markers(current, timing_of(armature, current))

@@ -3,7 +3,7 @@
 import bpy
 import pytest
 
-from smooth_and_segment.scene import records
+from smooth_and_segment.scene import keys, layout, records
 from smooth_and_segment.scene.markers import BEHAVIOUR, CYCLE
 from smooth_and_segment.workflows import analyses
 from smooth_and_segment.workflows.results import sync_markers
@@ -131,3 +131,19 @@ def test_the_detail_slider_cuts_again_from_the_cached_analysis(armature):
     settings.behaviours, settings.segment_method = 0, "PAPER"
     settings.detail = 0.1
     assert records.ANALYSIS.get(current(armature)).startswith("PAPER")
+
+
+def test_markers_follow_moved_keys(armature):
+    before = marker_list()
+    for curve in current(armature).curves():
+        keys.stretch(curve, 1, 0, 100)
+    sync_markers(armature)
+    assert marker_list() == [(frame + 100, name) for frame, name in before]
+
+
+def test_a_layer_above_the_layout_stays_above_it(armature):
+    ops.build_nla()
+    tracks = armature.animation_data.nla_tracks
+    tracks.new().name = "Layer"
+    ops.merge_segments(index=0)
+    assert tracks.keys() == [*layout.TRACKS[:2], "Layer"]
