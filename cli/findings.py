@@ -4,7 +4,7 @@ import numpy as np
 
 from ..algorithms.bvh.standing import USUAL_LEG
 from ..algorithms.motion.anatomy import Anatomy
-from ..algorithms.motion.arrays import dot
+from ..algorithms.motion.arrays import Array, dot
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
 from ..algorithms.segmentation.model import Segment
@@ -16,7 +16,7 @@ from .tasks import Report
 UNCUT = "Take"  # the label of the one segment of a take that was not segmented
 MEASURED_POSES = 2000
 LONG_REPAIR = 0.25  # seconds; a longer stretch is invented more than mended
-MUCH_REPAIRED = 0.05  # the share of the frames in which some bone was repaired
+MUCH_REPAIRED = 0.1  # the share of the frames in which some bone was repaired
 HEAVY_NOISE = 10.0  # millimetres
 
 
@@ -67,7 +67,11 @@ def _time(seconds: float) -> float:
 def _noise(before: Motion, smoothed: Smoothed, anatomy: Anatomy) -> Report:
     degrees = np.degrees(smoothed.noise)
     found = {n: d for n, d in zip(before.skeleton.names, degrees.tolist(), strict=True) if d > 0}
-    old, new = (forward(each.thinned(MEASURED_POSES)).tails() for each in (before, smoothed.motion))
+    # One mended pop would outweigh a whole take's jitter.
+    repaired = _repaired_frames(smoothed)
+    frames = np.flatnonzero(~repaired | repaired.all())
+    frames = frames[:: -(-len(frames) // MEASURED_POSES)]
+    old, new = (forward(m.map(lambda v: v[frames])).tails() for m in (before, smoothed.motion))
     moved = (new - old)[:, anatomy.skeleton.subtree(anatomy.hips)]
     life_size = USUAL_LEG / anatomy.size
     return {
@@ -77,11 +81,16 @@ def _noise(before: Motion, smoothed: Smoothed, anatomy: Anatomy) -> Report:
     }
 
 
-def _doubts(smoothed: Smoothed, removed_mm: float) -> list[str]:
+def _repaired_frames(smoothed: Smoothed) -> Array:
     rate = smoothed.motion.rate
     repaired = np.zeros(len(smoothed.motion), bool)
     for repair in smoothed.repairs:
         repaired[round(repair.start * rate) : round(repair.end * rate)] = True
+    return repaired
+
+
+def _doubts(smoothed: Smoothed, removed_mm: float) -> list[str]:
+    repaired = _repaired_frames(smoothed)
     longest = max((repair.end - repair.start for repair in smoothed.repairs), default=0)
     doubts = {
         f"heavy noise ({removed_mm:.0f} mm removed)": removed_mm > HEAVY_NOISE,

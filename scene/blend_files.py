@@ -22,8 +22,8 @@ def start_empty() -> None:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
 
 
-def open_file(path: Path) -> Object:
-    """Runs none of the file's scripts. Gives its animated armature, and makes that active."""
+def open_file(path: Path) -> None:
+    """Runs none of the file's scripts, and makes an animated armature active."""
     bpy.context.preferences.filepaths.use_scripts_auto_execute = False
     try:
         bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=True, use_scripts=False)
@@ -32,8 +32,10 @@ def open_file(path: Path) -> Object:
             f"{path.name} is damaged, cut off or from a newer Blender than "
             f"{bpy.app.version_string}: copy it again, or use the Blender that saved it"
         ) from None
-    leave_edit_modes()
     objects = bpy.context.view_layer.objects
+    if objects.active and objects.active.mode != "OBJECT":
+        objects.active.hide_viewport = False  # a disabled object cannot leave its mode
+        leave_edit_modes()
     armatures = [each for each in objects if each.type == "ARMATURE"]
     if not (animated := animated_armatures()):
         lack = "no animation on an armature" if armatures else "no armature"
@@ -42,7 +44,6 @@ def open_file(path: Path) -> Object:
     armature = max(animated, key=lambda each: (each == active, len(each.pose.bones), each.name))
     armature.animation_data.use_tweak_mode = False
     select_only([armature])
-    return armature
 
 
 def _is_animated(armature: Object) -> bool:

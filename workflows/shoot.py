@@ -5,12 +5,13 @@ from pathlib import Path
 
 from bpy.types import Object
 
+from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
 from ..algorithms.motion.progress import Progress
 from ..scene import blend_files, importing, takes
 from ..scene.timing import Timing
-from . import captures
+from . import captures, results
 from .files import written_whole
 
 FRAMED_POSES = 200
@@ -21,9 +22,12 @@ def open_capture(path: Path | None, life_size: bool, progress: Progress) -> capt
     blend_files.start_empty()
     if path is None:
         return captures.load_demo()
+    if path.name.encode(errors="replace").decode() != path.name:
+        raise UserError(f"The name of {path.name} is not Unicode, which Blender needs: rename it")
     if path.suffix.lower() == ".blend":
         captures.check_file(path)
-        opened = captures.Imported(f"Opened {path.name}", armature=blend_files.open_file(path))
+        blend_files.open_file(path)
+        opened = captures.Imported(f"Opened {path.name}", armature=results.ready_armature())
     else:
         opened = captures.import_capture(path, life_size).run(progress)
     return replace(opened, warnings=opened.warnings + _passed_over(opened.armature, path))

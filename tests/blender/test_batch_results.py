@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+from dataclasses import replace
 from itertools import pairwise
 
 import bpy
@@ -12,9 +13,10 @@ import numpy as np
 import pytest
 
 from smooth_and_segment.algorithms.bvh import reading
+from smooth_and_segment.cli import findings
 from smooth_and_segment.workflows import captures
 from smooth_and_segment.workflows.clean_up import clean_up
-from smooth_and_segment.workflows.settings import MAIN_STEPS, settings_from
+from smooth_and_segment.workflows.settings import MAIN_STEPS, JobSettings, settings_from
 from support import stage
 from support.command import ROOT, batch, command, files_in, finish, noisy, report, start, write_take
 
@@ -102,6 +104,18 @@ def test_each_format_plays_what_the_panel_would_make(shoot, suffix):
         assert len(bpy.data.actions) == 1
 
 
+def test_a_mended_pop_counts_as_a_repair_and_not_as_noise():
+    def described(motion):
+        return findings.describe(clean_up(stage.add(motion), JobSettings({"smooth"})).run(), [])
+
+    calm = stage.performance("wave")
+    turns = calm.rotations.copy()
+    turns[30, calm.skeleton.names.index("Hips")] = (0.6, 0.8, 0, 0)
+    popped = described(replace(calm, rotations=turns))
+    assert popped["repairs"] and not popped["attention"]
+    assert popped["noise"]["removed_mm"] < described(calm)["noise"]["removed_mm"] + 1
+
+
 def test_bvh_keeps_its_header(shoot):
     before, after = (
         reading.read(shoot[0].parent / f / "day 1" / "walk.bvh") for f in ("in", "out")
@@ -167,6 +181,21 @@ def test_a_blend_keeps_its_mesh_and_never_runs_its_scripts(tmp_path):
     assert trace.exists() and bpy.data.objects["Cube"].find_armature()  # the script was live
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "out" / "then.blend"), use_scripts=False)
     assert bpy.data.objects.keys() == ["then"] and not bpy.data.texts
+
+
+def test_a_blend_is_opened_in_any_mode_but_a_linked_armature_is_refused(tmp_path):
+    armature = stage.add(noisy())
+    bpy.ops.object.mode_set(mode="POSE")
+    armature.hide_viewport = True
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "posed.blend"))
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(str(tmp_path / "posed.blend"), link=True) as (_, linked):
+        linked.objects = ["Take"]
+    bpy.context.scene.collection.objects.link(linked.objects[0])
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "linked.blend"))
+    assert batch(tmp_path, "--out", tmp_path / "out")[0] == 1
+    assert report(tmp_path / "out" / "posed.json")["status"] == "ok"
+    assert "override" in report(tmp_path / "out" / "linked.json")["error"]
 
 
 def test_the_demo_goes_through_every_step(tmp_path):
