@@ -3,23 +3,28 @@
 import bpy
 
 from . import clips, feet, files, inspection, main_job, presets, segments, sequences, state, watcher
+from .features import FEATURES
 
 CLASSES = tuple(
     cls
     for module in (main_job, inspection, segments, feet, clips, sequences, files, presets)
     for cls in module.CLASSES
-)
+) + tuple(cls for feature in FEATURES for cls in feature.classes)
 
 
 def register() -> None:
-    state.register()
     for cls in CLASSES:
         bpy.utils.register_class(cls)
+    state.register()
     watcher.register()
+    for feature in FEATURES:
+        feature.start()
 
 
 def unregister() -> None:
+    for feature in FEATURES:
+        feature.stop()
     watcher.unregister()
+    state.unregister()
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)
-    state.unregister()

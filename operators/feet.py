@@ -12,7 +12,7 @@ from .running import Dialog, Ranged, Tool, shown_frames
 
 
 class FindContacts(Tool):
-    """Find when each heel and toe is planted, and show it over the timeline. Replaces corrections"""
+    """Find when each heel and toe is planted, and show it on the timeline. Replaces corrections"""
 
     bl_idname = "smooth_segment.find_contacts"
     bl_label = "Find Contacts"

@@ -19,6 +19,7 @@ from ..scene.armatures import active_armature
 from ..workflows import inspection, segments
 from ..workflows.results import ready_armature
 from . import options
+from .features import FEATURES
 from .running import attempt, redraw
 from .sequence_list import OVERRIDABLE, SequenceClip, SequenceList, cancel_rebuild
 
@@ -37,6 +38,7 @@ def _resegment(settings: Any, context: Context) -> None:
     options.segment_options(update=_resegment),
     options.reduce_options(),
     options.clip_options(),
+    *(feature.settings for feature in FEATURES),
 )
 class Settings(PropertyGroup):
     show_band: BoolProperty(
@@ -83,6 +85,7 @@ class Row(PropertyGroup):
     number: IntProperty()
 
 
+@options.with_options(*(feature.session for feature in FEATURES))
 class Session(PropertyGroup):
     message: StringProperty()
     warning: StringProperty()
@@ -97,6 +100,8 @@ class Session(PropertyGroup):
         name="Repair", description="Click to jump to it", update=_go_to_repair
     )
 
+
+options.with_options(*(feature.armature for feature in FEATURES))(SequenceList)
 
 CLASSES = (Settings, Row, Session, SequenceClip, SequenceList)
 OWNERS: dict[Any, Any] = {

@@ -4,7 +4,22 @@ from typing import Any
 
 import bpy
 
-from . import band, clips, lists, main, presets, stages, trails
+from . import (
+    band,
+    clips,
+    constraints,
+    crowd,
+    editing,
+    library,
+    lists,
+    locomotion,
+    main,
+    presets,
+    retargeting,
+    solving,
+    stages,
+    trails,
+)
 
 CLASSES = (
     *lists.CLASSES,
@@ -12,6 +27,14 @@ CLASSES = (
     main.MainPanel,
     *stages.CLASSES,
     *clips.CLASSES,
+    *editing.CLASSES,
+    *constraints.CLASSES,
+    *retargeting.CLASSES,
+    *solving.CLASSES,
+    *library.CLASSES,
+    *locomotion.CLASSES,
+    *crowd.CLASSES,
+    clips.FinishPanel,
     main.RolesPanel,
 )
 OVERLAYS: tuple[tuple[Any, Any, str], ...] = (

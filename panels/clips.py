@@ -73,4 +73,4 @@ class FinishPanel(SubPanel, Panel):
         layout.operator("smooth_segment.export", icon="EXPORT")
 
 
-CLASSES = (ClipsPanel, SequencePanel, FinishPanel)
+CLASSES = (ClipsPanel, SequencePanel)

@@ -15,6 +15,15 @@ BELOW = {
     "operators": {"workflows", "scene", "algorithms"},
     "panels": {"operators", "workflows", "scene", "algorithms"},
 }
+TIERS = [
+    {"motion"},
+    {"blending", "bvh", "demo", "keys", "segmentation", "smoothing"},
+    {"editing"},
+    {"constraints"},
+    {"retargeting", "solving"},
+    {"locomotion", "retrieval"},
+    {"crowd"},
+]
 
 
 def imports(layer):
@@ -37,9 +46,9 @@ def test_a_layer_imports_only_those_below(layer):
     assert found <= {layer, "extern", *BELOW[layer]}
 
 
-def test_algorithms_need_only_numpy_and_the_motion_model():
+def test_algorithms_need_only_numpy_and_lower_tiers():
     for place, target in imports("algorithms"):
-        allowed = (
-            {"numpy", *sys.stdlib_module_names} if target[0] == "extern" else {"motion", place[1]}
-        )
+        tier = next(number for number, names in enumerate(TIERS) if place[1] in names)
+        ours = {place[1]}.union(*TIERS[:tier])
+        allowed = {"numpy", *sys.stdlib_module_names} if target[0] == "extern" else ours
         assert target[1] in allowed, (place, target)

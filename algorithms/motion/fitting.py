@@ -26,7 +26,7 @@ def reordered(motion: Motion, skeleton: Skeleton) -> Motion:
 
 
 def unplaced(motion: Motion) -> Motion:
-    """The motion in its object's space at the first frame, with the object's travel on the bones."""
+    """The motion in its object's space at the first frame, with all travel on the bones."""
     skeleton = replace(motion.skeleton, placement=np.eye(4))
     result = replace(motion, skeleton=skeleton).map(np.array)
     turns, places, scale = (values[:, OBJECT] for values in motion.arrays())

@@ -1,9 +1,7 @@
 """What goes wrong when people clean captures, tried on each tool that has a line in TOOLS."""
 
-import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import bpy
 import numpy as np
@@ -21,55 +19,17 @@ from support.stage import (
     distance,
     keys_of,
     marker_list,
-    ops,
     performance,
     played,
-    refusal,
     save_and_reopen,
 )
+from support.tools import TOOLS
 
 
-@dataclass(frozen=True)
-class Tool:
-    operator: str
-    arguments: object = dict  # makes them, once the take is there
-    keeps_time: bool = True
-    needs_feet: bool = False
-    tolerance: float = 0.002  # metres between its results on two forms of one performance
+def every_tool(test):
+    tools = [tool for tool in TOOLS if test.__name__ not in tool.tested_apart]
+    return pytest.mark.parametrize("tool", tools, ids=lambda tool: tool.operator)(test)
 
-    def run(self):
-        return getattr(ops, self.operator)(**self.arguments())
-
-    def refusal(self):
-        return refusal(getattr(ops, self.operator), **self.arguments())
-
-
-def twice():
-    data = bpy.context.object.animation_data
-    return {"clips": [{"name": (data.action or data.nla_tracks[0].strips[0].action).name}] * 2}
-
-
-def a_file():
-    return {"filepath": str(Path(tempfile.gettempdir(), "hazard.bvh"))}
-
-
-TOOLS = [
-    Tool("clean_up", tolerance=0.01),
-    Tool("smooth", tolerance=0.01),
-    Tool("segment"),
-    Tool("build_nla"),
-    Tool("lock_feet", needs_feet=True),
-    Tool("find_contacts", needs_feet=True),
-    Tool("reduce_keys", lambda: {"tolerance": 0.001}, tolerance=0.004),
-    Tool("make_clips"),
-    Tool("trim", lambda: {"frame_start": 1, "frame_end": 9999}),
-    Tool("move_travel", lambda: {"to": "OBJECT"}),
-    Tool("make_loop", keeps_time=False, tolerance=0.01),
-    Tool("sequence", twice, keeps_time=False, tolerance=0.01),
-    Tool("bake"),
-    Tool("export", a_file),
-]
-every_tool = pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.operator)
 
 WALK = performance("walk left")  # turns through 180 degrees
 FORMS = [
@@ -142,7 +102,7 @@ def test_no_limb_of_a_new_action_spins_between_keys(tool, form):
         halves = body(armature, 0.5)
         assert distance(halves[1:-1:2], (halves[:-2:2] + halves[2::2]) / 2) < 0.02
     else:
-        assert tool.operator in {"segment", "build_nla", "find_contacts", "make_clips", "export"}
+        assert not tool.makes_action
 
 
 @every_tool
@@ -286,7 +246,7 @@ def test_keys_under_an_ik_constraint(tool):
     armature = add(WALK)
     constraint = armature.pose.bones["Shin.L"].constraints.new("IK")
     constraint.target, constraint.chain_count = bpy.data.objects.new("Goal", None), 2
-    if tool.operator == "lock_feet":
+    if tool.refuses_ik:
         assert "Bake Action" in tool.refusal()
     else:
         assert tool.run() == {"FINISHED"} and armature.pose.bones["Shin.L"].constraints[0].enabled

@@ -1,0 +1,5 @@
+"""Constraints."""
+
+from ..feature import Feature
+
+FEATURE = Feature()

@@ -1,0 +1,5 @@
+"""Crowd."""
+
+from ..feature import Feature
+
+FEATURE = Feature()

@@ -1,0 +1,5 @@
+"""Editing."""
+
+from ..feature import Feature
+
+FEATURE = Feature()

@@ -1,0 +1,5 @@
+"""Library."""
+
+from ..feature import Feature
+
+FEATURE = Feature()

@@ -1,0 +1,5 @@
+"""Locomotion."""
+
+from ..feature import Feature
+
+FEATURE = Feature()

@@ -1,0 +1,5 @@
+"""Retargeting."""
+
+from ..feature import Feature
+
+FEATURE = Feature()

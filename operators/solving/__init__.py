@@ -1,0 +1,5 @@
+"""Solving."""
+
+from ..feature import Feature
+
+FEATURE = Feature()

@@ -1,0 +1,3 @@
+"""Constraints."""
+
+CLASSES: tuple[type, ...] = ()

@@ -1,0 +1,3 @@
+"""Crowd."""
+
+CLASSES: tuple[type, ...] = ()

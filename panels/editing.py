@@ -1,0 +1,3 @@
+"""Editing."""
+
+CLASSES: tuple[type, ...] = ()

@@ -1,0 +1,3 @@
+"""Library."""
+
+CLASSES: tuple[type, ...] = ()

@@ -1,0 +1,3 @@
+"""Locomotion."""
+
+CLASSES: tuple[type, ...] = ()

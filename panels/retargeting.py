@@ -1,0 +1,3 @@
+"""Retargeting."""
+
+CLASSES: tuple[type, ...] = ()

@@ -1,0 +1,3 @@
+"""Solving."""
+
+CLASSES: tuple[type, ...] = ()

@@ -1,0 +1,30 @@
+import tempfile
+from pathlib import Path
+
+from .tool import Tool, take_name
+
+
+def twice():
+    return {"clips": [{"name": take_name()}] * 2}
+
+
+def a_file():
+    return {"filepath": str(Path(tempfile.gettempdir(), "hazard.bvh"))}
+
+
+TOOLS = [
+    Tool("clean_up", tolerance=0.01),
+    Tool("smooth", tolerance=0.01),
+    Tool("segment", makes_action=False),
+    Tool("build_nla", makes_action=False),
+    Tool("lock_feet", needs_feet=True, refuses_ik=True),
+    Tool("find_contacts", makes_action=False, needs_feet=True),
+    Tool("reduce_keys", lambda: {"tolerance": 0.001}, tolerance=0.004),
+    Tool("make_clips", makes_action=False),
+    Tool("trim", lambda: {"frame_start": 1, "frame_end": 9999}),
+    Tool("move_travel", lambda: {"to": "OBJECT"}),
+    Tool("make_loop", keeps_time=False, tolerance=0.01),
+    Tool("sequence", twice, keeps_time=False, tolerance=0.01),
+    Tool("bake"),
+    Tool("export", a_file, makes_action=False),
+]
