@@ -50,18 +50,23 @@ def extent(points: Array, up: Array) -> Array:
     return np.hypot(np.ptp(numbers.real, axis=0), np.ptp(numbers.imag, axis=0))
 
 
-def chain_poses(motion: Motion, bone: int) -> Poses:
-    """The poses of the bones from OBJECT down to `bone` alone, which is the last of them."""
-    whole, chain = motion.skeleton, motion.skeleton.chain(bone)
+def only_bones(motion: Motion, bones: list[int]) -> Motion:
+    """The motion of these bones alone. They are in order, and include all their parents."""
+    whole = motion.skeleton
     skeleton = Skeleton(
-        tuple(whole.names[link] for link in chain),
-        tuple(range(-1, len(chain) - 1)),
-        whole.rest_rotations[chain],
-        whole.rest_offsets[chain],
-        whole.tips[chain],
+        tuple(whole.names[bone] for bone in bones),
+        (-1, *(bones.index(whole.parents[bone]) for bone in bones[1:])),
+        whole.rest_rotations[bones],
+        whole.rest_offsets[bones],
+        whole.tips[bones],
         whole.placement,
     )
-    return forward(replace(motion.map(lambda values: values[:, chain]), skeleton=skeleton))
+    return replace(motion.map(lambda values: values[:, bones]), skeleton=skeleton)
+
+
+def chain_poses(motion: Motion, bone: int) -> Poses:
+    """The poses of the bones from OBJECT down to `bone` alone, which is the last of them."""
+    return forward(only_bones(motion, motion.skeleton.chain(bone)))
 
 
 def carrier(motion: Motion, anatomy: Anatomy) -> int:

@@ -10,9 +10,10 @@ import numpy as np
 
 from . import rotations
 from .arrays import Array, dot, ease, length, unit
+from .ground import only_bones
 from .kinematics import forward, world_rotations
 from .limbs import Limb
-from .model import Motion, Skeleton
+from .model import Motion
 
 NEARLY_STRAIGHT = np.radians(8)  # a smaller bend may be noise, a bow leg or a locked knee
 CLEARLY_BENT = np.radians(20)  # a larger one shows the plane of the hinge
@@ -36,7 +37,7 @@ def reach(
     unevenly, or a knee that was bent backwards is only just asked to bend.
     """
     bones = motion.skeleton.chain(max(limb.lower, limb.end or 0, limb.toe or 0))
-    chain = _chain_alone(motion, bones)
+    chain = only_bones(motion, bones)
     upper, lower = bones.index(limb.upper), bones.index(limb.lower)
     end, toe = (None if bone is None else bones.index(bone) for bone in (limb.end, limb.toe))
 
@@ -72,19 +73,6 @@ def reach(
     result = motion.rotations.copy()
     result[:, bones] = rotations.nearest(turned, chain.rotations)
     return replace(motion, rotations=result)
-
-
-def _chain_alone(motion: Motion, bones: list[int]) -> Motion:
-    whole = motion.skeleton
-    skeleton = Skeleton(
-        tuple(whole.names[bone] for bone in bones),
-        tuple(range(-1, len(bones) - 1)),
-        whole.rest_rotations[bones],
-        whole.rest_offsets[bones],
-        whole.tips[bones],
-        whole.placement,
-    )
-    return replace(motion.map(lambda values: values[:, bones]), skeleton=skeleton)
 
 
 def _conjugate(turn: Array, space: Array) -> Array:
