@@ -1,0 +1,1 @@
+"""Changing a motion's timing and style."""
