@@ -138,10 +138,10 @@ class Tool(Operator):
         context.workspace.status_text_set(
             f"{self.bl_label}: {session().progress:.0%}. Esc stops it"
         )
-        # Only the sidebar: drawing a million keys in the Timeline would hold the job up.
+        # Only the sidebars: drawing a million keys in the Timeline would hold the job up.
         for area in context.screen.areas:
             for region in area.regions:
-                if (area.type, region.type) == ("VIEW_3D", "UI"):
+                if region.type == "UI":
                     region.tag_redraw()
         return {"RUNNING_MODAL"}
 

@@ -14,6 +14,7 @@ from . import (
     lists,
     locomotion,
     main,
+    menus,
     presets,
     retargeting,
     solving,
@@ -36,6 +37,9 @@ CLASSES = (
     *crowd.CLASSES,
     clips.FinishPanel,
     main.RolesPanel,
+    main.GraphEditorPanel,
+    main.NlaPanel,
+    *menus.CLASSES,
 )
 OVERLAYS: tuple[tuple[Any, Any, str], ...] = (
     (bpy.types.SpaceDopeSheetEditor, band.draw, "POST_PIXEL"),
@@ -50,9 +54,13 @@ def register() -> None:
         bpy.utils.register_class(cls)
     for space, draw, moment in OVERLAYS:
         _handles.append((space, space.draw_handler_add(draw, (), "WINDOW", moment)))
+    for menu, draw in menus.ENTRIES:
+        menu.append(draw)
 
 
 def unregister() -> None:
+    for menu, draw in menus.ENTRIES:
+        menu.remove(draw)
     while _handles:
         space, handle = _handles.pop()
         space.draw_handler_remove(handle, "WINDOW")

@@ -17,12 +17,11 @@ from .common import InSidebar, SubPanel, paragraph
 from .presets import WithPresets
 
 
-class MainPanel(InSidebar, WithPresets, Panel):
-    bl_idname = "SMOOTH_SEGMENT_PT_main"
+class MainJob(InSidebar, WithPresets):
     bl_label = "Smooth & Segment"
 
-    def draw(self, context: Context) -> None:
-        layout: Any = self.layout
+    def draw(self: Any, context: Context) -> None:
+        layout = self.layout
         state = session()
         try:
             take = inspection.summary(active_armature())
@@ -40,8 +39,8 @@ class MainPanel(InSidebar, WithPresets, Panel):
         paragraph(layout, context, state.message, "CHECKMARK")
         paragraph(layout, context, state.warning, "ERROR")
 
-    def _draw_take(self, context: Context, take: inspection.Summary) -> None:
-        layout: Any = self.layout
+    def _draw_take(self: Any, context: Context, take: inspection.Summary) -> None:
+        layout = self.layout
         timing = take.timing
         column = layout.box().column(align=True)
         row = column.row(align=True)
@@ -57,6 +56,20 @@ class MainPanel(InSidebar, WithPresets, Panel):
         row.scale_y = 1.7
         row.operator("smooth_segment.clean_up", icon="MOD_SMOOTH")
         layout.prop(panel_settings(context), "lock_feet")
+
+
+class MainPanel(MainJob, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_main"
+
+
+class GraphEditorPanel(MainJob, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_graph_editor"
+    bl_space_type = "GRAPH_EDITOR"
+
+
+class NlaPanel(MainJob, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_nla"
+    bl_space_type = "NLA_EDITOR"
 
 
 class RolesPanel(SubPanel, Panel):
