@@ -15,7 +15,7 @@ HEADLESS = "$(BLENDER)" -b --factory-startup --offline-mode --python-exit-code 1
 SOURCES = __init__.py batch.py algorithms benchmarks cli operators panels scene tools workflows
 NEED_PYTHON = @test -n "$(PYTHON)" || { echo "Install Python 3.11 or 3.13, or set PYTHON."; exit 1; }
 
-.PHONY: demo test zip lint bench pictures
+.PHONY: demo test zip lint bench pictures film
 
 demo: $(VENV)/blender.done
 	$(PY) batch.py --demo --out out --format blend,bvh
@@ -52,6 +52,15 @@ bench: $(VENV)/bench.done
 
 pictures: $(VENV)/bench.done
 	$(PY) tools/bench.py "$(CAPTURES)" "$(SCORERS)" $(ONLY) --pictures
+
+# The README's animation. Needs Blender, Xvfb and ImageMagick.
+film: zip
+	rm -rf build/film && mkdir -p build/film
+	BLENDER_USER_RESOURCES=build/film/user xvfb-run -a -s '-screen 0 1200x760x24' "$(BLENDER)" \
+		--factory-startup --offline-mode -p 0 0 1200 760 --python tools/window.py -- \
+		"$$PWD"/dist/*.zip --film build/film
+	convert -delay 5 build/film/*.png -crop 990x660+0+78 +repage +dither -colors 96 \
+		-layers Optimize docs/images/main-job.gif
 
 $(VENV)/blender.done: $(BPY)
 	$(NEED_PYTHON)

@@ -114,6 +114,10 @@ def film(folder: Path) -> Waits:
     space, right = area.spaces.active, Vector((0.8, 0.6, 0))
     space.show_region_toolbar = space.overlay.show_cursor = False
     space.overlay.show_relationship_lines = space.overlay.show_object_origins = False
+    edge = (area.width // 2, area.y - 1)
+    context.window.cursor_warp(*edge)
+    yield 0.3
+    ops.screen.area_move(x=edge[0], y=edge[1], delta=70)  # room for the markers
     yield from show_sidebar(area)
     ops.smooth_segment.load_demo()
     context.object.location -= 1.3 * right
@@ -122,7 +126,7 @@ def film(folder: Path) -> Waits:
     with inside(timeline):
         ops.action.view_all()
     view = space.region_3d
-    view.view_rotation, view.view_distance = Euler((1.45, 0, 0.64)).to_quaternion(), 4.4
+    view.view_rotation, view.view_distance = Euler((1.45, 0, 0.64)).to_quaternion(), 3.7
     yield 1.0
     centre = None
     for frame in FILMED:
