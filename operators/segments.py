@@ -5,7 +5,7 @@ from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context
 
 from ..scene.armatures import active_armature, editable_armature
-from ..workflows import segments, sequences
+from ..workflows import dropping, segments
 from ..workflows.job import Job, Outcome
 from ..workflows.results import ready_armature
 from .running import Dialog, Tool, session
@@ -113,7 +113,7 @@ class DropSegment(BehaviourTool):
     bl_label = "Drop Behaviour"
 
     def work(self, context: Context) -> Job[Outcome]:
-        return sequences.drop_segment(ready_armature(), self.index)
+        return dropping.drop_segment(ready_armature(), self.index)
 
 
 CLASSES = (PreviewSegment, RenameSegment, SetTransition, SplitSegment, MergeSegments, DropSegment)

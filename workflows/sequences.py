@@ -16,15 +16,13 @@ from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.limits import check_take
 from ..algorithms.motion.progress import Progress, stage
 from ..algorithms.motion.resampling import resample
-from ..algorithms.segmentation import edits
-from ..algorithms.segmentation.model import Segmentation
 from ..scene import layout, records, takes, writing
 from ..scene.importing import cover
 from ..scene.rig import Channel
 from ..scene.slots import Slot
 from ..scene.takes import Take
 from ..scene.timing import Timing, scene_fps
-from . import clips, results, segments
+from . import results, segments
 from .feet import contacts_of
 from .job import Commit, Job, Outcome, counted
 
@@ -46,7 +44,7 @@ class Sequenced(Outcome):
     arrangement: Arrangement
 
 
-def _clip(take: Take, contacts: Contacts | None, entry: Entry, rate: float) -> tuple[Clip, float]:
+def clip_of(take: Take, contacts: Contacts | None, entry: Entry, rate: float) -> tuple[Clip, float]:
     """The entry's part of the take at the sequence's rate, and the second at which it starts."""
     first, stop = take.timing.samples_between(*(entry.trim or (0, np.inf)))
     name = entry.label or entry.name
@@ -71,7 +69,7 @@ def sequence(
 
     def compute(progress: Progress) -> Commit[Sequenced]:
         contacts = {name: contacts_of(take) for name, take in sources.items()}
-        made = {e: _clip(sources[e.name], contacts[e.name], e, rate) for e in set(entries)}
+        made = {e: clip_of(sources[e.name], contacts[e.name], e, rate) for e in set(entries)}
         samples = sum(len(made[entry][0].motion) * entry.repeats for entry in entries)
         check_take(samples, len(made[entries[0]][0].motion.skeleton), "The sequence")
         order = [entry for entry in entries for _ in range(entry.repeats)]
@@ -203,54 +201,3 @@ def entries_of_segments(armature: Object) -> list[Entry]:
     labels = results.numbered_labels(segmentation)
     spans = zip(labels, segmentation.spans(), strict=True)
     return [Entry(slot.name, trim=span, label=label) for label, span in spans]
-
-
-def drop_segment(armature: Object, index: int) -> Job[Outcome]:
-    """The take without one behaviour. One from the middle leaves a join like a sequence's."""
-    slot, segmentation = segments.segmented(armature)
-    segments.check_index(segmentation, index)
-    if len(segmentation.behaviours) == 1:
-        raise UserError("This is the take's only behaviour: split it first, or use Trim")
-    take, (start, end) = takes.read_take(armature, slot), segmentation.spans()[index]
-    if index in (0, len(segmentation.behaviours) - 1):
-        kept = (0, start) if index else (end, segmentation.duration)
-        frames = (take.timing.frame_at(kept[0]), take.timing.frame_at(kept[1]))
-        return Job(lambda _: lambda: clips.trim(armature, frames))
-    rate = take.timing.rate
-
-    def compute(progress: Progress) -> Commit[Outcome]:
-        contacts = contacts_of(take)
-        parts = [
-            _clip(take, contacts, Entry(take.name, trim=t), rate)
-            for t in ((0, start), (end, np.inf))
-        ]
-        arrangement = arrange([clip for clip, _ in parts], progress)
-        motion, later, join = arrangement.played(), arrangement.placed[1], arrangement.joins[0]
-        removed = parts[1][1] + (later.first - later.at) / rate
-        seam = (join.at + join.length / 2) / rate
-        times = np.arange(len(motion)) / rate
-        times[times > seam] += removed
-        curves = writing.all_curves(take.rig, motion, take.curves)
-
-        def commit() -> Outcome:
-            timing = replace(take.timing, count=len(motion))
-            result = writing.derive_retimed(take, f"{take.name} trimmed", curves, timing, times)
-            left = _closed_up(segmentation, index, removed, seam, join.length / rate)
-            records.SEGMENTATION.set(result, replace(left, duration=motion.duration))
-            label = segmentation.behaviours[index].label
-            return Outcome(f'Dropped "{label}"', results.adopt(take, result, timing))
-
-        return commit
-
-    return Job(compute)
-
-
-def _closed_up(
-    whole: Segmentation, index: int, removed: float, seam: float, blend: float
-) -> Segmentation:
-    earlier, later = whole.behaviours[:index], whole.behaviours[index + 1 :]
-    moved = [replace(each, cut=each.cut - removed) for each in later]
-    moved[0] = replace(moved[0], cut=seam, transition=blend)
-    cycles = [t for each in earlier for t in each.cycles if t < seam]
-    cycles += [t - removed for each in later for t in each.cycles if t - removed > seam]
-    return edits.rebuilt([*earlier, *moved], cycles, whole.duration - removed)
