@@ -1,23 +1,53 @@
-"""Analytic two-bone inverse kinematics, over all frames at once.
+"""Inverse kinematics, over all frames at once.
 
-The limb is solved in the space of its parent, so the object may be tilted and scaled in any way.
-Its bend is a rotation vector: the hinge's axis times the angle away from straight.
+`solve` weighs any goals against the smallest change of the joints, within their limits. `reach`
+is the closed form for one limb and one target, which is exact and much faster.
+
+    goals = [Position(Point.on(hand), targets), Orientation(foot, quats, weights)]
+    motion = solve(motion, goals, find_joints(motion, anatomy), smoothing=0.15)
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from . import rotations
 from .arrays import Array, dot, ease, length, unit
+from .goals import Goal
 from .ground import only_bones
+from .ik_problem import Problem
+from .ik_search import frame_by_frame, over_time
+from .joints import Joints, hinge_axes
 from .kinematics import forward, world_rotations
 from .limbs import Limb
 from .model import Motion
+from .progress import Progress, silent
 
-NEARLY_STRAIGHT = np.radians(8)  # a smaller bend may be noise, a bow leg or a locked knee
-CLEARLY_BENT = np.radians(20)  # a larger one shows the plane of the hinge
 TIGHTEST_FOLD = np.radians(170)  # folded flat, a limb would point nowhere
+
+
+def solve(
+    motion: Motion,
+    goals: Sequence[Goal],
+    joints: Joints,
+    smoothing: float = 0.0,
+    movable: Array | None = None,
+    progress: Progress = silent,
+) -> Motion:
+    """The motion nearest to this one that meets the goals, as far as they can be met.
+
+    With `smoothing`, the change is a spline that spreads over a few times that many seconds, and
+    the motion's own detail stays. Without, each frame is solved alone. Only the frames that are
+    `movable` (frames,) change, and only free bones on which a goal depends.
+    """
+    problem = Problem.of(motion, goals, joints)
+    movable = np.ones(len(motion), bool) if movable is None else movable
+    if not problem.width or not movable.any():
+        return motion
+    if smoothing and len(motion) > 1:
+        return problem.applied(over_time(problem, movable, smoothing, progress))
+    return problem.applied(frame_by_frame(problem, movable, progress))
 
 
 def reach(
@@ -36,6 +66,8 @@ def reach(
     The limb stops short of a target out of reach. It is exact unless its own bones are scaled
     unevenly, or a knee that was bent backwards is only just asked to bend.
     """
+    # Solved in the space of the limb's parent, so the object may be tilted and scaled in any way.
+    # The bend is a rotation vector: the hinge's axis times the angle away from straight.
     bones = motion.skeleton.chain(max(limb.lower, limb.end or 0, limb.toe or 0))
     chain = only_bones(motion, bones)
     upper, lower = bones.index(limb.upper), bones.index(limb.lower)
@@ -50,7 +82,7 @@ def reach(
 
     local = rotations.multiply(chain.skeleton.rest_rotations, chain.rotations)
     bend = rotations.to_rotvec(rotations.between(first, second))
-    hinge = _hinge(bend, unit(first), local[:, upper], unit(foot), hint)
+    hinge = hinge_axes(bend, unit(first), local[:, upper], unit(foot), hint)
     new_bend = _rebend(bend, hinge, _angle_to_span(first, second, length(bend), goal))
     fold = rotations.multiply(rotations.from_rotvec(new_bend), rotations.from_rotvec(-bend))
     swing = rotations.multiply(
@@ -78,29 +110,6 @@ def reach(
 def _conjugate(turn: Array, space: Array) -> Array:
     """The same turn, seen from a space that is rotated by `space`."""
     return rotations.multiply(rotations.inverse(space), rotations.multiply(turn, space))
-
-
-def _hinge(bend: Array, along: Array, upper: Array, foot: Array, hint: Array | None) -> Array:
-    """The unit axis (frames, 3) about which the limb bends further. `upper` is its rotation."""
-
-    def habit(axes: Array) -> Array:
-        return rotations.rotate(upper, rotations.rotate(rotations.inverse(upper), axes).sum(axis=0))
-
-    def across(axes: Array) -> Array:
-        return unit(axes - along * dot(axes, along)[:, None])
-
-    own_along = rotations.rotate(rotations.inverse(upper), along).mean(axis=0)
-    guess = across(rotations.rotate(upper, np.eye(3)[np.abs(own_along).argmin()]))
-    guess = across(habit(np.cross(foot, along)) / len(bend) + 1e-6 * guess)
-    if hint is not None:
-        guess = across(np.cross(unit(hint), along) + 1e-6 * guess)
-
-    clarity = ease((length(bend) - NEARLY_STRAIGHT) / (CLEARLY_BENT - NEARLY_STRAIGHT))[:, None]
-    usual = habit(clarity * unit(bend)) / max(clarity.sum(), 1)
-    # The mean axis is short if the limb never bends, or bends every way like a ball joint.
-    agreement = ease(3 * length(usual) - 1.5)[:, None]
-    guess = across(agreement * usual + (1 - agreement) * guess)
-    return unit(clarity * unit(bend) + (1 - clarity) * guess)
 
 
 def _angle_to_span(first: Array, second: Array, angle: Array, goal: Array) -> Array:

@@ -1,0 +1,90 @@
+"""What the IK solver can be asked for. Places and directions are in the world.
+
+`weights` is one number or one for each frame, and 0 where a goal does not hold. At weight 1, a
+miss of one size (or radian) costs as much as turning a limb's joint by one radian. From a miss of
+`give` sizes (or radians) on, a goal pulls no harder, so one out of reach does not wreck the pose.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Array
+from .kinematics import Poses
+
+FIRM = 100.0  # the weight of a goal that is to be met to a fraction of a millimetre
+GIVE = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """A weighted sum of places on bones: a joint, a marker, the centre of mass, or a difference."""
+
+    bones: Array  # (places,)
+    offsets: Array  # (places, 3), each in its bone's own space
+    shares: Array  # (places,)
+
+    @classmethod
+    def on(cls, bone: int, offset: Array | None = None) -> Point:
+        """The bone's head, or a place that it carries."""
+        return cls(
+            np.array([bone]), np.zeros((1, 3)) if offset is None else offset[None], np.ones(1)
+        )
+
+    def __sub__(self, other: Point) -> Point:
+        """The vector from the other point to this one."""
+        return Point(
+            np.r_[self.bones, other.bones],
+            np.vstack([self.offsets, other.offsets]),
+            np.r_[self.shares, -other.shares],
+        )
+
+    def places(self, poses: Poses) -> Array:
+        """(frames, places, 3)."""
+        carried = np.einsum("fpij,pj->fpi", poses.axes[:, self.bones], self.offsets)
+        return poses.heads[:, self.bones] + carried
+
+    def path(self, poses: Poses) -> Array:
+        """(frames, 3)."""
+        return self.shares @ self.places(poses)
+
+
+@dataclass(frozen=True, eq=False)
+class Position:
+    """The point is at `targets` (frames, 3), which may be NaN where the goal does not hold."""
+
+    point: Point
+    targets: Array
+    weights: Array | float = FIRM
+    give: float = GIVE
+    along: Array | None = None  # (1 or 2, 3): the only directions that count, at right angles
+
+
+@dataclass(frozen=True, eq=False)
+class Orientation:
+    """The bone is turned as in `targets` (frames, 4), like `kinematics.world_rotations`."""
+
+    bone: int
+    targets: Array
+    weights: Array | float = FIRM
+    give: float = GIVE
+
+
+@dataclass(frozen=True, eq=False)
+class Clearance:
+    """The point keeps out of something.
+
+    `depth` takes places (count, 3) and their frames (count,). It gives how far inside each is,
+    negative outside, and the unit directions (count, 3) that lead out.
+    """
+
+    point: Point
+    depth: Callable[[Array, Array], tuple[Array, Array]]
+    weights: Array | float = FIRM
+    give: float = GIVE
+
+
+Goal = Position | Orientation | Clearance
