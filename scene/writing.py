@@ -11,6 +11,7 @@ from bpy.types import FCurve, Object
 from ..algorithms.keys.splines import Keys
 from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.model import Motion
+from ..algorithms.motion.resampling import passings
 from . import keys, records
 from .rig import KINDS, Channel, Curves, Rig
 from .slots import Slot
@@ -101,8 +102,8 @@ def derive_retimed(take: Take, name: str, curves: Curves, timing: Timing, times:
     _write(result, take, timing, curves)
     result.action.use_frame_range = False
     for marker in list(result.action.pose_markers):
-        if source_frames[0] <= marker.frame <= source_frames[-1]:
-            marker.frame = round(np.interp(marker.frame, source_frames, timing.frames()))
+        if len(samples := passings(source_frames, marker.frame)):
+            marker.frame = round(timing.first + samples[0] * timing.step)
         else:
             result.action.pose_markers.remove(marker)
     return _finish(result, take, timing, curves)
@@ -213,6 +214,17 @@ def repeat_for_ever(slot: Slot) -> None:
             cycles: Any = curve.modifiers.new("CYCLES")
             if curve.data_path.endswith(("location", "rotation_euler")):
                 cycles.mode_before = cycles.mode_after = "REPEAT_OFFSET"
+
+
+def repeats(slot: Slot) -> bool:
+    return any(each.type == "CYCLES" for curve in slot.curves() for each in curve.modifiers)
+
+
+def stop_repeating(slot: Slot) -> None:
+    slot.action.use_cyclic = False
+    for curve in slot.curves():
+        for cycles in [each for each in curve.modifiers if each.type == "CYCLES"]:
+            curve.modifiers.remove(cycles)
 
 
 def supersede(old: Slot, new: Slot, name: str) -> None:

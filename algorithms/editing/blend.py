@@ -124,6 +124,13 @@ class Family:
         motion = self.stage.placed(motion, course.path[at], course.heading[at])
         return replace(motion, start=self.stage.first.start)
 
+    def pose(self, course: Course, at: float, as_loop: bool) -> Motion:
+        """The same for one fractional sample. Past its ends, a loop goes on and others hold."""
+        last = len(course.phases) - 1
+        rounds, at = divmod(at, last) if as_loop else (0, min(max(at, 0), last))
+        course = replace(course, path=course.path + rounds * (course.path[-1] - course.path[0]))
+        return sample(self.poses(course, slice(int(at), int(at) + 2)), np.array([at % 1]))
+
     def perform(self, course: Course, as_loop: bool, progress: Progress = silent) -> Blended:
         """The whole mix, with its feet planted. `as_loop` is for a steady course of loops."""
         motion = self.poses(course)

@@ -23,16 +23,28 @@ def positions_at_speed(motion: Motion, speed: Array | float, rate: float, whole:
     `speed` is one factor, or one for each sample. With `whole`, it is adjusted by up to half a
     sample in all, so that the result ends on the last pose.
     """
-    speeds = np.broadcast_to(speed, len(motion))
-    if not (np.isfinite(speeds) & (speeds > 0)).all():
-        raise UserError("The speed must be above zero throughout: use 0.5 for half speed")
-    arrivals = np.r_[0, np.cumsum(2 / (speeds[1:] + speeds[:-1]))] * rate / motion.rate
+    arrivals = _arrivals(motion, speed) * rate
     check_take(arrivals[-1] + 1, len(motion.skeleton), "The retimed take")
     last = round(arrivals[-1]) if whole else int(arrivals[-1] + ROUNDING)
     if last < 1:
         raise UserError("Less than two frames would be left: lower the speed or raise the rate")
     moments = np.linspace(0, arrivals[-1] if whole else last, last + 1)
     return np.interp(moments, arrivals, np.arange(len(motion)))
+
+
+def positions_for_duration(
+    motion: Motion, speed: Array | float, rate: float, duration: float
+) -> Array:
+    """The same, with the speed scaled so that the whole motion takes `duration` seconds."""
+    return positions_at_speed(motion, speed * _arrivals(motion, speed)[-1] / duration, rate, True)
+
+
+def _arrivals(motion: Motion, speed: Array | float) -> Array:
+    """The second at which each sample is reached."""
+    speeds = np.broadcast_to(speed, len(motion))
+    if not (np.isfinite(speeds) & (speeds > 0)).all():
+        raise UserError("The speed must be above zero throughout: use 0.5 for half speed")
+    return np.r_[0, np.cumsum(2 / (speeds[1:] + speeds[:-1]))] / motion.rate
 
 
 def retime(

@@ -26,6 +26,17 @@ def interpolate(values: Array, positions: Array) -> Array:
     return start + t * (step + (1 - t) * bend)
 
 
+def passings(positions: Array, place: float) -> Array:
+    """The fractional indices at which `positions` rise through `place`.
+
+    The last one stands for all that lies short of where the next would have been.
+    """
+    steps = np.diff(positions, append=2 * positions[-1] - positions[-2:][0])
+    ahead = place - positions + 1e-4 * np.abs(steps)
+    at = np.flatnonzero((ahead >= 0) & (ahead < steps))
+    return np.clip(at + (place - positions[at]) / steps[at], 0, len(positions) - 1)
+
+
 def convolve(values: Array, kernel: Array) -> Array:
     """Filters along axis 0 with a symmetric kernel of odd length that sums to 1.
 

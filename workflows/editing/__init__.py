@@ -1,0 +1,1 @@
+"""Changing the timing and the style of takes."""
