@@ -1,0 +1,135 @@
+"""A whole crowd, tick by tick, until everyone stands."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..motion.arrays import Array
+from ..motion.progress import Progress, silent
+from .fields import FAR
+from .guides import Arriving, Following
+from .layout import Layout, Party
+from .neighbours import nearest
+from .safety import made_safe, right_of_way
+from .steering import Pilot, View
+from .terrain import SIGHT, Terrain
+from .walkers import Agility, Walkers, flyable, stopping_speed
+
+NEIGHBOURS = 10
+THERE = 0.25  # from one's place
+PATIENCE = 1.5  # seconds without getting on, after which someone near the goal stays put
+DEADLOCK = 10.0  # the same for everyone at once, anywhere, which ends the simulation
+PACES, DELAY = 0.1, 1.5  # at a variety of 1: the spread of paces, and the latest start in seconds
+
+
+@dataclass(frozen=True)
+class Rules:
+    agility: Agility = Agility()  # noqa: RUF009
+    paces: tuple[float, float] = (0.0, np.inf)  # the slowest and the fastest that anyone may have
+    variety: float = 1.0
+    longest: float = 300.0  # seconds
+    is_guarded: bool = True  # by the safety rule
+
+
+@dataclass(frozen=True, eq=False)
+class Paths:
+    tick: float
+    positions: Array  # (ticks, people, dimensions)
+    streams: Array  # (people,)
+    paces: Array
+    arrived: Array
+
+
+class _Stream:
+    """What one party's members know and have decided."""
+
+    def __init__(self, terrain: Terrain, party: Party) -> None:
+        self.terrain, self.party = terrain, party
+        self.following = Following(terrain, party.goal, party.route)
+        self.arriving: Arriving | None = None
+        count = party.starts.shape[1]
+        self.is_going, self.arrived = np.ones(count, bool), np.zeros(count, bool)
+        self.mark, self.marked_at = np.full(count, FAR), np.zeros(count)
+
+    def guide(self, positions: Array, heading: Array, time: float) -> tuple[Array, Array]:
+        if time < self.party.goal.times[-1]:
+            self.marked_at[:] = time
+            return self.following.directions(positions, time)
+        party = self.party
+        self.arriving = self.arriving or Arriving(self.terrain, party.route, party.spots, positions)
+        claims = self.arriving.claims.copy()
+        way, left = self.arriving.directions(positions, self.is_going)
+        self.mark = np.where(claims == self.arriving.claims, self.mark, left)
+        gained = left < self.mark - THERE
+        self.mark[gained], self.marked_at[gained] = left[gained], time
+        # Turning back for the last half step would look like circling.
+        passed = (left < 3 * THERE) & ((way * heading).sum(axis=0) < 0.5)
+        is_stuck = (time - self.marked_at > PATIENCE) & self.arriving.is_near(positions)
+        for person in np.flatnonzero(self.is_going & ((left < THERE) | passed | is_stuck)):
+            self.arriving.settle(person, positions[:, person])
+            self.is_going[person], self.arrived[person] = False, True
+        return way, left * self.is_going
+
+
+def simulate(
+    layout: Layout, pilot: Pilot, rules: Rules, seed: int, progress: Progress = silent
+) -> Paths:
+    terrain, agility, tick = layout.terrain, rules.agility, rules.agility.tick
+    streams = [_Stream(terrain, party) for party in layout.parties]
+    counts = [party.starts.shape[1] for party in layout.parties]
+    members = np.split(np.arange(sum(counts)), np.cumsum(counts)[:-1])
+    leaders = [party.goal for party in layout.parties if len(party.goal.times) > 1]
+    random = np.random.default_rng([seed, 1])
+    paces = agility.pace * (1 + PACES * rules.variety * random.uniform(-1, 1, sum(counts)))
+    delays = random.uniform(0, DELAY * rules.variety, sum(counts))
+    position = np.hstack([party.starts for party in layout.parties])
+    walkers = Walkers(position, 0 * position, 0 * paces, np.clip(paces, *rules.paces))
+    history, farthest, done = [position], 1e-9, 0.0
+    for stream, chosen in zip(streams, members, strict=True):
+        stream.marked_at += delays[chosen] + 1
+
+    for time in np.arange(0, rules.longest, tick).tolist():
+        guides = [
+            stream.guide(walkers.position[:, chosen], walkers.heading[:, chosen], time)
+            for stream, chosen in zip(streams, members, strict=True)
+        ]
+        way, left = (np.hstack(each) for each in zip(*guides, strict=True))
+        if not time:
+            walkers = replace(walkers, heading=flyable(way))
+        is_over = not any(stream.is_going.any() for stream in streams) and not walkers.speed.any()
+        if is_over or time > DEADLOCK + max(stream.marked_at.max() for stream in streams):
+            break
+        top = np.minimum(walkers.pace, stopping_speed(left, agility)) * (time >= delays)
+        top = np.maximum(top, walkers.speed - agility.braking * tick)
+        bodies = np.column_stack([walkers.position, *(each.at(time) for each in leaders)])
+        moves = [(each.at(time + tick) - each.at(time)) / tick for each in leaders]
+        velocities = np.column_stack([walkers.heading * walkers.speed, *moves])
+        near = nearest(bodies, SIGHT, NEIGHBOURS)[:, : sum(counts)]
+        offsets = bodies[:, near] - walkers.position[:, None]
+        view = View(terrain, way, offsets, velocities[:, near], top)
+        if rules.is_guarded:
+            waited = time - np.hstack([stream.marked_at for stream in streams])
+            has_turn = right_of_way(view, near, left, waited)
+            moved = pilot(walkers, replace(view, offsets=offsets * ~has_turn), agility)
+            walkers = made_safe(walkers, moved, view, agility)
+        else:
+            moved = pilot(walkers, view, agility)
+            walkers = replace(moved, position=terrain.grid.confined(moved.position))
+        history.append(walkers.position)
+        remaining = _remaining(layout, streams, members, walkers.position)
+        farthest = max(farthest, remaining)
+        progress(done := max(done, 1 - remaining / farthest, time / rules.longest))
+    arrived = np.hstack([stream.arrived for stream in streams])
+    which = np.repeat(np.arange(len(counts)), counts)
+    return Paths(tick, np.array(history).swapaxes(1, 2), which, walkers.pace, arrived)
+
+
+def _remaining(
+    layout: Layout, streams: list[_Stream], members: list[Array], positions: Array
+) -> float:
+    cells = layout.terrain.grid.index(positions)
+    distances = (
+        stream.party.route.distance[cells[chosen[stream.is_going]]]
+        for stream, chosen in zip(streams, members, strict=True)
+    )
+    return sum(float(each[each < FAR].sum()) for each in distances)
