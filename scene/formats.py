@@ -9,11 +9,10 @@ from typing import Any, BinaryIO
 import bpy
 
 from ..algorithms.motion.errors import UserError
+from .announced import BINARY_FBX, WIDE_FBX, check_limits
 from .timing import scene_fps
 
-BINARY_FBX = b"Kaydara FBX Binary  \0\x1a\0"  # followed by the version
 OLDEST_FBX = 7100  # that the importer written in Python reads
-WIDE_FBX = 7500  # from which offsets take eight bytes
 FBX_OPTIONS = {
     "add_leaf_bones": False,
     "bake_anim_use_all_actions": False,
@@ -46,6 +45,7 @@ def read(path: Path) -> float:
             f"{path.name} is ASCII FBX or older than FBX 2011, which Blender reads only from 4.5 "
             "on: use a newer Blender, or export the file again as binary FBX or BVH"
         )
+    check_limits(path)
     importer = operators.wm.fbx_import if is_old else _operator(operators.import_scene, path)
     try:
         # The importers written in Python ignore the base or misread it.

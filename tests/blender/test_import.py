@@ -1,16 +1,19 @@
 """Importing at the true speed, and files that cannot be imported."""
 
+from dataclasses import replace
+
 import bpy
 import numpy as np
 import pytest
 
 from smooth_and_segment.algorithms.motion import limits
-from smooth_and_segment.scene import takes
+from smooth_and_segment.scene import formats, takes
 from support.captures import capture_path
 from support.stage import add, distance, ops, performance, played, refusal
 from support.vendors import sample
 
 FORMATS = ("bvh", "fbx", "glb")
+SAVED = {}
 
 
 def clear():
@@ -19,10 +22,14 @@ def clear():
 
 def saved(folder, suffix):
     """A second of walking at 60 fps, and the hips' path in it. The scene is left empty."""
-    hips = played(add(performance("walk", rate=60.0).cut(60, 121)))[:, 0, 0]
-    ops.export(filepath=str(path := folder / f"take.{suffix}"))
-    clear()
-    return path, hips
+    path = folder / f"take.{suffix}"
+    if suffix not in SAVED:
+        hips = played(add(performance("walk", rate=60.0).cut(60, 121)))[:, 0, 0]
+        ops.export(filepath=str(path))
+        SAVED[suffix] = path.read_bytes(), hips
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    path.write_bytes(SAVED[suffix][0])
+    return path, SAVED[suffix][1]
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
@@ -104,10 +111,18 @@ def test_one_frame_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
-def test_a_take_past_the_limits_is_refused(tmp_path, monkeypatch, suffix):
+def test_a_take_past_the_limits_is_refused_before_it_is_built(tmp_path, monkeypatch, suffix):
     path, _ = saved(tmp_path, suffix)
-    monkeypatch.setenv(limits.OVERRIDE, "0.005")
-    assert "more than the limit" in refusal(ops.import_capture, filepath=str(path))
+    monkeypatch.setattr(formats, "_run", lambda *_: pytest.fail("Blender's importer was started"))
+    for name, most, amount in (
+        ("JOINTS", 21, "22 joints"),
+        ("FRAMES", 60, "61 frames"),
+        ("BONE_POSES", 400, "bone poses"),
+    ):
+        with monkeypatch.context() as patch:
+            patch.setattr(limits, name, replace(getattr(limits, name), most=most))
+            message = refusal(ops.import_capture, filepath=str(path))
+        assert amount in message and "more than the limit" in message
 
 
 def test_joints_that_share_a_name_or_have_a_long_one_keep_theirs_on_the_way_out(tmp_path):
