@@ -104,6 +104,9 @@ def write_with_blender(
             if shown is not None and shape_animation(mesh):
                 _animate_shapes(made, mesh, copy, name, shown, step)
         with _entered(scene):
+            # Else the copies keep their originals' world matrices, which the exporters read.
+            scene.view_layers[0].update()
+            double.update_tag()
             # Before the strips, the bones are at rest, which is the pose that the file describes.
             scene.frame_set(-1)
             formats.write(path)

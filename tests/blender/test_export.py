@@ -182,6 +182,18 @@ def test_the_file_shows_what_blender_shows(tmp_path, suffix, change):
 
 
 @pytest.mark.parametrize("suffix", FORMATS[1:])
+def test_a_skin_whose_unit_was_corrected_goes_out_as_it_came(tmp_path, suffix):
+    armature = add(walk().cut(0, 5))
+    skin(armature)
+    armature.scale = (100, 100, 100)
+    expected = surface("Body", 3) / 100
+    reimport(export(tmp_path / f"giant.{suffix}"))
+    assert apart(surface("Body", 3), expected) < MILLIMETRE
+    reimport(export(tmp_path / f"again.{suffix}"), life_size=False)
+    assert apart(surface("Body", 3) / 100, expected) < MILLIMETRE
+
+
+@pytest.mark.parametrize("suffix", FORMATS[1:])
 def test_a_prop_stays_in_the_hand_and_a_face_keeps_moving(tmp_path, suffix):
     armature = add(walk(60.0))
     face, prop = skin(armature), skin(armature, "Prop")
