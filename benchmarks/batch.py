@@ -2,13 +2,13 @@
 
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,8 +32,13 @@ os._exit(0)
 Command = tuple[object, ...]
 
 
-def _once(command: Command) -> tuple[float, float]:
-    """Seconds by the clock, and the peak megabytes of the largest process."""
+class Cost(NamedTuple):
+    seconds: float  # by the clock
+    cpu: float  # seconds, of all its processes
+    megabytes: float  # the peak of its largest process
+
+
+def _once(command: Command) -> Cost:
     started = time.perf_counter()
     process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
@@ -41,21 +46,19 @@ def _once(command: Command) -> tuple[float, float]:
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, process.args)
     unit = 1 if sys.platform == "darwin" else 1024
-    return time.perf_counter() - started, usage.ru_maxrss * unit / 1e6
+    cpu = usage.ru_utime + usage.ru_stime
+    return Cost(time.perf_counter() - started, cpu, usage.ru_maxrss * unit / 1e6)
 
 
-def _measure(out: Path, *commands: Command) -> list[tuple[float, float]]:
+def _measure(out: Path, *commands: Command) -> list[Cost]:
     """Medians. The commands take turns, so that a passing load meets them alike."""
-    runs: list[list[tuple[float, float]]] = [[] for _ in commands]
+    runs: list[list[Cost]] = [[] for _ in commands]
     for _ in range(REPEATS):
         for command, found in zip(commands, runs, strict=True):
             out.mkdir()
             found.append(_once(command))
             shutil.rmtree(out)
-    return [
-        (statistics.median(run[0] for run in found), statistics.median(run[1] for run in found))
-        for found in runs
-    ]
+    return [Cost(*np.median(found, axis=0)) for found in runs]
 
 
 def _stretched(source: Path, frames: int, folder: Path) -> Path:
@@ -70,21 +73,25 @@ def _stretched(source: Path, frames: int, folder: Path) -> Path:
 
 def _length(takes: list[Path], out: Path) -> None:
     start, usual, long = _measure(out, *((*BATCH, take, "--out", out) for take in takes))
-    rows = [
-        (f"{int(take.stem):,}", f"{seconds:.2f}", f"{memory:.0f}")
-        for take, (seconds, memory) in zip(takes, (start, usual, long), strict=True)
+    rows: list[tuple[str, ...]] = [
+        (f"{int(take.stem):,}", f"{seconds:.2f}", f"{cpu:.2f}", f"{memory:.0f}")
+        for take, (seconds, cpu, memory) in zip(takes, (start, usual, long), strict=True)
     ]
-    for label, base in (("Ten times as long", (0, 0)), ("The same, less the first row", start)):
-        time_ratio, memory_ratio = np.subtract(long, base) / np.subtract(usual, base)
-        rows.append((label, f"x {time_ratio:.1f}", f"x {memory_ratio:.1f}"))
-    print_table("The default job against length", ("Frames", "Seconds", "Peak MB"), rows)
+    for label, base in (("Ten times as long", (0, 0, 0)), ("The same, less the first row", start)):
+        ratios = np.subtract(long, base) / np.subtract(usual, base)
+        rows.append((label, *(f"x {ratio:.1f}" for ratio in ratios)))
+    print_table("The default job against length", ("Frames", "Seconds", "CPU", "Peak MB"), rows)
+
+
+def _times(cost: Cost) -> str:
+    return f"{cost.seconds:.2f} ({cost.cpu:.2f})"
 
 
 def _jobs(folder: Path, out: Path) -> None:
-    found = _measure(out, *((*BATCH, folder, "--out", out, "--jobs", jobs) for jobs in (1, 2)))
-    (one, _), (two, _) = found
-    row = (len(list(folder.glob("*.bvh"))), f"{one:.2f}", f"{two:.2f}", f"x {one / two:.2f}")
-    print_table(f"{folder.name}/", ("Files", "One job, s", "Two jobs, s", "Speed"), [row])
+    one, two = _measure(out, *((*BATCH, folder, "--out", out, "--jobs", jobs) for jobs in (1, 2)))
+    speed = f"x {one.seconds / two.seconds:.2f}"
+    row = (len(list(folder.glob("*.bvh"))), _times(one), _times(two), speed)
+    print_table(f"{folder.name}/, seconds (CPU)", ("Files", "One job", "Two jobs", "Speed"), [row])
 
 
 def _against_blender(takes: dict[str, Path], out: Path) -> None:
@@ -92,8 +99,8 @@ def _against_blender(takes: dict[str, Path], out: Path) -> None:
     for name, take in takes.items():
         ours = (*BATCH, take, "--out", out, "--steps", "smooth", "--format", "bvh")
         found = _measure(out, ours, (sys.executable, "-c", BARE, take, out / "bare.bvh"))
-        rows.append((name, *(f"{seconds:.2f}" for seconds, _ in found)))
-    print_table("BVH in and out", ("Take", "With smoothing, s", "Blender, bare, s"), rows)
+        rows.append((name, *map(_times, found)))
+    print_table("BVH in and out, seconds (CPU)", ("Take", "With smoothing", "Blender, bare"), rows)
 
 
 def run(captures: Path) -> None:

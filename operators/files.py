@@ -1,6 +1,5 @@
 """Getting takes into the scene and out of it."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -130,13 +129,13 @@ class Export(FileTool):
 
     def check(self, context: Context) -> bool:
         """Keeps the format and the name's ending alike, whichever of them was changed."""
-        stem, ending = os.path.splitext(self.filepath)
+        stem, ending = self.filepath[:-4], self.filepath[-4:]
         if ending.lower() not in exporting.SUFFIXES:
             stem, ending = self.filepath, ""
         elif self.suffix == getattr(self, "_shown_suffix", ending.lower()):
             self.suffix = ending.lower()
         self._shown_suffix = self.suffix
-        if is_renamed := ending.lower() != self.suffix and bool(os.path.basename(stem)):
+        if is_renamed := ending.lower() != self.suffix and stem[-1:] not in ("", "/", "\\"):
             self.filepath = stem + self.suffix
         return is_renamed
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -169,7 +170,7 @@ def _clips(armature: Object, rig: Rig, actions: list[Action]) -> list[Slot]:
     data = armature.animation_data
     if not data:
         return []
-    holders = [data, *(strip for track in data.nla_tracks for strip in track.strips)]
+    holders: list[Any] = [data, *(strip for track in data.nla_tracks for strip in track.strips)]
     slots = [Slot.of(holder, armature) for holder in holders if holder.action]
     # The FBX importers leave further takes unassigned.
     for action in actions:

@@ -74,7 +74,7 @@ def shown_motion(take: Take, alone: bool) -> Motion:
     with pose_kept(armature), playback.stepping() as go, _playing(take) if alone else nullcontext():
         for sample, frame in enumerate(take.timing.frames().round(4).tolist()):
             go(frame)
-            worlds[sample] = armature.matrix_world
+            worlds[sample] = np.array(armature.matrix_world)
             bones.foreach_get("matrix", poses[sample])
     poses = poses.reshape(len(poses), -1, 4, 4).swapaxes(2, 3)
 

@@ -14,7 +14,8 @@ SESSION = """
 import os, sys
 import bpy, numpy as np
 
-bpy.ops.extensions.package_install_files(filepath={path!r}, repo="user_default", enable_on_install=True)
+install = bpy.ops.extensions.package_install_files
+install(filepath={path!r}, repo="user_default", enable_on_install=True)
 bpy.ops.smooth_segment.load_demo()
 
 def shake():

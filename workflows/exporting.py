@@ -54,7 +54,7 @@ def export(
     header = records.BVH_HEADER.get(armature.data)
 
     def compute(progress: Progress) -> Commit[Exported]:
-        motions = {}
+        motions: dict[str, Motion] = {}
         for name, source in sources.items():
             progress(0.1 * len(motions) / len(sources))
             motions[name] = resample(source(), rate) if rate else source()

@@ -54,7 +54,7 @@ def to_bvh(motion: Motion, header: Header | None) -> Bvh:
     undo = rotations.inverse(turns[:, parents])
     scales = _even_scales(motion, header, bones)
     offsets = rotations.rotate(undo, heads - heads[:, parents])
-    for bone in np.flatnonzero((scales != 1).any(axis=(0, 2))):
+    for bone in np.flatnonzero((scales != 1).any(axis=(0, 2))).tolist():
         offsets[:, joints.subtree(bone)[1:]] /= scales[:, bone, None]
     in_file = Motion(
         joints,

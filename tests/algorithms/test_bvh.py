@@ -46,6 +46,7 @@ TIPS = [(4, 9, 0), (1.5, 13, 0), (1, 11.5, 0), (3.5, 13, 0)]
 def read(tmp_path):
     def read(text):
         path = tmp_path / "take.BVH"
+        path.unlink(missing_ok=True)  # some file systems flush a file that is overwritten
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return reading.read(path)
 
@@ -168,18 +169,20 @@ def mutated(chance):
 
 @pytest.mark.filterwarnings("error")
 def test_any_damage_gives_a_take_or_our_own_error(read):
-    chance, takes = random.Random(0), 0
+    chance, takes = random.Random(0), []
     for _ in range(3000):
         try:
             bvh = read(mutated(chance))
         except UserError as error:
             assert len(str(error).splitlines()) == 1 and len(str(error)) < 250
             continue
-        takes += 1
+        takes.append((bvh.joints, bvh.rate, bvh.values.tobytes()))
+        if takes[-1] in takes[:-1]:
+            continue
         motion = model.to_motion(bvh)
         motion = gaps.bridged(standing.stand(motion, standing.guess_space(motion)))
         assert np.isfinite(forward(motion).tails()).all() and motion.rate > 0
-    assert 100 < takes < 2000
+    assert 100 < len(takes) < 2000
 
 
 def in_and_out(bvh, path):

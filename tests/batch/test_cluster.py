@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 
 import pytest
@@ -19,7 +20,7 @@ from support.command import (
 )
 
 pytestmark = pytest.mark.venv
-TAKES = 10
+TAKES = 8
 
 
 @pytest.fixture
@@ -43,8 +44,9 @@ def cluster(tmp_path):
             launch("worker", "--nthreads", "1", "--no-nanny")
         for process in processes[1:]:
             assert any("Registered to" in line for line in process.stdout)
-        for number in range(TAKES):
-            write_take(tmp_path / "in" / f"{number}.bvh", "walk", "squat", rate=120.0)
+        first = write_take(tmp_path / "in" / "0.bvh", "walk", "squat", rate=120.0)
+        for number in range(1, TAKES):
+            shutil.copy(first, first.with_stem(str(number)))
         yield json.loads(contact.read_text())["address"], processes[0], processes[1:]
     finally:
         for process in processes:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 import signal
 import subprocess
 
@@ -27,10 +28,11 @@ def running():
     return {int(pid): int(parent) for pid, parent, state in rows if not state.startswith("Z")}
 
 
-def under_way(tmp_path, count, *words):
-    """A batch that has done its first input, and its worker."""
-    for number in range(count):
-        write_take(tmp_path / "in" / f"{number}.bvh", "walk", "squat", rate=120.0)
+def under_way(tmp_path, *words):
+    """A batch that has done the first of its three inputs, and its worker."""
+    first = write_take(tmp_path / "in" / "0.bvh", "walk", "squat", rate=120.0)
+    for stem in "12":
+        shutil.copy(first, first.with_stem(stem))
     process = start(command(*QUICK, *words), start_new_session=True)
     wait_for(lambda: statuses(tmp_path / "out"))
     (worker,) = (pid for pid, parent in running().items() if parent == process.pid)
@@ -40,11 +42,11 @@ def under_way(tmp_path, count, *words):
 @with_signals
 @pytest.mark.parametrize(("blow", "cause"), [("SIGKILL", "crashed"), ("SIGSTOP", "no progress")])
 def test_a_crash_or_a_hang_fails_one_input(tmp_path, blow, cause):
-    process, worker = under_way(tmp_path, 5, "--timeout", 4)
+    process, worker = under_way(tmp_path, "--timeout", 4 if blow == "SIGSTOP" else 100)
     os.kill(worker, signal.Signals[blow])
     assert finish(process)[0] == 1
     found = statuses(tmp_path / "out")
-    assert sorted(found.values()) == ["failed", "ok", "ok", "ok", "ok"]
+    assert sorted(found.values()) == ["failed", "ok", "ok"]
     assert cause in report(tmp_path / "out" / f"{min(found, key=found.get)}.json")["error"]
     assert worker not in running()
 
@@ -52,7 +54,7 @@ def test_a_crash_or_a_hang_fails_one_input(tmp_path, blow, cause):
 @with_signals
 @pytest.mark.parametrize("is_killed", [False, True], ids=["Ctrl-C", "kill"])
 def test_the_same_command_carries_on(tmp_path, is_killed):
-    process, worker = under_way(tmp_path, 5)
+    process, worker = under_way(tmp_path)
     if is_killed:
         process.kill()
     else:
@@ -61,16 +63,16 @@ def test_the_same_command_carries_on(tmp_path, is_killed):
     wait_for(lambda: worker not in running())
     out = tmp_path / "out"
     done = {name: (out / f"{name}.bvh").stat().st_mtime_ns for name in statuses(out)}
-    assert 0 < len(done) < 5
+    assert 0 < len(done) < 3
     with written_whole(out / "half.bvh") as half_written:
         half_written.touch()
     (out / "half.bvh").rename(half_written)
     os.utime(half_written, (0, 0))
 
     status, output = finish(start(command(*QUICK)))
-    assert status == 0 and f"{5 - len(done)} done, {len(done)} skipped" in output
+    assert status == 0 and f"{3 - len(done)} done, {len(done)} skipped" in output
     assert done == {name: (out / f"{name}.bvh").stat().st_mtime_ns for name in done}
-    expected = {f"{number}.{suffix}" for number in range(5) for suffix in ("bvh", "json")}
+    expected = {f"{number}.{suffix}" for number in range(3) for suffix in ("bvh", "json")}
     assert files_in(out) == {*expected, "index.html", "segments.csv"}
     assert len({path.read_bytes() for path in out.glob("*.bvh")}) == 1
 

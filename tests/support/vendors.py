@@ -132,7 +132,8 @@ VENDORS = {
         still_root=True,
     ),
     "biped": Vendor(
-        "Bip01=Hips@-.01 Bip01~Pelvis=Hips Bip01~Spine=Hips@.6 Bip01~Spine1=Ribs Bip01~Spine2=Chest",
+        "Bip01=Hips@-.01 Bip01~Pelvis=Hips Bip01~Spine=Hips@.6 Bip01~Spine1=Ribs "
+        "Bip01~Spine2=Chest",
         "Bip01~Neck=Neck Bip01~Head=Head Bip01~HeadNub=Head@1",
         "Bip01~*~Clavicle=Shoulder Bip01~*~UpperArm=UpperArm Bip01~*~Forearm=Forearm "
         "Bip01~*~Hand=Hand",
