@@ -63,7 +63,7 @@ class Blend(OnClips):
     clips: CollectionProperty(type=WeightedClip, options=ARGUMENT)
     align: BoolProperty(
         name="Align in Time",
-        description="Match the clips step for step. Otherwise they are only stretched to one length",
+        description="Match the clips step for step. Otherwise they only get one length",
         default=True,
     )
 
