@@ -1,5 +1,7 @@
 """The hips and the head, and the measures that are taken from the hips."""
 
+import re
+
 import numpy as np
 
 from .arrays import Array, length, unit
@@ -7,6 +9,8 @@ from .kinematics import Poses
 from .limbs import Limb, bone_lengths, longest_chains
 from .model import Skeleton
 from .stance import across
+
+HEAD_NAMES = re.compile(r"(?<!fore)head", re.IGNORECASE)
 
 
 def common_parent(skeleton: Skeleton, limbs: tuple[Limb, ...]) -> int:
@@ -63,7 +67,20 @@ def find_head(poses: Poses, chest: int | None, limbs: tuple[Limb, ...]) -> int |
         ).max()
         > 1e-3
     ]
-    return forks[0] if forks else (turning or chain)[-1]
+    if not turning:
+        return _resting_head(poses, chain[: chain.index(forks[0]) + 1] if forks else chain)
+    return forks[0] if forks else turning[-1]
+
+
+def _resting_head(poses: Poses, chain: list[int]) -> int:
+    """Where nothing turns, the head is told from a face, or from a marker on its top."""
+    named = [bone for bone in chain if HEAD_NAMES.search(poses.skeleton.names[bone])]
+    steps = bone_lengths(poses)[chain[1:]]
+    if named or not len(steps):
+        return (named or chain)[0]
+    is_face = steps[-1] < 0.05 * steps.sum()
+    is_top = len(steps) > 1 and steps[-1] > 1.2 * steps[:-1].sum()
+    return chain[-2] if is_face or is_top else chain[-1]
 
 
 def body_size(poses: Poses, hips: int) -> float:

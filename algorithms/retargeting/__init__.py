@@ -1,0 +1,1 @@
+"""Giving a motion to a body with other names, proportions and rest pose."""

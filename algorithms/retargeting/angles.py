@@ -1,0 +1,79 @@
+"""Turning the target's bones as the source's turn, each measured from its own T-pose."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ..motion import rotations
+from ..motion.arrays import Array, length, unit
+from ..motion.kinematics import Poses, world_rotations
+from ..motion.model import OBJECT, Motion
+from .body import Body
+from .t_pose import X, Z, t_pose
+
+
+def turns_from_t_pose(motion: Motion, poses: Poses, body: Body) -> Array:
+    """(frames, bones, 4), in the world. Limbs point exactly from joint to joint."""
+    turns = rotations.multiply(world_rotations(motion), rotations.inverse(t_pose(body)))
+    anatomy = body.anatomy
+    for limb, way in zip((*anatomy.legs, *anatomy.arms), (-Z, -Z, X, -X), strict=False):
+        bones = [limb.upper, limb.lower]
+        true = np.diff(limb.points(poses)[:, :3], axis=1)
+        swing = rotations.between(rotations.rotate(turns[:, bones], way), true)
+        turns[:, bones] = rotations.multiply(swing, turns[:, bones])
+    return turns
+
+
+def with_turns(
+    turns: Array, source: Body, target: Body, pairs: Mapping[int, int], like: Motion
+) -> Motion:
+    """The target's motion, on the spot and with the timing of `like`."""
+    wanted = {own: turns[:, other] for own, other in pairs.items()}
+    wanted |= _along_the_trunk(turns, source, target, pairs)
+    skeleton, stance = target.skeleton, t_pose(target)
+    motion = target.reference.map(lambda values: np.repeat(values, len(turns), axis=0))
+    world = {OBJECT: world_rotations(target.reference)[:, OBJECT]}
+    for bone in sorted({above for bone in wanted for above in skeleton.chain(bone)[1:]}):
+        rest = rotations.multiply(world[skeleton.parents[bone]], skeleton.rest_rotations[bone])
+        if bone in wanted:
+            turned = rotations.multiply(wanted[bone], stance[bone])
+            motion.rotations[:, bone] = rotations.multiply(rotations.inverse(rest), turned)
+        world[bone] = rotations.multiply(rest, motion.rotations[:, bone])
+    return replace(
+        motion, rate=like.rate, start=like.start, rotations=rotations.continuous(motion.rotations)
+    )
+
+
+def _along_the_trunk(
+    turns: Array, source: Body, target: Body, pairs: Mapping[int, int]
+) -> dict[int, Array]:
+    """Bones of the spine and neck that follow no bone share the bend between those that do."""
+    anatomy, shared = target.anatomy, {}
+    trunk = [b for b in target.skeleton.chain(anatomy.head or anatomy.chest or 0) if b in pairs]
+    for top, end in zip(trunk, trunk[1:], strict=False):
+        own = target.between(top, end)
+        other = source.between(pairs[top], pairs[end])
+        if own:
+            shares = _shares(_marks(target, [*own, end]), _marks(source, [*other, pairs[end]]))
+            chain = turns[:, [pairs[top], *other, pairs[end]]].swapaxes(0, 1)
+            blended = unit(np.einsum("ab,bfi->afi", shares, rotations.continuous(chain)))
+            shared |= dict(zip(own, blended, strict=True))
+    return shared
+
+
+def _marks(body: Body, bones: list[int]) -> Array:
+    """Where the joints lie along their chain, from 0 to 1."""
+    steps = length(np.diff(body.poses.heads[0, bones], axis=0)) + 1e-3 * body.leg_length
+    return np.r_[0, np.cumsum(steps) / steps.sum()]
+
+
+def _shares(own: Array, other: Array) -> Array:
+    """(own bones, other bones + 2): how much of each turn, with the two ends', a bone takes."""
+    if len(own) <= len(other):
+        overlaps = np.minimum(own[1:, None], other[1:]) - np.maximum(own[:-1, None], other[:-1])
+        return np.pad(np.maximum(overlaps, 0), ((0, 0), (1, 1)))
+    half = 0.5 / (len(own) - 1)
+    knots = np.r_[-half, (other[1:] + other[:-1]) / 2, 1 + half]
+    middles = (own[1:] + own[:-1]) / 2
+    return np.stack([np.interp(middles, knots, row) for row in np.eye(len(knots))], axis=1)

@@ -1,0 +1,143 @@
+"""A skeleton as a body: its anatomy, and the pose from which its turns are measured."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..motion import rotations
+from ..motion.anatomy import SAMPLES, Anatomy, find_anatomy
+from ..motion.arrays import Array, length, unit
+from ..motion.fitting import reordered
+from ..motion.kinematics import Poses, forward, world_rotations
+from ..motion.limbs import Limb
+from ..motion.model import OBJECT, Motion, Skeleton
+from .fingers import Fingers, find_fingers
+
+SQUARE = np.cos(np.radians(20))  # a rest pose this close to an axis of its object is along it
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """`reference` is one frame: the rest pose or, where that is no pose, the usual one."""
+
+    anatomy: Anatomy
+    reference: Motion
+
+    @classmethod
+    def performing(cls, motion: Motion, anatomy: Anatomy) -> Body:
+        sample = motion.thinned(SAMPLES)
+        # Some files keep the bones' lengths in position channels, and not in the rest pose.
+        usual = sample.map(lambda values: np.median(values, axis=0, keepdims=True))
+        usual.translations[:, motion.skeleton.chain(anatomy.hips)] = 0
+        usual.rotations[:] = rotations.IDENTITY
+        usual.rotations[:, OBJECT] = sample.rotations[0, OBJECT]
+        if not is_a_pose(forward(usual), anatomy):
+            turns = rotations.nearest(sample.rotations, sample.rotations[len(sample) // 2])
+            usual.rotations[0] = unit(turns.sum(axis=0))
+            usual = _upright(usual, sample, anatomy)
+        return cls(anatomy, usual)
+
+    @classmethod
+    def resting(
+        cls, rest: Motion, roles: Mapping[str, str] | None = None, take: Motion | None = None
+    ) -> Body:
+        """`rest` is one frame, with the object where it stands.
+
+        `take` is any motion of this skeleton, which is used only if the rest pose is no pose.
+        """
+        anatomy = find_anatomy(rest, roles)
+        if take is None or (anatomy.legs and is_a_pose(forward(rest), anatomy)):
+            return cls(anatomy, rest)
+        take = reordered(take, rest.skeleton)
+        body = cls.performing(take, find_anatomy(take, roles))
+        for values, placed in zip(body.reference.arrays(), rest.arrays(), strict=True):
+            values[:, OBJECT] = placed[:, OBJECT]
+        return body
+
+    @property
+    def skeleton(self) -> Skeleton:
+        return self.reference.skeleton
+
+    @cached_property
+    def poses(self) -> Poses:
+        return forward(self.reference)
+
+    @cached_property
+    def frame(self) -> Array:
+        """(3, 3): the body's left, back and up in the reference pose, as rows."""
+        heads, legs = self.poses.heads[0], self.anatomy.legs
+        down = sum(np.diff(leg.points(self.poses)[0, [0, 2]], axis=0)[0] for leg in legs)
+        axes = unit(self.poses.axes[0, OBJECT].T)
+        up = _squared(-unit(np.asarray(down)), axes)
+        left = heads[legs[0].upper] - heads[legs[1].upper]
+        if length(left) < 1e-3 * self.leg_length:
+            left = heads[legs[0].lower] - heads[legs[1].lower]
+        left = _squared(unit(left), axes)
+        left = unit(left - up * (left @ up))
+        return np.array([left, np.cross(up, left), up])
+
+    @cached_property
+    def fingers(self) -> list[Fingers]:
+        return [find_fingers(self.poses, arm, -self.frame[1]) for arm in self.anatomy.arms]
+
+    def limb_length(self, limb: Limb) -> float:
+        return float(length(np.diff(limb.points(self.poses)[0, :3], axis=0)).sum())
+
+    @cached_property
+    def leg_length(self) -> float:
+        return float(np.mean([self.limb_length(leg) for leg in self.anatomy.legs]))
+
+    def between(self, top: int | None, bottom: int | None) -> list[int]:
+        """The bones on the way down from one to the other, without either."""
+        chain = self.skeleton.chain(bottom or OBJECT)
+        return chain[chain.index(top) + 1 : -1] if top is not None and top in chain else []
+
+
+def centre(poses: Poses, limbs: tuple[Limb, ...]) -> Array:
+    """(frames, 3): halfway between the hip joints, or the shoulders."""
+    return poses.heads[:, [limb.upper for limb in limbs]].mean(axis=1)
+
+
+def is_a_pose(rest: Poses, anatomy: Anatomy) -> bool:
+    """Some formats rest with every bone along one axis, which says nothing about the body."""
+    if not anatomy.legs:
+        return True
+    pairs = [limbs for limbs in (anatomy.legs, anatomy.arms) if limbs]
+    ways = [
+        np.array([unit(np.diff(limb.points(rest)[0, [0, 2]], axis=0)[0]) for limb in limbs])
+        for limbs in pairs
+    ]
+    if ways[0][0] @ ways[0][1] < 0:
+        return False
+    if not anatomy.arms:
+        return True
+    trunk = unit(centre(rest, anatomy.arms) - centre(rest, anatomy.legs))[0]
+    return bool((np.vstack(ways) @ trunk).max() < 0.6)
+
+
+def _upright(usual: Motion, sample: Motion, anatomy: Anatomy) -> Motion:
+    """With the hips leaning as they do on average, whichever way the take faces."""
+    facing = anatomy.facing(forward(sample))
+    angles = np.arctan2(np.cross(facing, facing[0]) @ anatomy.up, facing @ facing[0])
+    hips = rotations.multiply(
+        rotations.about(anatomy.up, angles), world_rotations(sample)[:, anatomy.hips]
+    )
+    wanted = unit(rotations.nearest(hips, hips[len(hips) // 2]).sum(axis=0))
+    usual.rotations[:, OBJECT] = sample.rotations[0, OBJECT]
+    rest_of_the_way = rotations.multiply(
+        rotations.inverse(world_rotations(usual)[0, anatomy.hips]), wanted
+    )
+    usual.rotations[0, anatomy.hips] = rotations.multiply(
+        usual.rotations[0, anatomy.hips], rest_of_the_way
+    )
+    return usual
+
+
+def _squared(direction: Array, axes: Array) -> Array:
+    along = axes @ direction
+    best = np.abs(along).argmax()
+    return axes[best] * np.sign(along[best]) if abs(along[best]) > SQUARE else direction

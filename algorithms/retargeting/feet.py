@@ -1,0 +1,99 @@
+"""Keeping a foot's place while it is on the floor, and its angles while it is not."""
+
+import numpy as np
+
+from ..blending.legs import place_feet
+from ..motion import ground
+from ..motion.anatomy import Anatomy
+from ..motion.arrays import Array, ease, length, runs
+from ..motion.footing import averaged
+from ..motion.kinematics import forward
+from ..motion.model import Motion
+from .soles import Soles
+
+FADE_SECONDS = 0.3  # before and after a contact, over which the angles take over
+HIPS_SECONDS = 0.06  # the blur on what the hips take over from the feet
+SLIP = 0.02  # sizes; a planted foot that moves further is on a treadmill or on ice
+
+
+def keep_feet(
+    motion: Motion,
+    anatomy: Anatomy,
+    soles: Soles,
+    prints: Array,
+    levels: Array,
+    planted: Array,
+    scale: float,
+) -> Motion:
+    """Each planted foot moves like the source's `prints` (frames, 2, 2, 3), already scaled.
+
+    Its sole is at `levels` (frames, 2). `planted` is (frames, 2, 2), for heels and toes.
+    """
+    stance = planted.any(axis=2)
+    if len(motion) < 3 or not stance.any():
+        return motion
+    up, rate = anatomy.up, motion.rate
+    points = soles.points(forward(motion))
+    rises = levels - soles.levels(points, up)
+    shifts = np.zeros((len(motion), 2, 3))
+    for side in range(2):
+        for first, stop in runs(stance[:, side]):
+            span = slice(first, stop)
+            held = _held(points[span, side], prints[span, side], planted[span, side], up)
+            held += _less_slip(prints[span, side], planted[span, side], anatomy, scale)
+            shifts[span, side] = ground.spatial(held, up) + rises[span, side, None] * up
+        shifts[:, side] = _faded(shifts[:, side], stance[:, side], rate)
+    # What both feet need is cheaper to do with the hips, as it changes no angle.
+    weights = stance + 1e-3
+    shared = (shifts @ up * weights).sum(axis=1) / weights.sum(axis=1)
+    lift = averaged(shared, HIPS_SECONDS * rate)[:, None] * up
+    ankles = points[:, :, 0] + shifts
+    for side in range(2):
+        free = _faded(lift * stance[:, side, None], stance[:, side], rate)
+        ankles[:, side] += lift - free
+    # A foot in the air may be lower than the source's, but not under the floor.
+    floor = np.minimum(levels, _faded_floor(levels, stance))
+    sunk = floor - soles.levels(points + (ankles - points[:, :, 0])[:, :, None], up)
+    ankles += np.maximum(sunk, 0)[..., None] * up
+    motion = ground.moved(motion, ground.travellers(motion, anatomy, anatomy.hips), up, 0, lift)
+    return place_feet(motion, anatomy, ankles, stance)
+
+
+def _pivot_path(points: Array, prints: Array, planted: Array, up: Array) -> Array:
+    """The level path of whichever of heel and toe the source's foot turns on, about its mean."""
+    speeds = length(np.diff(prints, axis=0))
+    weights = (planted[1:] | planted[:-1]) / (speeds + 1e-9 * speeds.max(initial=0) + 1e-30) ** 2
+    steps = (ground.level(np.diff(points, axis=0), up) * weights).sum(axis=1) / weights.sum(axis=1)
+    path = np.r_[0, np.cumsum(steps)]
+    return path - path.mean()
+
+
+def _held(points: Array, prints: Array, planted: Array, up: Array) -> Array:
+    return _pivot_path(prints - points, prints, planted, up)
+
+
+def _less_slip(prints: Array, planted: Array, anatomy: Anatomy, scale: float) -> Array:
+    """Longer legs take longer steps, but need not magnify the capture's slide."""
+    path = _pivot_path(prints, prints, planted, anatomy.up)
+    small = ease(2 - np.abs(path).max() / (SLIP * anatomy.size))
+    return -path * small * max(1 - 1 / scale, 0)
+
+
+def _faded(shifts: Array, stance: Array, rate: float) -> Array:
+    """Carries the shifts at the ends of the contacts on into the swings, where they die away."""
+    shifts = shifts.copy()
+    for first, stop in runs(~stance):
+        frames = np.arange(first, stop)
+        inside = first > 0 and stop < len(stance)
+        reach = min(FADE_SECONDS * rate, stop - first + 1 if inside else np.inf)
+        for edge in (first - 1, stop):
+            if 0 <= edge < len(stance):
+                shifts[frames] += ease(1 - np.abs(frames - edge) / reach)[:, None] * shifts[edge]
+    return shifts
+
+
+def _faded_floor(levels: Array, stance: Array) -> Array:
+    """(frames, 1): the height of the ground, as the planted feet show it."""
+    known = np.flatnonzero(stance.any(axis=1))
+    lowest = np.where(stance, levels, np.inf).min(axis=1)[known]
+    return np.interp(np.arange(len(levels)), known, lowest)[:, None]
