@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, dot, runs
+from ..motion.arrays import Array, dot, runs, unit
 from ..motion.model import Motion
 from ..motion.progress import Progress, silent, stage
 from .chains import Chain, Points, Rigging
@@ -20,6 +20,8 @@ WIDEST = 0.2  # radians of uncertainty, beyond which sigma points stop telling a
 WARM_UP = 0.4  # seconds in which a block forgets where it started
 FEWEST_WARM_UP = 12  # samples
 BLOCK = 4  # warm-ups
+FADES = 2.0  # in a warm-up, where the first guess is followed
+LANES = 64  # blocks, beyond which more of them side by side are no faster
 FAR = 0.15  # radians of correction, after which an update is made again from the new pose
 SETTLING = 12  # such updates, at most
 
@@ -31,6 +33,8 @@ class Wander:
     turning: Array  # (bones,), radians; a bone with 0 keeps the rotations that it starts with
     traveller: int | None = None  # the bone whose position is solved too
     travel: float = 0.0  # world units
+    # If the first guess is good, what walks is the departure from it, which fades in these seconds.
+    fade: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +72,9 @@ def solve_points(
         within = stage(progress, index / len(groups), (index + 1) / len(groups))
         turns, places = chain.quats, chain.places
         if chain.seen.shape[1]:
-            turns, places = _smoothed(chain, paces / start.rate + 1e-9, start.rate, within)
+            turns, places = _smoothed(
+                chain, paces / start.rate + 1e-9, start.rate, wander.fade, within
+            )
         quats[:, bones] = np.where(wander.turning[bones, None] > 0, turns, chain.quats)
         if places.size:
             translations[:, bones[0]] += chain.translation_to(places)
@@ -76,22 +82,36 @@ def solve_points(
     return replace(start, rotations=rotations.continuous(quats), translations=translations)
 
 
-def _smoothed(chain: Chain, steps: Array, rate: float, progress: Progress) -> tuple[Array, Array]:
+def _smoothed(
+    chain: Chain, steps: Array, rate: float, fade: float | None, progress: Progress
+) -> tuple[Array, Array]:
     frames = len(chain.quats)
     longest_gap = max(np.diff(runs(lost)).max(initial=0) for lost in np.isnan(chain.seen[..., 0]).T)
     warm_up = min(max(round(WARM_UP * rate), FEWEST_WARM_UP) + longest_gap, frames)
     size = min(BLOCK * warm_up, frames)
+    kept = 1.0
+    if fade:
+        warm_up, kept = int(np.ceil(FADES * fade * rate)), np.exp(-1 / (fade * rate))
+        size = min(max(2 * warm_up, frames // LANES), frames)
     onward = np.arange(0, frames, size) + np.arange(-warm_up, size)[:, None]
     order = np.clip(np.hstack([onward, frames - 1 - onward]), 0, frames - 1)
 
     widest = (
         WIDEST * np.r_[np.ones(chain.quats[0].size // 4 * 3), [chain.reach] * chain.places.shape[1]]
     )
+    if fade:
+        widest = np.minimum(widest, steps / np.sqrt(1 - kept**2))
     vague = np.tile(np.diag(np.where(steps > 2e-9, widest, steps) ** 2), (order.shape[1], 1, 1))
-    belief = _Belief(chain.quats[order[0]], chain.first_places(order[0]), vague)
+    belief = _Belief(
+        chain.quats[order[0]],
+        chain.places[order[0]] if fade else chain.first_places(order[0]),
+        vague,
+    )
     priors, posteriors = [], []
     for step, at in enumerate(order):
         progress(step / len(order))
+        if fade:
+            belief = _carried(belief, chain, order[max(step - 1, 0)], at, kept)
         covariance = belief.covariance + np.diag(steps**2)
         shrink = np.minimum(widest / np.sqrt(np.einsum("bii->bi", covariance)), 1)
         prior = replace(belief, covariance=covariance * shrink[:, :, None] * shrink[:, None])
@@ -109,6 +129,14 @@ def _smoothed(chain: Chain, steps: Array, rate: float, progress: Progress) -> tu
 
     # The backward estimate is taken before its update, so that no frame counts twice.
     return _fused(in_order(posteriors, backward=False), in_order(priors, backward=True))
+
+
+def _carried(belief: _Belief, chain: Chain, before: Array, at: Array, kept: float) -> _Belief:
+    """The belief moves with the first guess, and keeps a share of its departure from it."""
+    away = rotations.multiply(rotations.inverse(chain.quats[before]), belief.quats)
+    quats = rotations.multiply(chain.quats[at], unit(kept * away + (1 - kept) * rotations.IDENTITY))
+    place = chain.places[at] + kept * (belief.place - chain.places[before])
+    return _Belief(quats, place, kept**2 * belief.covariance)
 
 
 def _settled(prior: _Belief, chain: Chain, at: Array) -> _Belief:

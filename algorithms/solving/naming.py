@@ -1,0 +1,65 @@
+"""The places on a skeleton that markers' names stand for."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ..motion.anatomy import Anatomy
+from .body import Place
+
+COPY = re.compile(r"\.\d{3}$")  # what Blender adds to a name that is taken
+TAILS = ("end", "tail", "tip", "endsite")
+# The joints of MediaPipe, FreeMoCap and COCO, by the role of the bone that starts there.
+TRACKED = {
+    **{"hip": "thigh", "knee": "shin", "ankle": "foot"},
+    **{"shoulder": "upper_arm", "elbow": "forearm", "wrist": "hand"},
+}
+SIDES = ("left", "right")
+MOST_TRACKED = 8  # of those twelve, from which a set of markers is such a tracker's
+
+
+def places_by_name(markers: Sequence[str], anatomy: Anatomy) -> dict[str, Place]:
+    """Exact names come first. Then case, punctuation, prefixes and numbered copies are ignored."""
+    skeleton = anatomy.skeleton
+    bones = set(skeleton.names[1:])
+    places = {name: Place(name) for name in markers if name in bones}
+    others = [name for name in markers if name not in bones]
+
+    meanings: dict[str, list[Place]] = defaultdict(list)
+    for name in skeleton.names[1:]:
+        meanings[_plain(name)].append(Place(name))
+    for name, tip in zip(skeleton.names[1:], skeleton.tips[1:].tolist(), strict=True):
+        for ending in TAILS:
+            meanings.setdefault(_plain(name) + ending, [Place(name, tuple(tip))])
+    # Their "left_shoulder" is where the arm starts, and a rig's "LeftShoulder" is the collar bone.
+    joints = _tracked_joints(anatomy)
+    if len({_plain(COPY.sub("", name)) for name in others} & joints.keys()) >= MOST_TRACKED:
+        meanings |= joints
+    else:
+        meanings = joints | meanings
+
+    for spelling in (str, lambda name: COPY.sub("", name)):
+        for name in others:
+            found = meanings.get(_plain(spelling(name)), [])
+            if name not in places and len(found) == 1 and found[0] not in places.values():
+                places[name] = found[0]
+    return places
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.rpartition(":")[2]).casefold()
+
+
+def _tracked_joints(anatomy: Anatomy) -> dict[str, list[Place]]:
+    roles, skeleton = anatomy.roles(), anatomy.skeleton
+    joints = {
+        side + joint: [Place(roles[f"{side}_{role}"])]
+        for side in SIDES
+        for joint, role in TRACKED.items()
+        if f"{side}_{role}" in roles
+    }
+    for side, leg in zip(SIDES, anatomy.legs, strict=False):
+        if last := leg.toe or leg.end:
+            tip = tuple(skeleton.tips[last].tolist())
+            joints[f"{side}footindex"] = [Place(skeleton.names[last], tip)]
+    return joints

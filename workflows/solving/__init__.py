@@ -1,0 +1,1 @@
+"""Driving an armature from animated empties."""
