@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 
 from ..algorithms.editing.equalize import PRESETS
+from ..algorithms.editing.strides import mixed
 from ..algorithms.motion import rotations
 from ..algorithms.motion.anatomy import find_anatomy
 from ..algorithms.motion.arrays import Array, length
@@ -56,7 +57,7 @@ def retiming(captures: Path) -> None:
     for name in WALKS:
         motion = walk(captures, name)
         calm, shaken = retimed(motion), retimed(trembling(motion))
-        hand = (find_anatomy(motion).arms[0].end or 0) - 1
+        hand = (Played.now().anatomy.arms[0].end or 0) - 1
         left = [millimetres(a[:, hand], b[:, hand]) for a, b in zip(calm, shaken, strict=True)]
         rows.append((name, *millimetres(*calm), left[0][0], *left[1]))
     header = ("walk", "mean", "largest", "tremor, frames dropped", "tremor, ours", "largest")
@@ -88,10 +89,16 @@ def warping(captures: Path) -> None:
     print_table("Undoing a warp: mean millimetres over five walks (the worst walk)", header, rows)
 
 
-def blended(*motions: Motion, align: bool = True) -> Played:
+def blended(*motions: Motion) -> Played:
     staged(*motions)
-    ops.blend(clips=[{"name": str(n), "weight": 0.5} for n in range(len(motions))], align=align)
+    ops.blend(clips=[{"name": str(n), "weight": 0.5} for n in range(len(motions))])
     return Played.now()
+
+
+def plainly_mixed(a: Motion, b: Motion) -> Played:
+    """Frame by frame, as a strip of half influence over another would be."""
+    count = min(len(a), len(b))
+    return Played.of(mixed([a.cut(0, count), b.cut(0, count)], np.full((2, count), 0.5)))
 
 
 def blending(captures: Path) -> None:
@@ -99,7 +106,7 @@ def blending(captures: Path) -> None:
     for names in BLENDS:
         pair = [walk(captures, name) for name in names]
         results = {name: Played.of(motion) for name, motion in zip(names, pair, strict=True)}
-        results |= {"blend": blended(*pair), "unaligned": blended(*pair, align=False)}
+        results |= {"blend": blended(*pair), "unaligned": plainly_mixed(*pair)}
         rows += [(label, p.slide(), p.pace(), p.pop()) for label, p in results.items()]
     print_table("Even blends", ("clip", "slide, sizes/s", "pace, m/s", "pop, sizes/s²"), rows)
 
@@ -109,7 +116,7 @@ def adverbs(captures: Path) -> None:
         verb, rows = with_walk_verb(captures, as_loops), []
         for adverb in ADVERBS:
             series = [baked(verb, **{adverb: amount}) for amount in AMOUNTS]
-            for measure in (Played.pace, Played.stoop, Played.arm_swing, Played.slide):
+            for measure in (Played.pace, Played.stoop, Played.head_height):
                 values = [measure(each) for each in series]
                 is_monotonic = len(set(np.sign(np.diff(values)))) == 1
                 rows.append((adverb, measure.__name__, *values, "yes" if is_monotonic else "no"))

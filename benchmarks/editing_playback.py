@@ -94,6 +94,9 @@ class Played:
         ahead = (trunk * self.anatomy.facing(self.poses())).sum(axis=1)
         return float(np.degrees(np.arctan2(ahead, trunk[:, 2])).mean())
 
+    def head_height(self) -> float:
+        return float(self.joint(self.anatomy.head)[:, 2].mean())
+
     def arm_swing(self) -> float:
         """The deviation of the hands' places ahead of the hips, in metres."""
         hands = np.array([self.joint(arm.end) for arm in self.anatomy.arms])

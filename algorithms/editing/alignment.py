@@ -11,7 +11,17 @@ from ..motion.contacts import Contacts
 from ..motion.errors import UserError
 from ..motion.progress import Progress, silent, stage
 from ..motion.resampling import blur, interpolate
-from .signals import STILL, Cost, Signal, body_weights, joint_curves, likeness, spread, standardised
+from .signals import (
+    STILL,
+    Cost,
+    Signal,
+    body_weights,
+    joint_curves,
+    likeness,
+    spread,
+    standardised,
+    untimed,
+)
 from .warp_search import ROW_RATE, Path, cheapest_path, columns_per_row, cycle_leaps
 
 SLOPE_LIMITS = (1.5, 5.0)
@@ -59,6 +69,13 @@ def evenly(clip: Clip, reference: Clip, alike: float) -> Alignment:
     return Alignment(clip, np.arange(len(clip.motion)), positions, alike, both)
 
 
+def no_alignment(clip: Clip, reference: Clip, alike: float) -> UserError:
+    return UserError(
+        f'"{clip.name}" and "{reference.name}" have no sensible alignment (at best they are '
+        f"{max(alike, 0):.0%} alike): choose takes of one action, or raise the slope limit"
+    )
+
+
 def align(
     clip: Clip, reference: Clip, settings: WarpSettings, progress: Progress = silent
 ) -> Alignment:
@@ -88,10 +105,7 @@ def align(
     samples, positions = found
     alike = likeness(interpolate(ours[samples], positions), theirs)
     if alike < LEAST_LIKENESS:
-        raise UserError(
-            f'"{clip.name}" and "{reference.name}" have no sensible alignment (at best they are '
-            f"{max(alike, 0):.0%} alike): choose two takes of the same action"
-        )
+        raise no_alignment(clip, reference, alike)
     if not endless:
         return Alignment(clip, samples, positions, alike, is_cyclic=False)
     is_cyclic = False
@@ -119,19 +133,29 @@ def _search(
 ) -> tuple[Array, Array] | None:
     fine = columns_per_row(settings.slope_limit)
     rows, columns = _grid(theirs, their_rate, ROW_RATE), _grid(ours, our_rate, ROW_RATE * fine)
-    reference = Signal.of(standardised(theirs, theirs), their_rate, settings.cost).at(rows)
-    poses = Signal.of(standardised(ours, ours), our_rate, Cost.POSE)
-    leaps = None if endless else cycle_leaps(poses.at(columns), fine)
-    matched = ours
-    for done in range(PASSES):
-        take = Signal.of(standardised(ours, matched), our_rate, settings.cost).at(columns)
-        report = stage(progress, done / PASSES, (done + 1) / PASSES)
-        path = cheapest_path(take, reference, settings.slope_limit, leaps, report)
-        if not path:
+    limit, passes = settings.slope_limit, 1 if endless else PASSES
+    stages = passes + (settings.cost is Cost.SHAPE)
+    our_usual, their_usual, leaps = untimed(ours), untimed(theirs), None
+    for done in range(passes):
+        take = Signal.of(standardised(ours, our_usual), our_rate, Cost.POSE).at(columns)
+        reference = Signal.of(standardised(theirs, their_usual), their_rate, Cost.POSE).at(rows)
+        if not (done or endless):
+            leaps = cycle_leaps(take, fine)
+        report = stage(progress, done / stages, (done + 1) / stages)
+        if not (path := cheapest_path(take, reference, limit, leaps, report)):
             return None
-        matched = interpolate(ours, columns[path.columns])
+        our_usual = interpolate(ours, columns[path.columns])
+        their_usual = interpolate(theirs, rows)
     assert path
     samples, positions = _unrolled(path, columns)
+    if settings.cost is Cost.SHAPE:
+        # Stretching and bending cannot tell left from right, so the poses choose the steps.
+        columns = _grid(samples, our_rate, ROW_RATE * fine)
+        take = Signal.of(standardised(ours, our_usual)[samples], our_rate, Cost.SHAPE).at(columns)
+        reference = Signal.of(standardised(theirs, theirs), their_rate, Cost.SHAPE).at(rows)
+        report = stage(progress, passes / stages, 1)
+        if path := cheapest_path(take, reference, limit, None, report, positions / columns[1]):
+            positions = columns[path.columns]
     positions = blur(positions, SMOOTHING * ROW_RATE)
     positions = interpolate(positions, np.arange(len(theirs)) / rows[1])
     return samples, np.clip(np.maximum.accumulate(positions), 0, len(samples) - 1)

@@ -11,7 +11,7 @@ from ..blending.features import bone_weights, roams
 from ..blending.tracks import SCRAP
 from ..motion import ground
 from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, dot
+from ..motion.arrays import Array, dot, length
 from ..motion.kinematics import forward
 from ..motion.model import Motion
 from ..motion.resampling import blur, interpolate
@@ -76,6 +76,12 @@ def joint_curves(motion: Motion, anatomy: Anatomy, weights: Array) -> Array:
 
 def spread(curves: Array) -> float:
     return float(np.sqrt(curves.var(axis=0).sum()))
+
+
+def untimed(curves: Array) -> Array:
+    """Rows at even steps along the curves' own length, which no warp changes."""
+    way = np.r_[0, np.cumsum(length(np.diff(curves, axis=0)))]
+    return curves[np.searchsorted(way, np.linspace(0, way[-1], len(curves)))]
 
 
 def standardised(curves: Array, like: Array) -> Array:

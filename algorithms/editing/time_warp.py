@@ -9,9 +9,11 @@ from ..motion.arrays import Array
 from ..motion.model import Motion
 from ..motion.progress import Progress, silent, stage
 from ..motion.resampling import interpolate
-from .alignment import Alignment, WarpSettings, align
+from .alignment import DOUBTFUL_LIKENESS, Alignment, WarpSettings, align, no_alignment
 from .retime import retime
 from .strides import Stage, Strides, replanted, spliced, started_like
+
+CHANCE = 0.25  # of a long take; so small a part of it may look a little like anything
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,9 @@ def time_warp(
     clip: Clip, reference: Clip, settings: WarpSettings, progress: Progress = silent
 ) -> Warped:
     alignment = align(clip, reference, settings, stage(progress, 0, 0.7))
+    used = np.ptp(alignment.samples[alignment.positions.astype(int)]) / len(clip.motion)
+    if alignment.likeness < DOUBTFUL_LIKENESS and used < CHANCE:
+        raise no_alignment(clip, reference, alignment.likeness)
     motion, anatomy, rate = alignment.clip.motion, clip.anatomy, clip.motion.rate
     if len(alignment.leaps):
         place = Stage.of(clip)

@@ -24,6 +24,7 @@ SLOPE_COST = 0.03  # for each row, times the squared logarithm of the slope
 LEAP_COST = 8.0  # for repeating or dropping a cycle
 SKIP_COST = 1.0  # for each second of the take that is left out
 LATE_START = 1.2  # leaving out the start costs this many times as much as leaving out the end
+STRAY = 0.2  # seconds from a path that was found before, which cost 1
 
 CYCLE_SECONDS = (0.3, 2.5)
 SAME_PHASE = 0.15  # of the largest squared distance on the way round, below which a cycle closes
@@ -60,11 +61,17 @@ def cycle_leaps(take: Signal, fine: int) -> Array:
 
 
 def cheapest_path(
-    take: Signal, reference: Signal, slope_limit: float, leaps: Array | None, progress: Progress
+    take: Signal,
+    reference: Signal,
+    slope_limit: float,
+    leaps: Array | None,
+    progress: Progress,
+    near: Array | None = None,
 ) -> Path | None:
     """Covers the whole reference, and any part of the take. None if the take is too short.
 
     Without `leaps` the take is endless: it costs nothing to leave some of it out.
+    `near` holds a column for each row, from which the path should not stray far.
     """
     fine = columns_per_row(slope_limit)
     advances = np.arange(int(fine * slope_limit), FEWEST_COLUMNS - 1, -1)
@@ -74,6 +81,8 @@ def cheapest_path(
     width = min(round(2 * BAND_SECONDS * ROW_RATE * fine), len(take))
     band, first = np.arange(width), 0
     totals = (LATE_START * skip * band).astype(np.float32)
+    padded = np.full(advances[0] + width, np.inf, np.float32)
+    before = sliding_window_view(padded, width)[: len(advances)]  # the totals, for each advance
     history: list[tuple[int, Array, Array]] = []
     for top in range(0, len(reference), BLOCK):
         progress(top / len(reference))
@@ -87,26 +96,32 @@ def cheapest_path(
         vigour = dot(ours, ours) + np.float32(1e-9)
         ideals = theirs @ ours.T / vigour  # the slope at which the velocities agree best
         poses -= vigour * ideals**2
+        if near is not None:
+            poses += ((first + band - near[rows, None]) / (STRAY * ROW_RATE * fine)) ** 2
         sources = np.vstack([band, *(() if leaps is None else leaps[:, columns] - first)])
         tolls = np.where(sources == band, 0, LEAP_COST + skip * np.maximum(band - sources, 0))
+        tolls[1:][sources[1:] == band] = np.inf
         tolls = np.where((sources < 0) | (sources >= width), np.inf, tolls).astype(np.float32)
         sources = np.clip(sources, 0, width - 1)
         for row, (pose, ideal) in enumerate(zip(poses, ideals, strict=True), top):
             # A slope between two advances is made by alternating them, so both are free.
             choices = vigour * np.maximum(np.abs(slopes - ideal) - 1 / fine, 0) ** 2 + strain
             leaving = totals[sources] + tolls
-            if row:
-                padded = np.r_[np.full(advances[0], np.inf, np.float32), leaving.min(axis=0)]
-                choices += sliding_window_view(padded, width)[: len(advances)]
-            else:
-                choices += totals
-            totals = choices.min(axis=0) + pose
-            if not np.isfinite(totals.min()):
+            leap, padded[advances[0] :] = _least(leaving)
+            advance, totals = _least(choices + (before if row else totals))
+            totals += pose
+            if not np.isfinite(best_total := totals.min()):
                 return None
-            totals -= totals.min()
-            advance, leap = (costs.argmin(axis=0).astype(np.int8) for costs in (choices, leaving))
+            totals -= best_total
             history.append((first, advance, leap))
     return _traced(history, first + int((totals - skip * band).argmin()), advances, leaps)
+
+
+def _least(costs: Array) -> tuple[Array, Array]:
+    """In each column, the row of the least cost, and that cost. `argmin` is slow on this axis."""
+    least = costs.min(axis=0)
+    rows = np.arange(len(costs), dtype=np.int8)[:, None]
+    return ((costs == least) * rows).max(axis=0), least
 
 
 def _traced(
