@@ -8,11 +8,13 @@ from ..motion.arrays import Array
 from . import places
 from .fields import FAR
 from .terrain import Route, Terrain
+from .walkers import inner
 
 APPROACH = 2.0  # this far outside the standing area, people pick their place in it
 STANDOFF = 1.0  # that followers keep from a leader
 STALE = 1.5  # the leader's travel after which the route is worked out again
 CHOICES = 24  # places at which someone looks
+LANE = 0.5  # the step to the right for each step against another stream
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +66,10 @@ class Arriving:
     def __init__(self, terrain: Terrain, route: Route, spots: Array, positions: Array) -> None:
         self.terrain, self.route, self.spots = terrain, route, spots
         self.radius = float(route.distance[terrain.grid.index(spots)].max())
-        doors = self._entrances(positions[:, :: -(-positions.shape[1] // 100)])
-        self.depth = np.linalg.norm(spots[:, :, None] - doors[:, None], axis=0).min(axis=1)
+        self.depth = -route.distance[terrain.grid.index(spots)]
+        if count := np.count_nonzero(outside := ~self.is_near(positions)):
+            doors = self._entrances(positions[:, outside][:, :: -(-count // 100)])
+            self.depth = np.linalg.norm(spots[:, :, None] - doors[:, None], axis=0).min(axis=1)
         self.is_free = np.ones(spots.shape[1], bool)
         self.claims = np.full(positions.shape[1], -1)
 
@@ -112,3 +116,13 @@ class Arriving:
         taken = np.linalg.norm(self.spots.T - position, axis=1) < 0.7 * places.SNUG
         self.is_free &= ~taken
         self.claims[np.isin(self.claims, np.flatnonzero(taken))] = -1
+
+
+def keeping_right(terrain: Terrain, positions: Array, way: Array, other: Route) -> Array:
+    """Bends the way where another stream's route runs against it, so that lanes form."""
+    against = np.maximum(-inner(way, other.direction[:, terrain.grid.index(positions)]), 0)
+    right = np.zeros_like(way)
+    right[0], right[1] = way[1], -way[0]
+    room = terrain.room(terrain.grid.confined(positions + 0.4 * right + 0.6 * way))
+    bent = way + right * (LANE * against**2 * np.clip(room / 0.3 - 0.5, 0, 1))
+    return bent / np.maximum(np.linalg.norm(bent, axis=0), 1e-9)

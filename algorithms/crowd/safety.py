@@ -21,9 +21,13 @@ def right_of_way(view: View, near: Array, left: Array, waited: Array) -> Array:
     It is whoever has waited a while, and has less distance `left` than the others close by.
     """
     rank = np.where(left > 0, left, np.inf)  # those who have arrived are not in the queue
-    is_close = (inner(view.offsets, view.offsets) < CLOSE**2) & (near < len(left))
-    is_behind = is_close & (rank.take(near, mode="clip") < rank)
-    return (waited > STAND_OFF) & (left > CLOSE) & ~is_behind.any(axis=0)
+    return (waited > STAND_OFF) & (left > CLOSE) & is_first(view, near, rank)
+
+
+def is_first(view: View, near: Array, rank: Array) -> Array:
+    """Who has nobody of a lower rank close by. `near` numbers the view's neighbours."""
+    is_close = (inner(view.offsets, view.offsets) < CLOSE**2) & (near < len(rank))
+    return ~(is_close & (rank.take(near, mode="clip") < rank)).any(axis=0)
 
 
 def made_safe(before: Walkers, after: Walkers, view: View, agility: Agility) -> Walkers:
@@ -37,7 +41,7 @@ def made_safe(before: Walkers, after: Walkers, view: View, agility: Agility) -> 
     # Two who approach each other may each use half of the room, and leave some to brake in.
     spare = np.where(distance > 0, 0.5 * np.maximum(distance - GAP, 0), np.inf)
     spare += 0.5 * np.maximum(inner(toward, view.velocities), 0) * agility.tick
-    room, outward = _wall(view.terrain, before.position)
+    room, outward = wall(view.terrain, before.position)
     toward = np.concatenate([toward, -outward[:, None]], axis=1)
     spare = np.vstack([spare, np.maximum(room - WALL_GAP, 0)])
     people = np.arange(step.shape[1])
@@ -53,7 +57,7 @@ def made_safe(before: Walkers, after: Walkers, view: View, agility: Agility) -> 
     return replace(after, position=position, speed=speed)
 
 
-def _wall(terrain: Terrain, points: Array) -> tuple[Array, Array]:
+def wall(terrain: Terrain, points: Array) -> tuple[Array, Array]:
     """The distance to the nearest wall, and the direction away from it."""
     axes = np.eye(len(points))
     probes = points[:, None] + (np.hstack([axes, -axes]) * terrain.grid.cell / 2)[..., None]

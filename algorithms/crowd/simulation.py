@@ -7,17 +7,18 @@ import numpy as np
 from ..motion.arrays import Array
 from ..motion.progress import Progress, silent
 from .fields import FAR
-from .guides import Arriving, Following
+from .guides import Arriving, Following, keeping_right
 from .layout import Layout, Party
 from .neighbours import nearest
-from .safety import made_safe, right_of_way
+from .queueing import Queue
+from .safety import CLOSE, made_safe, right_of_way
 from .steering import Pilot, View
-from .terrain import SIGHT, Terrain
+from .terrain import SIGHT
 from .walkers import Agility, Walkers, flyable, stopping_speed
 
 NEIGHBOURS = 10
 THERE = 0.25  # from one's place
-PATIENCE = 1.5  # seconds without getting on, after which someone near the goal stays put
+PATIENCE = 1.5  # seconds without getting on, and one for each metre to go, before staying put
 DEADLOCK = 10.0  # the same for everyone at once, anywhere, which ends the simulation
 PACES, DELAY = 0.1, 1.5  # at a variety of 1: the spread of paces, and the latest start in seconds
 
@@ -27,14 +28,15 @@ class Rules:
     agility: Agility = Agility()  # noqa: RUF009
     paces: tuple[float, float] = (0.0, np.inf)  # the slowest and the fastest that anyone may have
     variety: float = 1.0
-    longest: float = 300.0  # seconds
-    is_guarded: bool = True  # by the safety rule
+    longest: float = 600.0  # seconds
+    is_guarded: bool = True  # by the rules of safety and queueing
 
 
 @dataclass(frozen=True, eq=False)
 class Paths:
     tick: float
     positions: Array  # (ticks, people, dimensions)
+    headings: Array  # (people, dimensions), at the end
     streams: Array  # (people,)
     paces: Array
     arrived: Array
@@ -43,9 +45,10 @@ class Paths:
 class _Stream:
     """What one party's members know and have decided."""
 
-    def __init__(self, terrain: Terrain, party: Party) -> None:
-        self.terrain, self.party = terrain, party
-        self.following = Following(terrain, party.goal, party.route)
+    def __init__(self, layout: Layout, party: Party) -> None:
+        self.terrain, self.party = layout.terrain, party
+        self.others = [each.route for each in layout.parties if each is not party]
+        self.following = Following(self.terrain, party.goal, party.route)
         self.arriving: Arriving | None = None
         count = party.starts.shape[1]
         self.is_going, self.arrived = np.ones(count, bool), np.zeros(count, bool)
@@ -64,18 +67,29 @@ class _Stream:
         self.mark[gained], self.marked_at[gained] = left[gained], time
         # Turning back for the last half step would look like circling.
         passed = (left < 3 * THERE) & ((way * heading).sum(axis=0) < 0.5)
-        is_stuck = (time - self.marked_at > PATIENCE) & self.arriving.is_near(positions)
+        is_stuck = time - self.marked_at > np.minimum(PATIENCE + left, 0.7 * DEADLOCK)
+        is_stuck[is_stuck] = self._has_company(positions, is_stuck)
         for person in np.flatnonzero(self.is_going & ((left < THERE) | passed | is_stuck)):
             self.arriving.settle(person, positions[:, person])
             self.is_going[person], self.arrived[person] = False, True
+        for other in self.others:
+            bent = keeping_right(self.terrain, positions, way, other)
+            way = np.where(self.arriving.claims < 0, bent, way)
         return way, left * self.is_going
+
+    def _has_company(self, positions: Array, chosen: Array) -> Array:
+        """Whether they are near the goal, or at the back of those who stand there."""
+        if not (self.arriving and chosen.any()):
+            return chosen[chosen]
+        beside = self.arrived[nearest(positions, CLOSE, 4)[:, chosen]].any(axis=0)
+        return beside | self.arriving.is_near(positions[:, chosen])
 
 
 def simulate(
     layout: Layout, pilot: Pilot, rules: Rules, seed: int, progress: Progress = silent
 ) -> Paths:
     terrain, agility, tick = layout.terrain, rules.agility, rules.agility.tick
-    streams = [_Stream(terrain, party) for party in layout.parties]
+    streams = [_Stream(layout, party) for party in layout.parties]
     counts = [party.starts.shape[1] for party in layout.parties]
     members = np.split(np.arange(sum(counts)), np.cumsum(counts)[:-1])
     leaders = [party.goal for party in layout.parties if len(party.goal.times) > 1]
@@ -84,6 +98,7 @@ def simulate(
     delays = random.uniform(0, DELAY * rules.variety, sum(counts))
     position = np.hstack([party.starts for party in layout.parties])
     walkers = Walkers(position, 0 * position, 0 * paces, np.clip(paces, *rules.paces))
+    queue = Queue(sum(counts), agility)
     history, farthest, done = [position], 1e-9, 0.0
     for stream, chosen in zip(streams, members, strict=True):
         stream.marked_at += delays[chosen] + 1
@@ -111,17 +126,21 @@ def simulate(
             waited = time - np.hstack([stream.marked_at for stream in streams])
             has_turn = right_of_way(view, near, left, waited)
             moved = pilot(walkers, replace(view, offsets=offsets * ~has_turn), agility)
-            walkers = made_safe(walkers, moved, view, agility)
+            if len(position) == 2:  # on foot
+                starts = queue.starters(moved, view, near, left, has_turn)
+                moved = queue.gated(walkers, moved, starts, top)
+            moved = made_safe(walkers, moved, view, agility)
         else:
             moved = pilot(walkers, view, agility)
-            walkers = replace(moved, position=terrain.grid.confined(moved.position))
+        walkers = replace(moved, position=terrain.grid.confined(moved.position))
         history.append(walkers.position)
         remaining = _remaining(layout, streams, members, walkers.position)
         farthest = max(farthest, remaining)
         progress(done := max(done, 1 - remaining / farthest, time / rules.longest))
     arrived = np.hstack([stream.arrived for stream in streams])
     which = np.repeat(np.arange(len(counts)), counts)
-    return Paths(tick, np.array(history).swapaxes(1, 2), which, walkers.pace, arrived)
+    positions = np.array(history).swapaxes(1, 2)
+    return Paths(tick, positions, walkers.heading.T, which, walkers.pace, arrived)
 
 
 def _remaining(

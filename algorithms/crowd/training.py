@@ -17,7 +17,10 @@ EXAMS, FINALISTS = 12, 30  # further sets of encounters, which decide among the 
 
 Draw = Callable[[int, np.random.Generator], Episodes]
 Watcher = Callable[[float], None]
-"""Is told each generation's best fitness. It may raise to cancel the training."""
+"""Is told the leaders' fitness after each generation, always on the same encounters.
+
+It may raise to cancel the training.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +34,8 @@ def train(
     draw: Draw, start: Array | None, settings: Evolution, seed: int, watch: Watcher
 ) -> Trained:
     """The result is `start` itself if nothing better turns up."""
-    tasks, genes, exams = (np.random.default_rng([seed, stream]) for stream in range(3))
+    tasks, genes, exams, shown = (np.random.default_rng([seed, stream]) for stream in range(4))
+    constant = draw(EXAMS, shown)
     if start is None:
         genomes = 0.5 * random_weights(genes, settings.population)
     else:
@@ -43,7 +47,7 @@ def train(
         # The best may have been lucky. The mean of the leaders is a crossover of them all.
         leaders = generation.genomes[: max(settings.population // 10, 1)]
         champions += [leaders[0], leaders.mean(axis=0)]
-        watch(float(generation.scores[0]))
+        watch(float(fitness(constant, champions[-1][None])[0]))
     finalists = np.array([genomes[0], *champions[-FINALISTS:]])
     scores = np.mean([fitness(draw(GROUPS, exams), finalists) for _ in range(EXAMS)], axis=0)
     return Trained(finalists[scores.argmax()], float(scores.max()), float(scores[0]))

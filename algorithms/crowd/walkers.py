@@ -24,6 +24,11 @@ class Agility:
     def tick(self) -> float:
         return STRIDE / self.pace
 
+    def hastened(self, pace: float) -> Agility:
+        """The same ways, travelled at another pace."""
+        k = pace / self.pace
+        return Agility(pace, self.acceleration * k**2, self.braking * k**2, self.turning * k)
+
 
 @dataclass(frozen=True, eq=False)
 class Walkers:
