@@ -26,13 +26,16 @@ def active_armature() -> Object:
 
 
 def editable_armature() -> Object:
-    armature = active_armature()
+    return checked_editable(active_armature(), "The armature")
+
+
+def checked_editable(armature: Object, subject: str) -> Object:
     if armature.library or (
         armature.override_library and armature.override_library.is_system_override
     ):
-        raise UserError("The armature is linked from another file: make a library override of it")
+        raise UserError(f"{subject} is linked from another file: make a library override of it")
     if armature.mode == "EDIT":
-        raise UserError("The armature is in Edit Mode: switch to Object or Pose Mode")
+        raise UserError(f"{subject} is in Edit Mode: switch to Object or Pose Mode")
     if armature.animation_data and armature.animation_data.use_tweak_mode:
         raise UserError("An NLA strip is being tweaked: press Tab over the NLA editor to finish")
     return armature
@@ -103,7 +106,7 @@ def selected_bones(armature: Object) -> frozenset[str]:
     return frozenset(bone.name for bone in bones if bone.select)
 
 
-def constrained(armature: Object, bones: Iterable[str]) -> list[str]:
+def constrained(armature: Object, bones: Iterable[str], limits_too: bool = True) -> list[str]:
     """Those of the bones that a constraint or a driver moves. The object's name is empty."""
     drivers = armature.animation_data.drivers if armature.animation_data else ()
     driven = {driver.data_path for driver in drivers if not driver.mute}
@@ -113,7 +116,8 @@ def constrained(armature: Object, bones: Iterable[str]) -> list[str]:
         if any(data_path(name, owner.rotation_mode, kind) in driven for kind in KINDS):
             moved.add(name)
         for constraint in owner.constraints:
-            if constraint.enabled and constraint.influence > 0:
+            counts = limits_too or not constraint.type.startswith("LIMIT_")
+            if counts and constraint.enabled and constraint.influence > 0:
                 moved.add(name)
                 if constraint.type in {"IK", "SPLINE_IK"}:
                     chain = owner.parent_recursive[: constraint.chain_count - 1]

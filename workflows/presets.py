@@ -12,8 +12,8 @@ VERSION = 1
 LARGEST = 100_000  # bytes; a preset with every setting has less than 1,000
 
 
-def read_preset(path: Path) -> dict[str, Value]:
-    """The settings that the file holds, by the names in `settings.OPTIONS`."""
+def read_json(path: Path) -> object:
+    """What a preset's file holds, unless it is of a newer version."""
     try:
         with path.open("rb") as file:
             stored = json.loads(file.read(LARGEST))
@@ -25,6 +25,12 @@ def read_preset(path: Path) -> dict[str, Value]:
     match stored:
         case {"version": int(version)} if version > VERSION:
             raise UserError(f"{path.name} is from a newer Smooth & Segment: update the add-on")
+    return stored
+
+
+def read_preset(path: Path) -> dict[str, Value]:
+    """The settings that the file holds, by the names in `settings.OPTIONS`."""
+    match read_json(path):
         case {"version": int(), "settings": dict(values)}:
             try:
                 return checked(values)

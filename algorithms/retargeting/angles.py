@@ -12,9 +12,14 @@ from ..motion.model import OBJECT, Motion
 from .body import Body
 from .t_pose import X, Z, t_pose
 
+NATURAL_TILT = np.radians(5)  # of a foot that stands
 
-def turns_from_t_pose(motion: Motion, poses: Poses, body: Body) -> Array:
-    """(frames, bones, 4), in the world. Limbs point exactly from joint to joint."""
+
+def turns_from_t_pose(motion: Motion, poses: Poses, body: Body, flat: Array) -> Array:
+    """(frames, bones, 4), in the world. Limbs point exactly from joint to joint.
+
+    `flat` (frames, 2) tells when each foot stands on both heel and toe.
+    """
     turns = rotations.multiply(world_rotations(motion), rotations.inverse(t_pose(body)))
     anatomy = body.anatomy
     for limb, way in zip((*anatomy.legs, *anatomy.arms), (-Z, -Z, X, -X), strict=False):
@@ -22,7 +27,20 @@ def turns_from_t_pose(motion: Motion, poses: Poses, body: Body) -> Array:
         true = np.diff(limb.points(poses)[:, :3], axis=1)
         swing = rotations.between(rotations.rotate(turns[:, bones], way), true)
         turns[:, bones] = rotations.multiply(swing, turns[:, bones])
+    for leg, frames in zip(anatomy.legs, flat.T, strict=True):
+        if leg.end is not None and frames.any():
+            foot = body.skeleton.subtree(leg.end)
+            turns[:, foot] = rotations.multiply(
+                turns[:, foot], _tilt(turns[frames, leg.end], anatomy.up)
+            )
     return turns
+
+
+def _tilt(turns: Array, up: Array) -> Array:
+    """Not every rest pose has its feet flat. This is how far a standing foot shows it to be off."""
+    usual = np.median(rotations.rotate(rotations.inverse(turns), up), axis=0)
+    tilt = rotations.to_rotvec(rotations.between(Z, usual))
+    return rotations.from_rotvec(unit(tilt) * max(length(tilt) - NATURAL_TILT, 0))
 
 
 def with_turns(

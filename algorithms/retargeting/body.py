@@ -15,6 +15,7 @@ from ..motion.fitting import reordered
 from ..motion.kinematics import Poses, forward, world_rotations
 from ..motion.limbs import Limb
 from ..motion.model import OBJECT, Motion, Skeleton
+from ..motion.stance import on_all_fours
 from .fingers import Fingers, find_fingers
 
 SQUARE = np.cos(np.radians(20))  # a rest pose this close to an axis of its object is along it
@@ -26,6 +27,7 @@ class Body:
 
     anatomy: Anatomy
     reference: Motion
+    take: Motion | None = None  # one that a target has already
 
     @classmethod
     def performing(cls, motion: Motion, anatomy: Anatomy) -> Body:
@@ -47,16 +49,16 @@ class Body:
     ) -> Body:
         """`rest` is one frame, with the object where it stands.
 
-        `take` is any motion of this skeleton, which is used only if the rest pose is no pose.
+        `take` is any motion of this skeleton, for what the rest pose does not show.
         """
         anatomy = find_anatomy(rest, roles)
+        take = take and reordered(take, rest.skeleton)
         if take is None or (anatomy.legs and is_a_pose(forward(rest), anatomy)):
-            return cls(anatomy, rest)
-        take = reordered(take, rest.skeleton)
+            return cls(anatomy, rest, take)
         body = cls.performing(take, find_anatomy(take, roles))
         for values, placed in zip(body.reference.arrays(), rest.arrays(), strict=True):
             values[:, OBJECT] = placed[:, OBJECT]
-        return body
+        return replace(body, take=take)
 
     @property
     def skeleton(self) -> Skeleton:
@@ -79,6 +81,11 @@ class Body:
         left = _squared(unit(left), axes)
         left = unit(left - up * (left @ up))
         return np.array([left, np.cross(up, left), up])
+
+    @property
+    def on_all_fours(self) -> bool:
+        """By its build: a person who crawls is not."""
+        return on_all_fours(self.poses, self.anatomy.legs, self.anatomy.arms, self.frame[2])
 
     @cached_property
     def fingers(self) -> list[Fingers]:

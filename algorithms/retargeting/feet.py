@@ -1,5 +1,9 @@
 """Keeping a foot's place while it is on the floor, and its angles while it is not."""
 
+from __future__ import annotations
+
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..blending.legs import place_feet
@@ -16,19 +20,23 @@ HIPS_SECONDS = 0.06  # the blur on what the hips take over from the feet
 SLIP = 0.02  # sizes; a planted foot that moves further is on a treadmill or on ice
 
 
-def keep_feet(
-    motion: Motion,
-    anatomy: Anatomy,
-    soles: Soles,
-    prints: Array,
-    levels: Array,
-    planted: Array,
-    scale: float,
-) -> Motion:
-    """Each planted foot moves like the source's `prints` (frames, 2, 2, 3), already scaled.
+@dataclass(frozen=True, eq=False)
+class Footprints:
+    """The source's feet, scaled into the target's world."""
 
-    Its sole is at `levels` (frames, 2). `planted` is (frames, 2, 2), for heels and toes.
-    """
+    points: Array  # (frames, 2, 2, 3): each one's ankle and ball
+    levels: Array  # (frames, 2): the heights of the soles
+    planted: Array  # (frames, 2, 2)
+    scale: float
+
+    def cut(self, first: int, stop: int) -> Footprints:
+        span = slice(first, stop)
+        return Footprints(self.points[span], self.levels[span], self.planted[span], self.scale)
+
+
+def keep_feet(motion: Motion, anatomy: Anatomy, soles: Soles, footprints: Footprints) -> Motion:
+    """Each planted foot is as high and as still as the source's, and as near its angles as may be."""
+    prints, levels, planted = footprints.points, footprints.levels, footprints.planted
     stance = planted.any(axis=2)
     if len(motion) < 3 or not stance.any():
         return motion
@@ -40,7 +48,7 @@ def keep_feet(
         for first, stop in runs(stance[:, side]):
             span = slice(first, stop)
             held = _held(points[span, side], prints[span, side], planted[span, side], up)
-            held += _less_slip(prints[span, side], planted[span, side], anatomy, scale)
+            held += _less_slip(prints[span, side], planted[span, side], anatomy, footprints.scale)
             shifts[span, side] = ground.spatial(held, up) + rises[span, side, None] * up
         shifts[:, side] = _faded(shifts[:, side], stance[:, side], rate)
     # What both feet need is cheaper to do with the hips, as it changes no angle.

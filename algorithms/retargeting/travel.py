@@ -1,0 +1,68 @@
+"""Scaling the travel to the legs, from the source's floor to the target's."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..motion import ground, rotations
+from ..motion.anatomy import SAMPLES, Anatomy
+from ..motion.arrays import Array
+from ..motion.kinematics import Poses, forward
+from ..motion.model import OBJECT, Motion
+from .body import Body
+from .soles import Soles
+
+LEVEL = 0.05  # legs above the lowest steps, within which a sole is on the same floor
+
+
+def floor_of(motion: Motion, body: Body) -> float:
+    """The height of the lowest ground that the take stands on, above its object's place."""
+    poses, soles, up = forward(motion.thinned(SAMPLES)), Soles.of(body), body.anatomy.up
+    levels = soles.levels(soles.points(poses), up).min(axis=1)
+    low = levels[levels <= np.percentile(levels, 10) + LEVEL * body.leg_length]
+    return float(np.median(low) - _place(poses) @ up)
+
+
+def _place(poses: Poses) -> Array:
+    """Where the object stands. One that travels has no place of its own."""
+    path = poses.heads[:, OBJECT]
+    return path[0] if np.allclose(path, path[0]) else poses.skeleton.placement[:3, 3]
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Takes the source's world to the target's."""
+
+    origin: Array  # on the source's floor
+    home: Array  # on the target's
+    upright: Array  # a quaternion, for a source that has another axis up
+    factor: float
+
+    @classmethod
+    def between(cls, motion: Motion, source: Body, target: Body, up: Array) -> Scaling:
+        floor, their_up = floor_of(motion, source), source.anatomy.up
+        raised = floor
+        if Soles.of(target).stands:
+            raised = 0.0
+        elif target.take and Soles.of(source).stands:
+            # Neither its rest pose nor the source's take shows where this rig has its floor.
+            raised = floor_of(target.take, target)
+        return cls(
+            _place(forward(motion.thinned(SAMPLES))) + floor * their_up,
+            target.poses.heads[0, OBJECT] + raised * up,
+            rotations.between(their_up, up),
+            target.leg_length / source.leg_length,
+        )
+
+    def __call__(self, points: Array) -> Array:
+        return self.home + self.factor * rotations.rotate(self.upright, points - self.origin)
+
+
+def carried(motion: Motion, anatomy: Anatomy, path: Array) -> Motion:
+    """With the middle between the hip joints on the path."""
+    bones = sorted({b for leg in anatomy.legs for b in motion.skeleton.chain(leg.upper)})
+    heads = forward(ground.only_bones(motion, bones)).heads
+    middle = heads[:, [bones.index(leg.upper) for leg in anatomy.legs]].mean(axis=1)
+    return ground.posed(motion, anatomy.hips, heads[:, bones.index(anatomy.hips)] + path - middle)

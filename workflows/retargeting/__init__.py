@@ -1,0 +1,1 @@
+"""Giving the current take to another armature."""

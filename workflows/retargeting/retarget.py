@@ -1,0 +1,173 @@
+"""Retargeting the current take, and matching the bones for it."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import bpy
+from bpy.types import Object
+
+from ...algorithms.motion import limits
+from ...algorithms.motion.errors import UserError
+from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.retargeting.body import Body
+from ...algorithms.retargeting.bone_map import BoneMap, automatic_map, resolved, roles_through
+from ...algorithms.retargeting.retarget import Kept, Retargeted, retarget
+from ...scene import armatures, records, takes, writing
+from ...scene.bounds import boxes_of
+from ...scene.puppets import Puppet
+from ...scene.takes import Take
+from .. import results
+from ..job import Commit, Job, Outcome, counted
+
+VISIBLE_MISS = 0.02  # of the target's leg
+
+
+@dataclass(frozen=True)
+class Settings:
+    bone_map: BoneMap  # the bones that it does not name are matched automatically
+    feet: bool = True
+    touching_hands: bool = True
+    near: str = ""  # an object or a collection
+
+
+@dataclass(frozen=True, kw_only=True)
+class Matched(Outcome):
+    bone_map: BoneMap  # with every bone that can be mapped
+
+
+def find_target(source: Object, name: str) -> Object:
+    """The armature of that name, or the one that moves the mesh of that name."""
+    if not name:
+        raise UserError("No target is chosen: choose the character's armature")
+    named = bpy.context.scene.objects.get(name)
+    if not named:
+        raise UserError(f'There is no object "{name}" in the scene: choose another target')
+    target = named if named.type == "ARMATURE" else named.find_armature()
+    if not target:
+        raise UserError(f'"{name}" is not an armature: choose the character\'s armature')
+    if target == source:
+        raise UserError(f'"{name}" is the active armature: select the capture, then retarget')
+    return armatures.checked_editable(target, f'"{target.name}"')
+
+
+@dataclass(frozen=True, eq=False)
+class _Target:
+    puppet: Puppet
+    roles: Mapping[str, str]
+    take: Take | None
+
+    @classmethod
+    def read(cls, armature: Object) -> "_Target":
+        puppet, take = Puppet.read(armature), None
+        with suppress(UserError):  # a character needs no action
+            slot = None if puppet.generated else takes.current_slot(armature)
+            take = slot and takes.read_take(armature, slot)
+        return cls(puppet, records.ROLES.get(armature) or {}, take)
+
+    def matched(self, source: Body, given: BoneMap) -> tuple[Body, dict[str, str]]:
+        rest, motion = self.puppet.rest(), self.take and self.take.motion
+        given = resolved(given, source.skeleton.names, rest.skeleton.names)
+        body = Body.resting(rest, self.roles, motion)
+        if changed := roles_through(given, source.anatomy, body.anatomy.roles()):
+            try:
+                body = Body.resting(rest, {**self.roles, **changed}, motion)
+            except UserError as error:
+                raise UserError(str(error).replace("Bone Roles", "Bone Map")) from None
+        return body, automatic_map(source, body) | given
+
+
+def match_bones(armature: Object, target: Object, given: BoneMap) -> Job[Matched]:
+    take, character = takes.current_take(armature), _Target.read(target)
+
+    def compute(progress: Progress) -> Commit[Matched]:
+        source = Body.performing(take.motion, take.anatomy)
+        body, found = character.matched(source, given)
+        skeleton = body.skeleton
+        bones = _depth_first(skeleton.children(), 0)[1:]
+        rows = {skeleton.names[bone]: found.get(skeleton.names[bone], "") for bone in bones}
+        message = f"Matched {sum(map(bool, rows.values()))} of {counted(len(rows), 'bone')}"
+        return lambda: Matched(message, _lacking(source, rows), bone_map=rows)
+
+    return Job(compute)
+
+
+def _depth_first(children: list[list[int]], top: int) -> list[int]:
+    return [top, *(bone for child in children[top] for bone in _depth_first(children, child))]
+
+
+def _lacking(source: Body, bone_map: BoneMap) -> tuple[str, ...]:
+    """Many rigs have no toes or hands, and lose little by it."""
+    followed = set(bone_map.values())
+    roles = [
+        role.replace("_", " ")
+        for role, bone in source.anatomy.roles().items()
+        if bone not in followed and not role.endswith(("toe", "hand"))
+    ]
+    return (f"No bone follows the {', '.join(roles)}: see Bone Map",) if roles else ()
+
+
+def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[Outcome]:
+    take, character = takes.current_take(armature), _Target.read(target)
+    puppet, name = character.puppet, target.name
+    limits.check_take(take.timing.count, len(puppet.rest().skeleton), f'The take on "{name}"')
+    boxes = boxes_of(settings.near, take.timing.frames()) if settings.near else ()
+    kept = Kept(settings.feet, settings.touching_hands, boxes)
+    their_bound = _overruled(armature)
+    our_bound = set() if puppet.generated else _overruled(target)
+
+    def compute(progress: Progress) -> Commit[Outcome]:
+        source = Body.performing(take.motion, take.anatomy)
+        body, bone_map = character.matched(source, settings.bone_map)
+        mapped = {own: other for own, other in bone_map.items() if other}
+        if bound := sorted(their_bound & set(mapped.values())):
+            raise UserError(
+                f'A constraint or driver moves "{bound[0]}" of the source: use Bake Action with '
+                "Visual Keying and Clear Constraints first"
+            )
+        if bound := sorted(our_bound & mapped.keys()):
+            raise UserError(
+                f'A constraint or driver would overrule the keys on "{bound[0]}" of "{name}": turn '
+                "it off, or clear that bone under Bone Map"
+            )
+        report = stage(progress, 0.05, 0.9)
+        result = retarget(take.motion, source, body, mapped, kept, take.contacts, report)
+        curves = puppet.curves(result.motion, body, mapped)
+        warnings = _lacking(source, mapped) + _hand_warnings(take, body, result, settings.near)
+
+        def commit() -> Outcome:
+            blank = Take(target, None, name, puppet.rig, take.timing, {}, {})
+            slot = writing.derive(blank, f"{take.name} on {name}", curves)
+            if take.slot:
+                writing.protect(take.slot)
+                records.pass_on(take.slot, slot)
+                records.REPAIRS.set(slot, None)  # they name the source's bones
+                if writing.repeats(take.slot):
+                    writing.repeat_for_ever(slot)
+            muted = results.adopt(blank, slot, take.timing)
+            results.sync_markers(armature)
+            return Outcome(
+                f'Retargeted {counted(len(mapped), "bone")} to "{name}", with the travel at '
+                f"{result.scale:.0%}",
+                warnings + muted,
+            )
+
+        return commit
+
+    return Job(compute)
+
+
+def _overruled(armature: Object) -> set[str]:
+    return set(armatures.constrained(armature, armature.pose.bones.keys(), limits_too=False))
+
+
+def _hand_warnings(take: Take, body: Body, result: Retargeted, near: str) -> tuple[str, ...]:
+    if near and not result.holds:
+        return (f'No hand comes near "{near}"',)
+    worst = int(result.misses.argmax())
+    if result.misses[worst] < VISIBLE_MISS * body.leg_length:
+        return ()
+    return (
+        f"A hand cannot reach its place: it misses by {result.misses[worst]:.3g} units at frame "
+        f"{take.timing.frames()[worst]:.0f}",
+    )
