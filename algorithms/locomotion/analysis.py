@@ -1,0 +1,105 @@
+"""From a raw clip to its repaired motion, its mirror image and its steps."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..blending.foot_lock import lock_feet
+from ..editing.mirror import mirror
+from ..motion import ground
+from ..motion.anatomy import Z_UP, Anatomy
+from ..motion.arrays import Array, runs
+from ..motion.contacts import Contacts, find_contacts, foot_points, require_feet
+from ..motion.errors import UserError
+from ..motion.footing import averaged
+from ..motion.kinematics import forward
+from ..motion.mass import centre_of_mass
+from ..motion.model import Motion
+from ..motion.progress import Progress, silent, stage
+from ..motion.resampling import resample
+from ..smoothing.smoother import smooth
+from .pieces import SWAPPED, Cutting, Track, cut
+from .support import find_phases
+
+RATE = 60.0  # at which examples are kept, whatever they were captured at
+SHORTEST = 0.3  # seconds that can hold a step
+FLOOR_SECONDS = 0.4  # the blur on the height of the floor, which is seldom quite level
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """A continuous stretch at `RATE`, in which the balls of planted feet are at height 0."""
+
+    name: str
+    motion: Motion
+    track: Track
+    cutting: Cutting
+    height: float  # at which the balls were
+    mirrored: bool = False
+
+
+def require_biped(anatomy: Anatomy) -> None:
+    require_feet(anatomy)
+    if not anatomy.is_biped:
+        raise UserError("This rig goes on all fours: locomotion needs a body on two legs")
+    if anatomy.up @ Z_UP < 1:
+        raise UserError("The body does not stand along Z: rotate the armature upright")
+
+
+def analyse(
+    name: str, motion: Motion, anatomy: Anatomy, progress: Progress = silent
+) -> tuple[Clip, ...]:
+    """Each continuous stretch of the motion, followed by its mirror image if it has steps."""
+    require_biped(anatomy)
+    motion = smooth(motion, anatomy, progress=stage(progress, 0, 0.6)).motion
+    clips: list[Clip] = []
+    for first, stop in ground.pieces(motion, anatomy):
+        if stop - first > SHORTEST * motion.rate:
+            part = motion.cut(first, stop)
+            part = resample(part, RATE).cut(0, int(part.duration * RATE + 1e-6) + 1)
+            clips += _analysed(name, part, anatomy)
+        progress(0.6 + 0.4 * stop / len(motion))
+    return tuple(clips)
+
+
+def _analysed(name: str, motion: Motion, anatomy: Anatomy) -> list[Clip]:
+    contacts = find_contacts(motion, anatomy)
+    planted = contacts.mask(motion).reshape(-1, 2, 2).any(axis=2)
+    if not planted.any():
+        return []
+    floor = _floor(foot_points(forward(motion), anatomy)[:, 1::2, 2], planted)
+    bones = ground.travellers(motion, anatomy, anatomy.hips)
+    motion = lock_feet(
+        ground.moved(motion, bones, Z_UP, 0, -floor[:, None] * Z_UP), anatomy, contacts
+    )
+
+    balls, centre, track = _measures(motion, anatomy)
+    cutting = cut(find_phases(planted, balls, centre, RATE), centre[:, 2], track)
+    clip = Clip(name, motion, track, cutting, float(np.median(floor)))
+    return [clip, _mirrored(clip, anatomy, contacts)] if cutting.pieces else [clip]
+
+
+def _measures(motion: Motion, anatomy: Anatomy) -> tuple[Array, Array, Track]:
+    poses = forward(motion)
+    centre = centre_of_mass(poses, anatomy) / anatomy.size
+    track = Track.of(centre, ground.headings(poses, anatomy), RATE)
+    return foot_points(poses, anatomy)[:, 1::2] / anatomy.size, centre, track
+
+
+def _floor(heights: Array, planted: Array) -> Array:
+    """The height (frames,) at which the balls of the feet (frames, 2) rest."""
+    rests = sorted(
+        ((first + stop) / 2, np.percentile(heights[first:stop, side], 25))
+        for side in (0, 1)
+        for first, stop in runs(planted[:, side])
+    )
+    samples, levels = np.transpose(rests)
+    return averaged(np.interp(np.arange(len(heights)), samples, levels), FLOOR_SECONDS * RATE)
+
+
+def _mirrored(clip: Clip, anatomy: Anatomy, contacts: Contacts) -> Clip:
+    motion = mirror(clip.motion, anatomy, contacts)
+    track = _measures(motion, anatomy)[2]
+    pieces = tuple(track.piece(p.string.translate(SWAPPED), p.keys) for p in clip.cutting.pieces)
+    cutting = replace(clip.cutting, pieces=pieces)
+    return replace(clip, motion=motion, track=track, cutting=cutting, mirrored=True)

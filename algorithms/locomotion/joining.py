@@ -1,0 +1,48 @@
+"""Carrying on from the last step: what differs at the seam fades out during the new one."""
+
+import numpy as np
+
+from ..motion import rotations
+from ..motion.arrays import Array, dot, ease
+from . import features as f
+
+FADE = 0.45  # seconds for the body; what is left at a step's end passes to the next
+SPEED_FADE = 0.25
+FOOT_FADE = 0.2  # seconds for a foot's height and tilt
+SWING = 0.6  # sizes of swing in which a foot returns to its own line
+BRAKING = (0.05, 0.15)  # the least and the most seconds in which a foot takes up its own velocity
+
+
+def joined(pose: Array, velocities: Array, rows: Array, duration: float) -> Array:
+    """`rows` begin in `pose` and at its `velocities`. A foot's offset only changes in the air."""
+    times, rows = np.linspace(0, duration, len(rows)), rows.copy()
+
+    def slope(values: Array) -> Array:
+        return (2 * values[1] - 1.5 * values[0] - 0.5 * values[2]) / times[1]
+
+    def fade(columns: slice | list[int], seconds: float, speed_seconds: float) -> None:
+        values = rows[:, columns]
+        push = times * np.maximum(1 - times / speed_seconds, 0) ** 2
+        rows[:, columns] += np.outer(
+            1 - ease(times / seconds), pose[columns] - values[0]
+        ) + np.outer(push, velocities[columns] - slope(values))
+
+    fade(f.BODY, FADE, SPEED_FADE)
+    fade([f.HEADING], duration, min(SPEED_FADE, duration))
+
+    balls, turns, planted = f.balls_of(rows), f.foot_turns_of(rows), rows[:, f.PLANTED] > 0.5
+    places, lowest = f.flat(balls), np.minimum(balls[..., 2], f.balls_of(pose)[:, 2].clip(None, 0))
+    swung = np.cumsum(np.abs(np.diff(places, axis=0, prepend=places[:1])) * ~planted, axis=0)
+    left = 1 - ease(swung / SWING)
+    braking = np.where(planted.any(axis=0), times[planted.argmax(axis=0)], 1).clip(*BRAKING)
+    coasted = braking / 2 * (1 - np.maximum(1 - times[:, None] / braking, 0) ** 2)
+    surplus = (f.flat(f.balls_of(velocities)) - slope(places)) * ~planted[0]
+    f.set_flat(balls, places + left * (f.flat(f.balls_of(pose)) - places[0] + coasted * surplus))
+
+    twist = rotations.multiply(f.foot_turns_of(pose), rotations.inverse(turns[0]))
+    turns[:] = f.yawed(turns, left * rotations.to_rotvec(twist)[:, 2])
+    turns *= np.where(dot(turns[0], f.foot_turns_of(pose)) < 0, -1, 1)[:, None]
+    fade(f.FOOT_TURNS, FOOT_FADE, FOOT_FADE)
+    fade(slice(f.BALLS.start + 2, f.BALLS.stop, 3), FOOT_FADE, FOOT_FADE)
+    balls[..., 2] = np.maximum(balls[..., 2], np.minimum(lowest, 0))
+    return rows
