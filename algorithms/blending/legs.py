@@ -4,18 +4,15 @@ import numpy as np
 
 from ..motion import ground
 from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, dot, ease, length, unit
+from ..motion.arrays import Array, dot, length
 from ..motion.footing import averaged, running
-from ..motion.ik import reach
+from ..motion.goals import Reach
+from ..motion.ik import solve
+from ..motion.ik_limbs import SLACK_SHARE
 from ..motion.kinematics import forward
 from ..motion.model import Motion
-from ..motion.resampling import blur
 
-SLACK_SHARE = 0.6  # of the way to a straight leg that a knee may be opened
 DIP_SECONDS = 0.08  # the blur on the lowering of the hips
-KNEE_SECONDS = 0.035  # the blur on the change of a nearly straight knee
-NEARLY_STRAIGHT = np.radians(20)  # from twice this bend, a knee is solved exactly
-CLEAR_CHANGE = np.radians(8)
 DEEPEST_DIP = 0.08  # sizes; beyond this a foot falls short instead
 
 
@@ -48,39 +45,6 @@ def place_feet(
     lowering = -dip[:, None] * up
     motion = ground.moved(motion, ground.travellers(motion, anatomy, anatomy.hips), up, 0, lowering)
 
-    tops = tops + lowering[:, None]
-    spans = present + _softened(length(ankles - tops) - present, slack)
-    spans = _with_calm_knees(spans, present, bones, freedom, motion.rate)
-    targets = tops + _resized(ankles - tops, spans, up)
-    for side, leg in enumerate(anatomy.legs):
-        turned = None if foot_rotations is None else foot_rotations[:, side]
-        motion = reach(motion, leg, targets[:, side], turned)
-    return motion
-
-
-def _resized(legs: Array, spans: Array, up: Array) -> Array:
-    """An upright leg gives way in height, where a millimetre does not show as slide."""
-    drop = -legs @ up
-    upright = ease(4 * drop / np.maximum(length(legs), 1e-30) - 2)
-    wanted = np.sqrt(np.maximum(spans**2 - dot(legs, legs) + drop**2, 0))
-    return unit(legs - (upright * (wanted - drop))[..., None] * up) * spans[..., None]
-
-
-def _with_calm_knees(
-    spans: Array, present: Array, bones: Array, freedom: Array | float, rate: float
-) -> Array:
-    """Near straight, a millimetre of reach is degrees of knee, so the knee's change is blurred."""
-    squares, product = (bones**2).sum(axis=2), np.maximum(2 * bones.prod(axis=2), 1e-30)
-    old, new = (np.arccos(np.clip((s**2 - squares) / product, -1, 1)) for s in (present, spans))
-    change, rounded = (blur(angles, KNEE_SECONDS * rate) for angles in (new - old, old))
-    # A capture's own corner at full stretch fits its own curve only, and goes as that changes.
-    calm = np.maximum(old + change + (rounded - old) * ease(np.abs(change) / CLEAR_CHANGE), 0)
-    straight = ease(2 - np.minimum(old, new) / NEARLY_STRAIGHT) * np.reshape(freedom, (-1, 1))
-    return np.sqrt(np.maximum(squares + product * np.cos(new + straight * (calm - new)), 0))
-
-
-def _softened(stretch: Array, slack: Array) -> Array:
-    """A leg's stretch as asked up to a point, and from there never quite to straight."""
-    free = SLACK_SHARE * slack
-    rest = np.maximum(slack - free, 1e-30) / 2
-    return np.where(stretch > free, free + rest * np.tanh((stretch - free) / rest), stretch)
+    turned = [None] * 2 if foot_rotations is None else foot_rotations.swapaxes(0, 1)
+    feet = zip(anatomy.legs, ankles.swapaxes(0, 1), turned, strict=True)
+    return solve(motion, [Reach(*foot, up=up, calm=freedom) for foot in feet])

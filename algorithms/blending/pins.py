@@ -3,14 +3,14 @@
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, ease, length, runs, unit
+from ..motion.arrays import Array, length, runs, unit
 from ..motion.footing import running
+from ..motion.release import released
 from ..motion.resampling import blur
 
 RELEASE = 0.25  # seconds in which a free foot returns to its own path
 RISE_RELEASE = 0.15  # the same for its height, so that it clears the floor in time
 ROLL_RELEASE = 0.15  # the same for its angle, once the heel or the toe has lifted
-BRAKE = 0.6  # the share of a release in which the foot takes up its own velocity
 LARGEST_TWIST = 0.3  # radians; a foot that turns further while planted is pivoting
 SAME_FLOOR = 0.05  # sizes within which two steps are on one floor
 SINK = 0.006  # sizes by which a step may be lower than the floor, as soles give
@@ -69,27 +69,6 @@ def pivot_steps(points: Array, planted: Array, heel_to_ankle: Array) -> Array:
     held = planted[1:] & planted[:-1]
     on_heel = ~held[:, 1] & (planted[1:, 0] | planted[:-1, 0])
     return np.where(on_heel[:, None], steps[:, 0], steps[:, 1])
-
-
-def released(values: Array, known: Array, samples: float) -> Array:
-    """Continues the known stretches of (frames, 3), slope included, to zero within `samples`."""
-    result = np.where(known[:, None], values, 0.0)
-    for first, stop in runs(~known):
-        bridged = first > 0 and stop < len(known)
-        span = min(samples, stop - first + 1) if bridged else samples
-        for edge, outward in ((first - 1, 1), (stop, -1)):
-            if 0 <= edge < len(known):
-                inner = edge - outward
-                sloped = 0 <= inner < len(known) and known[inner]
-                slope = values[edge] - values[inner] if sloped else 0.0
-                count = np.arange(1, min(int(span), stop - first) + 1)
-                t = (count / span)[:, None]
-                brake = (count * np.maximum(1 - count / min(span, samples * BRAKE), 0) ** 2)[
-                    :, None
-                ]
-                decay = (1 - ease(t)) * values[edge] + brake * slope
-                result[edge + outward * count] += decay
-    return result
 
 
 def _held_flat(along: Array, flat: Array, rate: float) -> Array:

@@ -8,15 +8,18 @@ miss of one size (or radian) costs as much as turning a limb's joint by one radi
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from .arrays import Array
 from .kinematics import Poses
+from .limbs import Limb
+from .model import Skeleton
 
 FIRM = 100.0  # the weight of a goal that is to be met to a fraction of a millimetre
 GIVE = 0.02
+END_LEVER = 0.15  # sizes that a foot's or a hand's tip moves when it is turned by a radian
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,3 +91,29 @@ class Clearance:
 
 
 Goal = Position | Orientation | Clearance
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """A limb's ankle or wrist is at `targets` (frames, 3), turned as in `rotations` (frames, 4).
+
+    Where its weight is `FIRM` or more, the limb is closed after the search. That looks at
+    neighbouring frames, so they must be consecutive.
+    """
+
+    limb: Limb
+    targets: Array
+    rotations: Array | None = None
+    weights: Array | float = FIRM
+    give: float = GIVE
+    up: Array = field(default_factory=lambda: np.zeros(3))  # a short leg gives way along this
+    calm: Array | float = 1.0  # from 0 to 1: how much a nearly straight joint's change is blurred
+
+    def parts(self, skeleton: Skeleton) -> list[Goal]:
+        """The goals that stand for it in the search."""
+        lower, end = self.limb.lower, self.limb.end
+        point = Point.on(lower, skeleton.tips[lower]) if end is None else Point.on(end)
+        place = Position(point, self.targets, self.weights, self.give)
+        if end is None or self.rotations is None:
+            return [place]
+        return [place, Orientation(end, self.rotations, END_LEVER * self.weights)]

@@ -9,6 +9,7 @@ from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
 from smooth_and_segment.algorithms.motion.arrays import dot, length, unit
 from smooth_and_segment.algorithms.motion.ik import reach
+from smooth_and_segment.algorithms.motion.joints import DEEPEST_BEND
 from smooth_and_segment.algorithms.motion.kinematics import forward, world_rotations
 from smooth_and_segment.algorithms.motion.limbs import Limb
 from smooth_and_segment.algorithms.motion.model import Motion, Skeleton
@@ -126,7 +127,7 @@ def test_the_limb_stops_short_of_a_target_out_of_reach():
     hip = joints(motion)[0]
     far, near = joints(reach(motion, LEG, hip + np.array([3 * Y, 0 * Y])))[2] - hip
     assert np.allclose(far, 0.85 * Y)
-    assert length(near) < 0.1
+    assert length(near) == pytest.approx(np.sqrt(0.45**2 + 0.4**2 + 0.36 * np.cos(DEEPEST_BEND)))
 
 
 def test_a_real_walk_keeps_its_knees_smooth():

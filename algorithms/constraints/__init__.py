@@ -1,0 +1,1 @@
+"""Fitting a motion to the scene: motion warping, goals over time, and jumps."""
