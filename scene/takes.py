@@ -198,9 +198,10 @@ def _same_rig(a: Rig, b: Rig) -> bool:
 
 def fingerprint(slot: Slot, rig: Rig, timing: Timing, curves: Curves) -> str:
     """Changes when the action is edited. `curves` spares reading the modelled ones again."""
-    digest = hashlib.sha1(repr((round(timing.first, 2), timing.count)).encode())
+    digest = hashlib.sha1(f"{timing.first:.2f} {timing.count}".encode())
     for channel in sorted(curves):
-        digest.update(rig.path(channel).encode() + curves[channel].astype(np.float32).tobytes())
+        stored = curves[channel].astype(np.float32) + 0  # a held zero does not keep its sign
+        digest.update(rig.path(channel).encode() + stored.tobytes())
     for curve in split_curves(slot, rig)[1]:
         digest.update(curve.data_path.encode() + keys.read_keys(curve).tobytes())
     modifiers = sum(len(curve.modifiers) for curve in slot.curves())
