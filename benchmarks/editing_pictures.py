@@ -126,9 +126,8 @@ def equalizing(captures: Path) -> None:
         result = Played.now()
         sheet(left, name, at_seconds(result, moments))
         for label, colour, take in (("source", "0.6", source), (name, SIDES[0], result)):
-            plot(right, take, np.gradient(ahead(take, hand)) * motion.rate, label, colour)
-        right.set_ylabel("hand's swing, m/s")
-    grid[0, 1].legend(frameon=False)
+            plot(right, take, ahead(take, hand), label, colour)
+        right.set_ylabel("hand ahead, m; grey before")
     save(figure, "equalize")
 
 

@@ -109,8 +109,19 @@ class Family:
 
         first, start = self.members[0], self.positions[0, :1]
         heading = interpolate(first.heading, start) + mix([m.heading for m in self.members])
+        if self.is_cyclic:
+            sways = self._opening_sways()
+            heading = heading + weights[:, 0] @ sways - sways[0]
         path = walked(mix([m.way for m in self.members]), heading, first.origin)
         return Course(weights, phases, positions, path, heading)
+
+    def _opening_sways(self) -> Array:
+        """How far each loop starts turned from its usual heading."""
+        sways = []
+        for member, (start, end) in zip(self.members, self.positions[:, [0, -1]], strict=True):
+            heading = interpolate(member.heading, np.linspace(start, end, self.positions.shape[1]))
+            sways.append((heading[0] + heading[-1]) / 2 - heading.mean())
+        return np.array(sways)
 
     def poses(self, course: Course, at: slice = slice(None)) -> Motion:
         """Some samples of the mix, with the travel on the hips and the feet as they come."""

@@ -13,7 +13,9 @@ from ..motion.model import OBJECT, Motion
 from .bands import mean_turn
 
 LOPSIDED = 0.15  # of the limbs' extent, from which a rest pose is not symmetric
-AGREE = np.cos(np.radians(40))  # directions further apart are not each other's image
+AGREE = np.radians(40)  # directions further apart are not each other's image
+ODD_ONE = np.radians(15)  # nor are those that agree so much worse than their best sibling
+TAIL_SHARE = 0.05  # an FBX file's tails point anywhere, so they only settle ties
 PRIOR = 1e-3  # the weight of the neutral pose, which settles only what the joints leave open
 
 
@@ -80,9 +82,8 @@ def _twins(poses: Poses, mirror: Array, known: dict[int, int]) -> dict[int, int]
     children = skeleton.children()
     counts = [len(skeleton.subtree(bone)) for bone in range(len(skeleton))]
     # Each bone's head, and the middle of all that hangs from it, as seen from its parent.
-    middles = np.array(
-        [poses.tails()[0, skeleton.subtree(b)].mean(axis=0) for b in range(len(heads))]
-    )
+    points = heads + TAIL_SHARE * (poses.tails()[0] - heads)
+    middles = np.array([points[skeleton.subtree(b)].mean(axis=0) for b in range(len(heads))])
     marks = np.stack([heads, middles], axis=1) - heads[list(skeleton.parents), None]
     extent = max(length(marks[1:]).max(), 1e-30)
 
@@ -104,7 +105,8 @@ def _twins(poses: Poses, mirror: Array, known: dict[int, int]) -> dict[int, int]
 
 def _fitted(flip: Array, ours: Array, theirs: Array) -> Array:
     """The reflection near `flip` that best takes our offsets to theirs (Kabsch)."""
-    agree = dot(unit(ours @ flip.T), unit(theirs)) > AGREE
+    angles = np.arccos(np.clip(dot(unit(ours @ flip.T), unit(theirs)), -1, 1))
+    agree = angles < min(AGREE, angles.min() + ODD_ONE)
     products = theirs[agree].T @ ours[agree]
     left, _, right = np.linalg.svd(products / max(np.abs(products).max(), 1e-30) + PRIOR * flip)
     return left @ np.diag([1, 1, -np.linalg.det(left @ right)]) @ right

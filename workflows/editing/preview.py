@@ -13,8 +13,9 @@ from bpy.types import Object, Scene
 
 from ...algorithms.editing.blend import Course, Family
 from ...algorithms.motion.arrays import Array
+from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.progress import Progress, silent
-from ...scene import records, sliders, writing
+from ...scene import records, sliders, takes, writing
 from ...scene.rig import Channel, Rig
 from ...scene.slots import Slot
 from ...scene.takes import Take
@@ -94,12 +95,24 @@ def start(armature: Object, verb: Verb) -> Job[Outcome]:
 
 
 def stop(armature: Object) -> Outcome:
+    warnings: tuple[str, ...] = ()
     if slot := stand_in(armature):
         before = PLAYED_BEFORE.get(slot)
         writing.activate(armature, Slot.find(before, armature) if before else None)
-        bpy.data.actions.remove(slot.action)
+        if slot.action.users > 1 or not _is_unedited(armature, slot):
+            IS_STAND_IN.set(slot, None)
+            warnings = (f'"{slot.name}" is kept, since it has been edited or is in use',)
+        else:
+            bpy.data.actions.remove(slot.action)
     forget()
-    return Outcome("The preview has ended")
+    return Outcome("The preview has ended", warnings)
+
+
+def _is_unedited(armature: Object, slot: Slot) -> bool:
+    try:
+        return takes.is_unedited(takes.read_take(armature, slot))
+    except UserError:  # its keys have been deleted
+        return True
 
 
 def ending(armature: Object, job: Job[Outcome]) -> Job[Outcome]:
