@@ -12,14 +12,11 @@ from ..motion.model import OBJECT, Motion
 from .body import Body
 from .t_pose import X, Z, t_pose
 
-NATURAL_TILT = np.radians(5)  # of a foot that stands
+FLAT_FOOT = np.radians((-5, 45))  # how steeply the way from the ankle to the ball may fall
 
 
-def turns_from_t_pose(motion: Motion, poses: Poses, body: Body, flat: Array) -> Array:
-    """(frames, bones, 4), in the world. Limbs point exactly from joint to joint.
-
-    `flat` (frames, 2) tells when each foot stands on both heel and toe.
-    """
+def turns_from_t_pose(motion: Motion, poses: Poses, body: Body) -> Array:
+    """(frames, bones, 4), in the world. Limbs point exactly from joint to joint."""
     turns = rotations.multiply(world_rotations(motion), rotations.inverse(t_pose(body)))
     anatomy = body.anatomy
     for limb, way in zip((*anatomy.legs, *anatomy.arms), (-Z, -Z, X, -X), strict=False):
@@ -27,20 +24,31 @@ def turns_from_t_pose(motion: Motion, poses: Poses, body: Body, flat: Array) -> 
         true = np.diff(limb.points(poses)[:, :3], axis=1)
         swing = rotations.between(rotations.rotate(turns[:, bones], way), true)
         turns[:, bones] = rotations.multiply(swing, turns[:, bones])
-    for leg, frames in zip(anatomy.legs, flat.T, strict=True):
-        if leg.end is not None and frames.any():
-            foot = body.skeleton.subtree(leg.end)
-            turns[:, foot] = rotations.multiply(
-                turns[:, foot], _tilt(turns[frames, leg.end], anatomy.up)
-            )
     return turns
 
 
-def _tilt(turns: Array, up: Array) -> Array:
-    """Not every rest pose has its feet flat. This is how far a standing foot shows it to be off."""
-    usual = np.median(rotations.rotate(rotations.inverse(turns), up), axis=0)
-    tilt = rotations.to_rotvec(rotations.between(Z, usual))
-    return rotations.from_rotvec(unit(tilt) * max(length(tilt) - NATURAL_TILT, 0))
+def with_flat_feet(turns: Array, source: Body, target: Body, flat: Array) -> Array:
+    """Where the source's reference pose does not show a flat foot, its standing foot does.
+
+    `flat` (frames, 2) tells when each foot stands on both heel and toe.
+    """
+    turns = turns.copy()
+    for side, (leg, frames) in enumerate(zip(source.anatomy.legs, flat.T, strict=True)):
+        theirs, ours = _foot_pitch(source, side), _foot_pitch(target, side)
+        is_shown = source.is_at_rest and FLAT_FOOT[0] < theirs < FLAT_FOOT[1]
+        if leg.end is not None and frames.any() and not is_shown:
+            ups = rotations.rotate(rotations.inverse(turns[frames, leg.end]), source.anatomy.up)
+            tilt = rotations.to_rotvec(rotations.between(Z, np.median(ups, axis=0)))
+            # A target whose foot rests as the source's does is off by as much, and needs none.
+            tilt = unit(tilt) * min(length(tilt), abs(theirs - ours))
+            foot = source.skeleton.subtree(leg.end)
+            turns[:, foot] = rotations.multiply(turns[:, foot], rotations.from_rotvec(tilt))
+    return turns
+
+
+def _foot_pitch(body: Body, side: int) -> float:
+    ankle, ball = body.anatomy.legs[side].points(body.poses)[0, 2:] @ body.frame.T
+    return float(np.arctan2(ankle[2] - ball[2], length((ball - ankle)[:2])))
 
 
 def with_turns(

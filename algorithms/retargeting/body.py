@@ -64,6 +64,10 @@ class Body:
     def skeleton(self) -> Skeleton:
         return self.reference.skeleton
 
+    @property
+    def is_at_rest(self) -> bool:
+        return bool((self.reference.rotations[0, 1:] == rotations.IDENTITY).all())
+
     @cached_property
     def poses(self) -> Poses:
         return forward(self.reference)

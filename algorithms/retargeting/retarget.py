@@ -14,7 +14,7 @@ from ..motion.kinematics import forward
 from ..motion.limbs import Limb
 from ..motion.model import OBJECT, Motion, Skeleton, concatenate
 from ..motion.progress import Progress, silent, stage
-from .angles import turns_from_t_pose, with_turns
+from .angles import turns_from_t_pose, with_flat_feet, with_turns
 from .body import Body, centre, is_a_pose
 from .bone_map import BoneMap, automatic_map
 from .feet import Footprints, keep_feet
@@ -90,7 +90,7 @@ def retarget(
     up = source.anatomy.up if source.anatomy.up @ target.anatomy.up > 0.5 else Z_UP
     anatomy, scaling = replace(target.anatomy, up=up), Scaling.between(motion, source, target, up)
     poses = forward(motion)
-    turns = turns_from_t_pose(motion, poses, source, planted.all(axis=2))
+    turns = with_flat_feet(turns_from_t_pose(motion, poses, source), source, target, planted.all(2))
     progress(0.2)
     result = with_turns(rotations.multiply(scaling.upright, turns), source, target, pairs, motion)
     progress(0.3)

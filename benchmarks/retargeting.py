@@ -1,0 +1,189 @@
+"""Retargeting raw captures, beside a plain copy of rotations, as Blender plays the results."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import addon_utils
+import bpy
+import numpy as np
+import playback
+from bpy.types import Object
+
+from ..algorithms.motion.anatomy import find_anatomy
+from ..algorithms.motion.arrays import Array, dot, length, unit
+from ..algorithms.motion.model import Motion
+from ..scene.armatures import build_armature, select_only
+from ..workflows.retargeting.retarget import match_bones
+from .common import load, print_table
+from .editing_playback import Played, addon, ops, walk
+from .in_blender import empty_scene, staged
+
+WALKS = ("16_15", "16_17", "16_21", "16_32", "16_47", "16_35")  # the last one is a run
+OTHER = "actions/143_32.bvh"  # 43 joints
+RIGIFY_LIMBS = (("thigh", "shin", "foot"), ("upper_arm", "forearm", "hand"))
+
+
+def with_legs(motion: Motion, factor: float) -> Object:
+    """A new armature without an action, whose thighs and shins are that much longer."""
+    skeleton = motion.skeleton
+    offsets, tips = skeleton.rest_offsets.copy(), skeleton.tips.copy()
+    for leg in find_anatomy(motion).legs:
+        offsets[[leg.lower, leg.end or leg.lower]] *= factor
+        tips[[leg.upper, leg.lower]] *= factor
+    return build_armature(replace(skeleton, rest_offsets=offsets, tips=tips), "Target")[0]
+
+
+def character(path: Path) -> Any:
+    """The file's armature at rest, without its animation."""
+    ops.import_capture(filepath=str(path))
+    armature: Any = bpy.context.object
+    armature.animation_data_clear()
+    for bone in armature.pose.bones:
+        bone.matrix_basis.identity()
+    return armature
+
+
+def rigify_human() -> Any:
+    operators: Any = bpy.ops
+    addon_utils.enable("rigify", default_set=True)
+    operators.object.armature_human_metarig_add()
+    operators.pose.rigify_generate()
+    operators.object.mode_set(mode="OBJECT")
+    return bpy.context.object
+
+
+def retarget(source: Object, target: Object) -> None:
+    select_only([source])
+    ops.retarget(target=target.name)
+    select_only([target])
+
+
+def copy_rotations(source: Any, target: Any) -> None:
+    """Copy Rotation on every matched bone and Copy Location on the hips, then Bake Action."""
+    pairs = [pair for pair in match_bones(source, target, {}).run().bone_map.items() if pair[1]]
+    for kind, chosen in (("COPY_ROTATION", pairs), ("COPY_LOCATION", pairs[:1])):
+        for own, other in chosen:
+            constraint = target.pose.bones[own].constraints.new(kind)
+            constraint.target, constraint.subtarget = source, other
+    select_only([target])
+    first, last = map(round, source.animation_data.action.frame_range)
+    bpy.ops.nla.bake(
+        frame_start=first,
+        frame_end=last,
+        only_selected=False,
+        visual_keying=True,
+        clear_constraints=True,
+        bake_types={"POSE"},
+    )
+
+
+METHODS = (retarget, copy_rotations)
+
+
+def limbs(take: Played) -> Array:
+    """(frames, 4, 3, 3): the three main joints of each limb."""
+    chosen = (*take.anatomy.legs, *take.anatomy.arms)
+    bones = [[limb.upper, limb.lower, limb.end or 0] for limb in chosen]
+    return take.points[:, np.array(bones) - 1]
+
+
+def degrees_apart(a: Array, b: Array) -> float:
+    """Between the thighs, shins, upper arms and forearms, on average."""
+    cosines = dot(*(unit(np.diff(joints, axis=2)) for joints in (a, b)))
+    return float(np.degrees(np.arccos(np.clip(cosines, -1, 1))).mean())
+
+
+def off_the_floor(take: Played, source: Played) -> float:
+    """Millimetres by which the feet stand higher than the source's."""
+    ours, theirs = (np.median(each.feet()[..., 2].min(axis=1)) for each in (take, source))
+    return float(1000 * (ours - theirs))
+
+
+def other_skeletons(captures: Path) -> None:
+    rows = []
+    for path in (OTHER, "exporters/cesium_man.glb"):
+        for name in WALKS:
+            row: list[object] = [Path(path).stem, name]
+            for method in METHODS:
+                source = staged(walk(captures, name))
+                before = Played.now()
+                method(source, character(captures / path))
+                after = Played.now()
+                row += [degrees_apart(limbs(before), limbs(after)), after.slide() / before.slide()]
+            rows.append(row)
+    header = ["target", "take", "degrees", "slide", "plain copy: degrees", "slide"]
+    print_table("Limb directions, and slide over the source's", header, rows)
+
+
+def other_legs(captures: Path) -> None:
+    rows = []
+    for factor in (0.7, 1.3):
+        for name in WALKS:
+            motion = walk(captures, name)
+            row: list[object] = [f"{factor:.0%}", name]
+            for method in METHODS:
+                source = staged(motion)
+                before = Played.now()
+                method(source, with_legs(motion, factor))
+                after = Played.now()
+                row += [after.slide() / before.slide(), after.pop() / before.pop()]
+                row.append(round(off_the_floor(after, before)))
+            rows.append(row)
+    header = ["legs", "take", "slide", "pop", "mm off the floor", "plain copy: slide", "pop", "mm"]
+    print_table("Other legs: slide and pop over the source's", header, rows)
+
+
+def there_and_back(captures: Path) -> None:
+    rows = []
+    for way in (OTHER, 0.7, 1.3):
+        for name in WALKS:
+            motion = walk(captures, name)
+            source = staged(motion)
+            before = Played.now()
+            other = character(captures / way) if isinstance(way, str) else with_legs(motion, way)
+            retarget(source, other)
+            retarget(other, with_legs(motion, 1))
+            apart = 100 * length(Played.now().points - before.points) / before.anatomy.size
+            rows.append([way, name, float(apart.mean()), float(apart.mean(axis=0).max())])
+    header = ["by way of", "take", "mean", "worst joint"]
+    print_table("There and back, in percent of the size", header, rows)
+
+
+def rigify(captures: Path) -> None:
+    source = staged(load(captures / "actions" / "13_17.bvh").cut(0, 1200, 4))
+    before, rig = Played.now(), rigify_human()
+    retarget(source, rig)
+    names = [[f"DEF-{bone}.{side}" for bone in limb] for limb in RIGIFY_LIMBS for side in "LR"]
+    bones = np.vectorize(rig.pose.bones.find)(names)
+    shown = []
+    for switch in (0.0, 1.0):
+        for bone in rig.pose.bones:
+            if "IK_FK" in bone:
+                bone["IK_FK"] = switch
+        rig.update_tag()
+        shown.append(playback.sample(rig, range(1, len(before.motion) + 1))[:, bones])
+    row = [degrees_apart(limbs(before), each) for each in shown]
+    row.append(1000 * float(length(shown[0] - shown[1]).max()))
+    header = ["degrees with IK", "with FK", "most mm between the two"]
+    print_table("Boxing on the deform bones of a Rigify human", header, [row])
+
+
+def speed(captures: Path) -> None:
+    times = []
+    for method in METHODS:
+        empty_scene()
+        ops.import_capture(filepath=str(captures / "takes" / "86_02.bvh"))
+        source: Any = bpy.context.object
+        target, started = character(captures / OTHER), time.process_time()
+        method(source, target)
+        times.append(time.process_time() - started)
+    header = ["Retarget", "constraints and Bake Action", "ratio"]
+    print_table("86_02 to 43 joints, seconds of CPU", header, [[*times, times[1] / times[0]]])
+
+
+def run(captures: Path) -> None:
+    with addon():
+        for figure in (other_skeletons, other_legs, there_and_back, speed, rigify):
+            figure(captures)
