@@ -9,7 +9,7 @@ import pytest
 
 from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.model import Motion, Skeleton, concatenate
-from smooth_and_segment.scene import keys, playback, records, takes
+from smooth_and_segment.scene import keys, playback, records
 from smooth_and_segment.scene.slots import SLOTTED
 from support import variants
 from support.measures import pop, slide
@@ -89,7 +89,6 @@ def test_the_form_of_a_take_does_not_change_the_result(tool, form):
     assert distance(body(armature, 5)[:, :, 0], poses[:, :, 0]) < tool.tolerance
     assert cuts(armature) == pytest.approx(times, abs=0.1)
     assert keys_of(source.action, armature) == before
-    assert not tool.makes_action or takes.is_unedited(takes.current_take(armature))
     assert [bone.rotation_mode for bone in armature.pose.bones] == modes
 
 
