@@ -95,6 +95,11 @@ def degrees_apart(a: Array, b: Array) -> float:
     return float(np.degrees(np.arccos(np.clip(cosines, -1, 1))).mean())
 
 
+def ankle_slide(take: Played) -> float:
+    """Not every skeleton has toes."""
+    return float(playback.slide(limbs(take)[:, :2, 2], take.motion.rate, take.anatomy.size))
+
+
 def off_the_floor(take: Played, source: Played) -> float:
     """Millimetres by which the feet stand higher than the source's."""
     ours, theirs = (np.median(each.feet()[..., 2].min(axis=1)) for each in (take, source))
@@ -111,10 +116,13 @@ def other_skeletons(captures: Path) -> None:
                 before = Played.now()
                 method(source, character(captures / path))
                 after = Played.now()
-                row += [degrees_apart(limbs(before), limbs(after)), after.slide() / before.slide()]
+                row += [
+                    degrees_apart(limbs(before), limbs(after)),
+                    ankle_slide(after) / ankle_slide(before),
+                ]
             rows.append(row)
     header = ["target", "take", "degrees", "slide", "plain copy: degrees", "slide"]
-    print_table("Limb directions, and slide over the source's", header, rows)
+    print_table("Limb directions, and the ankles' slide over the source's", header, rows)
 
 
 def other_legs(captures: Path) -> None:

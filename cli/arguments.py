@@ -11,6 +11,7 @@ from ..algorithms.motion import limits
 from ..algorithms.motion.errors import UserError
 from ..workflows import settings
 from ..workflows.presets import read_preset
+from ..workflows.retargeting.maps import read_map
 from . import flags, planning
 from .tasks import DEMO, Recipe, Task
 
@@ -33,9 +34,10 @@ def parse(words: Sequence[str]) -> Request:
     if not given.out:
         raise UserError("Give a folder for the results with --out; see --help")
     recipe, factor, out = _recipe(given), _limits(given), _absolute(given.out)
-    sources = {DEMO: None} if given.demo else planning.name_inputs([*_paths(given.inputs)], out)
+    character, inputs = _character(given), [*_paths(given.inputs)]
+    sources = {DEMO: None} if given.demo else planning.name_inputs(inputs, out, character)
     tasks = [Task(path, out, name, recipe, factor, given.timeout) for name, path in sources.items()]
-    planning.protect_inputs(tasks, [given.preset] if given.preset else [])
+    planning.protect_inputs(tasks, [p for p in (given.preset, given.bone_map, character) if p])
     if given.only is not None and not (tasks := [t for t in tasks if t.name == given.only]):
         raise UserError(f'No input has the name "{given.only}": choose a line of --list')
     is_whole, notes = given.only is None, tuple(_idle_flags(given, recipe))
@@ -58,6 +60,20 @@ def _paths(inputs: Sequence[str]) -> Iterator[Path]:
         is_pattern = ("*" in text or "?" in text) and not os.path.lexists(text)
         matches = sorted(glob.glob(text)) if is_pattern else []  # noqa: PTH207
         yield from map(_absolute, matches or [text])
+
+
+def _character(given: Namespace) -> Path | None:
+    if given.retarget is None:
+        if given.bone_map:
+            raise UserError("--bone-map needs a character: give its file with --retarget")
+        return None
+    path = _absolute(given.retarget)
+    if path.suffix.lower() not in planning.SUFFIXES or not os.path.isfile(path):  # noqa: PTH113
+        raise UserError(
+            f'There is no character "{given.retarget}": give --retarget a file ending in '
+            + " ".join(planning.SUFFIXES)
+        )
+    return path
 
 
 def _limits(given: Namespace) -> float:
@@ -97,6 +113,8 @@ def _recipe(given: Namespace) -> Recipe:
         fps=given.fps,
         clips=given.clips,
         life_size=given.life_size,
+        retarget=str(character) if (character := _character(given)) else None,
+        bone_map=read_map(given.bone_map) if given.bone_map else {},
     )
 
 

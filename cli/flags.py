@@ -20,6 +20,7 @@ examples:
   {PROGRAM} walk.bvh --out out --steps smooth --format bvh --strength 2
   {PROGRAM} shoot --out clean --jobs 4 --format fbx --fps 30 --clips
   {PROGRAM} shoot --out clean --preset suit.json --lock-feet
+  {PROGRAM} shoot --out hero --retarget hero.blend --format glb
   blender -b --python batch.py -- shoot --out clean
 
 Open index.html in the output folder to see which takes need a look.
@@ -117,6 +118,8 @@ def _add_main(add: Callable[..., object]) -> None:
         help="The rate of BVH, FBX and glTF results (default: the input's)",
     )
     add("--clips", action="store_true", help="Also write one file for each behaviour")
+    add("--retarget", metavar="RIG", help="Give every take to the character in this file")
+    add("--bone-map", type=Path, metavar="FILE", help="A bone map preset for --retarget")
     add("--preset", type=Path, metavar="FILE", help="Settings from the panel; flags override them")
     add(
         "--life-size",

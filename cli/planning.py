@@ -13,12 +13,13 @@ from .tasks import Task
 SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf", ".blend")
 
 
-def name_inputs(inputs: Sequence[Path], out: Path) -> dict[str, Path]:
+def name_inputs(inputs: Sequence[Path], out: Path, character: Path | None) -> dict[str, Path]:
     """Each capture by the name of its outputs, which mirrors its place in its folder."""
     found: dict[Path, tuple[Path, PurePosixPath]] = {}
     for given in inputs:
         for path, place in _captures(given, out):
-            found.setdefault(path.parent.resolve() / path.name, (path, place))
+            if path == given or not character or _identity(path) != _identity(character):
+                found.setdefault(path.parent.resolve() / path.name, (path, place))
     if not found:
         raise UserError(f"The folders hold no capture: give files ending in {' '.join(SUFFIXES)}")
     rivals = defaultdict(list)

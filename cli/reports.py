@@ -25,10 +25,10 @@ def version() -> str:
 
 
 def fingerprint(task: Task) -> str:
-    """Of the input's content, the recipe and our version. Empty if the input cannot be read."""
+    """Of the input, the character, the recipe and our version. Empty if a file cannot be read."""
     digest = hashlib.sha256(json.dumps([version(), asdict(task.recipe)], sort_keys=True).encode())
     try:
-        for path in _files_of(task.source) if task.source else ():
+        for path in (p for file in (task.source, task.character) if file for p in _files_of(file)):
             if not path.is_file() or path.stat().st_size > limits.FILE_SIZE.most * task.limits:
                 return ""
             with path.open("rb") as file:

@@ -26,6 +26,8 @@ class Recipe:
     fps: float | None
     clips: bool
     life_size: bool
+    retarget: str | None  # the character's file
+    bone_map: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,10 @@ class Task:
     @property
     def source_name(self) -> str:
         return self.source.name if self.source else DEMO
+
+    @property
+    def character(self) -> Path | None:
+        return Path(self.recipe.retarget) if self.recipe.retarget else None
 
     def output(self, suffix: str) -> Path:
         return self.out / f"{self.name}.{suffix}"

@@ -8,10 +8,13 @@ from bpy.types import Object
 
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.progress import Progress, stage
+from ..scene import takes
+from ..scene.rigify import is_generated
 from ..workflows import exporting, shoot
 from ..workflows.clean_up import CleanedUp, clean_up
 from ..workflows.clips import ClipSettings, make_clips
 from ..workflows.files import safe_names
+from ..workflows.retargeting.characters import clean_up_for
 from ..workflows.settings import CLIP_OPTIONS, settings_from
 from . import findings, preview, reports
 from .tasks import Result, Task
@@ -25,7 +28,13 @@ def process(task: Task, progress: Progress) -> Result:
     imported = shoot.open_capture(task.source, recipe.life_size, stage(progress, 0, OPENED))
     armature = imported.armature
     settings = settings_from(recipe.settings, recipe.steps, frozenset(recipe.bones))
-    cleaned = clean_up(armature, settings).run(stage(progress, OPENED, CLEANED))
+    cleaning = stage(progress, OPENED, CLEANED)
+    if task.character:
+        armature, cleaned = clean_up_for(
+            armature, task.character, recipe.bone_map, settings, recipe.clips, cleaning
+        )
+    else:
+        cleaned = clean_up(armature, settings).run(cleaning)
     warnings = [*imported.warnings, *cleaned.warnings, *_missing_bones(task, cleaned)]
     writing = stage(progress, CLEANED, 1)
     clips: tuple[str, ...] = ()
@@ -34,6 +43,8 @@ def process(task: Task, progress: Progress) -> Result:
             cut = clean_up(armature, replace(settings, steps=frozenset({"segment"})))
             cleaned = replace(cleaned, segmentation=cut.run(stage(writing, 0, 0)).segmentation)
         wanted = ClipSettings(**{name: bool(recipe.settings[name]) for name in CLIP_OPTIONS})
+        if wanted.to_origin and task.character and is_generated(armature):
+            raise UserError("The clips of a Rigify rig cannot be moved: leave out --to-origin")
         clips = make_clips(armature, wanted).run(stage(writing, 0, 0)).names
 
     outputs, of_files = _write_all(task, armature, cleaned, clips, writing)
@@ -70,5 +81,6 @@ def _write_all(
         elif name:
             shoot.save_clip(armature, name, path)
         else:
-            shoot.save_blend(armature, cleaned.after, cleaned.before.timing, path)
+            shown = takes.current_take(armature).motion if task.character else cleaned.after
+            shoot.save_blend(armature, shown, cleaned.before.timing, path)
     return [path for path, _ in files], warnings

@@ -40,7 +40,8 @@ def _originals(armature: Object) -> dict[str, str]:
             found[control] = bone.name
     for control in {"neck", "head"} & set(bones.keys()):
         there = [b for b in originals if _meet(b.head_local, bones[control].head_local, b)]
-        found |= {control: bone.name for bone in sorted(there, key=_depth)[:1]}
+        if there:
+            found[control] = min(there, key=_depth).name
     return {
         control: name
         for control, name in found.items()

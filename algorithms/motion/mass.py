@@ -7,6 +7,7 @@ import numpy as np
 
 from .anatomy import Anatomy
 from .arrays import Array, length
+from .goals import Point
 from .kinematics import Poses, forward
 from .model import Motion
 
@@ -24,10 +25,15 @@ def mass_shares(anatomy: Anatomy) -> Array:
     return shares / shares.sum()
 
 
+def mass_point(anatomy: Anatomy) -> Point:
+    shares = mass_shares(anatomy)
+    bones, on_tail = np.nonzero(shares)
+    return Point(bones, anatomy.skeleton.tips[bones] * on_tail[:, None], shares[bones, on_tail])
+
+
 def centre_of_mass(poses: Poses, anatomy: Anatomy) -> Array:
     """(frames, 3), in the world."""
-    heads, tails = mass_shares(anatomy).T
-    return heads @ poses.heads + tails @ poses.tails()
+    return mass_point(anatomy).path(poses)
 
 
 def _of_biped(rest: Poses, anatomy: Anatomy) -> Array:

@@ -4,11 +4,11 @@ import numpy as np
 
 from .arrays import Array, ease, runs
 
-BRAKE = 0.6  # the share of a release in which the foot takes up its own velocity
+BRAKE = 0.6  # the share of a release in which a limb takes up its own velocity
 
 
 def released(values: Array, known: Array, samples: float) -> Array:
-    """Continues the known stretches of (frames, 3), slope included, to zero within `samples`."""
+    """Continues the known stretches of (frames, n), slope included, to zero within `samples`."""
     result = np.where(known[:, None], values, 0.0)
     for first, stop in runs(~known):
         bridged = first > 0 and stop < len(known)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -60,7 +61,7 @@ def with_turns(
     skeleton, stance = target.skeleton, t_pose(target)
     motion = target.reference.map(lambda values: np.repeat(values, len(turns), axis=0))
     world = {OBJECT: world_rotations(target.reference)[:, OBJECT]}
-    for bone in sorted({above for bone in wanted for above in skeleton.chain(bone)[1:]}):
+    for bone in sorted({above for below in wanted for above in skeleton.chain(below)[1:]}):
         rest = rotations.multiply(world[skeleton.parents[bone]], skeleton.rest_rotations[bone])
         if bone in wanted:
             turned = rotations.multiply(wanted[bone], stance[bone])
@@ -77,7 +78,7 @@ def _along_the_trunk(
     """Bones of the spine and neck that follow no bone share the bend between those that do."""
     anatomy, shared = target.anatomy, {}
     trunk = [b for b in target.skeleton.chain(anatomy.head or anatomy.chest or 0) if b in pairs]
-    for top, end in zip(trunk, trunk[1:], strict=False):
+    for top, end in pairwise(trunk):
         own = target.between(top, end)
         other = source.between(pairs[top], pairs[end])
         if own:

@@ -33,9 +33,17 @@ class Footprints:
         span = slice(first, stop)
         return Footprints(self.points[span], self.levels[span], self.planted[span], self.scale)
 
+    def repeated(self, samples: Array) -> Footprints:
+        """Those of a loop, for the `samples` of several cycles."""
+        cycles = np.arange(len(samples)) // (len(self.points) - 1)
+        points = self.points[samples] + cycles[:, None, None, None] * (
+            self.points[-1] - self.points[0]
+        )
+        return Footprints(points, self.levels[samples], self.planted[samples], self.scale)
+
 
 def keep_feet(motion: Motion, anatomy: Anatomy, soles: Soles, footprints: Footprints) -> Motion:
-    """Each planted foot is as high and as still as the source's, and as near its angles as may be."""
+    """Each planted foot is as high and as still as the source's, with the least change."""
     prints, levels, planted = footprints.points, footprints.levels, footprints.planted
     stance = planted.any(axis=2)
     if len(motion) < 3 or not stance.any():

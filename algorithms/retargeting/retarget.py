@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..blending.cycles import closed, cyclically, is_loop
 from ..motion import ground, rotations
-from ..motion.anatomy import Z_UP, find_anatomy
+from ..motion.anatomy import Z_UP, Anatomy, find_anatomy
 from ..motion.arrays import Array
 from ..motion.contacts import Contacts, find_contacts
 from ..motion.errors import UserError
@@ -112,14 +113,29 @@ def retarget(
     if kept.feet and are_mapped(anatomy.legs):
         points = scaling(their_soles.points(poses))
         prints = Footprints(points, (points @ up - heights).min(axis=2), planted, scaling.factor)
-        result = concatenate(
-            [
-                keep_feet(result.cut(first, stop), anatomy, our_soles, prints.cut(first, stop))
-                for first, stop in ground.pieces(motion, source.anatomy)
-            ]
+        result = _with_feet(
+            result, anatomy, our_soles, prints, ground.pieces(motion, source.anatomy)
         )
     progress(0.6)
     if not work:
         return Retargeted(result, scaling.factor, False, np.zeros(len(result)))
+    stays_a_loop = is_loop(result, anatomy) and not work.holding.any()
     result, misses = keep_hands(result, target, anatomy, work, stage(progress, 0.6, 1))
+    result = closed(result, [anatomy.hips]) if stays_a_loop else result
     return Retargeted(result, scaling.factor, bool(work.holding.any()), misses)
+
+
+def _with_feet(
+    motion: Motion,
+    anatomy: Anatomy,
+    soles: Soles,
+    prints: Footprints,
+    pieces: list[tuple[int, int]],
+) -> Motion:
+    if len(pieces) == 1 and is_loop(motion, anatomy):
+        return cyclically(
+            lambda cycles, samples: keep_feet(cycles, anatomy, soles, prints.repeated(samples)),
+            motion,
+            anatomy,
+        )
+    return concatenate([keep_feet(motion.cut(*p), anatomy, soles, prints.cut(*p)) for p in pieces])

@@ -3,6 +3,8 @@
 The T-pose has its left along X, faces -Y and has Z up, with straight limbs and palms down.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..motion import rotations
@@ -73,5 +75,5 @@ def _flatten_hand(posing: _Posing, hand: int, fingers: Fingers, out: Array) -> N
         roll = rotations.about(X, -np.arctan2(across[2], across[1]))
         posing.turn(hand, rotations.multiply(roll, level))
     for chain in chains:
-        for bone, following in zip(chain, chain[1:], strict=False):
+        for bone, following in pairwise(chain):
             posing.aim(bone, following, out)

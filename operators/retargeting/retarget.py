@@ -67,5 +67,6 @@ class Retarget(Targeted, Tool):
 
     def work(self, context: Context) -> Job[Outcome]:
         target = self.chosen_target(context)
-        settings = Settings(stored_map(target), self.feet, self.touching_hands, self.near)
+        kept = {name: getattr(self, name) for name in kept_options()}
+        settings = Settings(stored_map(target), **kept)
         return retarget_take(ready_armature(), target, settings)

@@ -1,0 +1,54 @@
+"""Cleaning a capture up for a character that lies in another file."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+from bpy.types import Object
+
+from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.retargeting.bone_map import BoneMap
+from ...scene import characters, takes
+from ...scene.armatures import select_only
+from ..captures import check_file
+from ..clean_up import CleanedUp, clean_up
+from ..settings import JobSettings
+from .retarget import Settings, retarget_take
+
+ON_THE_CHARACTER = frozenset({"reduce_keys", "nla"})
+
+
+def clean_up_for(
+    capture: Object,
+    path: Path,
+    bone_map: BoneMap,
+    settings: JobSettings,
+    needs_segments: bool,
+    progress: Progress,
+) -> tuple[Object, CleanedUp]:
+    """The character takes the capture's place in the scene. What was found is of the capture."""
+    early, late = settings.steps - ON_THE_CHARACTER, settings.steps & ON_THE_CHARACTER
+    if needs_segments or "nla" in late:
+        early |= {"segment"}  # which a rig of controls would not show
+    if early:
+        cleaned = clean_up(capture, replace(settings, steps=early)).run(stage(progress, 0, 0.5))
+    else:
+        take = takes.current_take(capture)
+        cleaned = CleanedUp("", before=take, after=take.motion, smoothed=None, segmentation=None)
+    check_file(path)
+    leaving = characters.parts_of(capture)
+    character = characters.add_character(path)
+    outcomes = [
+        retarget_take(capture, character, Settings(bone_map)).run(stage(progress, 0.5, 0.8))
+    ]
+    bpy.data.batch_remove(leaving)
+    select_only([character])
+    if late:
+        outcomes.append(
+            clean_up(character, replace(settings, steps=late)).run(stage(progress, 0.8, 1))
+        )
+    return character, replace(
+        cleaned,
+        message=". ".join(each.message for each in (cleaned, *outcomes) if each.message),
+        warnings=tuple(line for each in (cleaned, *outcomes) for line in each.warnings),
+    )
