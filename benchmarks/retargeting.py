@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import addon_utils
 import bpy
 import numpy as np
 import playback
@@ -18,6 +17,7 @@ from ..scene.armatures import build_armature, select_only
 from ..workflows.retargeting.retarget import match_bones
 from .common import load, print_table
 from .editing_playback import Played, addon, ops, walk
+from .figures import save_sheet
 from .in_blender import empty_scene, staged
 
 WALKS = ("16_15", "16_17", "16_21", "16_32", "16_47", "16_35")  # the last one is a run
@@ -47,7 +47,7 @@ def character(path: Path) -> Any:
 
 def rigify_human() -> Any:
     operators: Any = bpy.ops
-    addon_utils.enable("rigify", default_set=True)
+    operators.preferences.addon_enable(module="rigify")
     operators.object.armature_human_metarig_add()
     operators.pose.rigify_generate()
     operators.object.mode_set(mode="OBJECT")
@@ -195,3 +195,17 @@ def run(captures: Path) -> None:
     with addon():
         for figure in (other_skeletons, other_legs, there_and_back, speed, rigify):
             figure(captures)
+
+
+def draw(captures: Path) -> None:
+    motion, rows = walk(captures, "16_21"), {}
+    with addon():
+        rows["The capture"] = Played.of(motion)
+        for method, title in zip(METHODS, ("Retarget", "Plain copy"), strict=True):
+            method(staged(motion), with_legs(motion, 0.7))
+            rows[f"{title}: legs 30% shorter"] = Played.now()
+        retarget(staged(motion), character(captures / "exporters" / "cesium_man.glb"))
+        rows["Retarget: Cesium Man"] = Played.now()
+    floor = rows["The capture"].anatomy.floor
+    shown = {title: (t.motion, replace(t.anatomy, floor=floor)) for title, t in rows.items()}
+    save_sheet("retargeting", shown, 1.1)

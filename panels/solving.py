@@ -10,8 +10,8 @@ from ..operators.options import panel_settings
 from ..operators.running import session
 from ..operators.solving import rows
 from ..scene.armatures import active_armature
+from ..scene.units import length_text
 from ..workflows.job import counted
-from ..workflows.solving.solve import length_text
 from .common import SubPanel, current_summary, paragraph
 from .lists import RowList
 

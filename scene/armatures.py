@@ -106,6 +106,10 @@ def selected_bones(armature: Object) -> frozenset[str]:
     return frozenset(bone.name for bone in bones if bone.select)
 
 
+def active_bone(armature: Any) -> str:
+    return armature.data.bones.active.name if armature.data.bones.active else ""
+
+
 def constrained(armature: Object, bones: Iterable[str], limits_too: bool = True) -> list[str]:
     """Those of the bones that a constraint or a driver moves. The object's name is empty."""
     drivers = armature.animation_data.drivers if armature.animation_data else ()

@@ -5,8 +5,8 @@ import numpy as np
 from bpy.types import Object
 
 from ..algorithms.motion.arrays import Array
+from ..algorithms.motion.boxes import Box
 from ..algorithms.motion.errors import UserError
-from ..algorithms.retargeting.importance import Box
 from . import playback
 
 

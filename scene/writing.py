@@ -91,6 +91,14 @@ def derive(take: Take, name: str, curves: Curves, splines: Splines | None = None
     return _finish(result, take, take.timing, {**take.curves, **written})
 
 
+def derive_alike(take: Take, name: str, curves: Curves) -> Slot:
+    """Like `derive`, and if the take repeats, so do the curves that it lacks."""
+    result = derive(take, name, curves)
+    if repeats(result):
+        repeat_for_ever(result)
+    return result
+
+
 def derive_retimed(take: Take, name: str, curves: Curves, timing: Timing, times: Array) -> Slot:
     """A new action with other timing. Each sample shows the take's second given in `times`.
 

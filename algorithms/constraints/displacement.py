@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, ease, unit
+from ..motion.arrays import Array, ease, runs, unit
 from ..motion.model import Motion
 
 
@@ -80,3 +80,24 @@ def displaced(motion: Motion, old: Motion, new: Motion, influences: Sequence[Inf
         translations=motion.translations + shifts,
         scales=motion.scales + growth,
     )
+
+
+def by_steps(influence: Influence, planted: Array, shortest: float) -> Influence:
+    """For a foot that is moved: the step that it is on moves whole, and its other steps stay.
+
+    That holds as far as the falloff leaves room for ramps of the `shortest` number of samples.
+    """
+
+    def fade(own: Fade, edges: Array) -> Fade:
+        hold = 0.0
+        for lands, lifts in edges[edges[:, 1] > 0]:
+            if lands - hold >= shortest:
+                return Fade(hold, min(lands, own.ramp) - hold)
+            if lifts + shortest > own.ramp:
+                break
+            hold = lifts
+        return Fade(hold, own.ramp - hold)
+
+    edges = runs(planted) - (0, 1) - influence.at
+    before, after = fade(influence.before, -edges[::-1, ::-1]), fade(influence.after, edges)
+    return replace(influence, before=before, after=after)

@@ -9,14 +9,19 @@ import numpy as np
 from ..blending.legs import place_feet
 from ..motion import rotations
 from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, length, runs
+from ..motion.arrays import Array, length, runs, unit
 from ..motion.contacts import Contacts, find_contacts, foot_points
+from ..motion.goals import FIRM, Clearance, Point
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import Motion
 from ..motion.release import released
 
 LONGEST_STRIDE = 0.25  # seconds off the ground; any longer is a flight, in which the feet follow
 LIFT_OFF = 0.15  # seconds of a flight in which they come to follow
+PLANTED = 3 * FIRM  # a target gives way before a planted foot does
+SWINGING = 10.0
+LEAN = 0.3  # sizes that the trunk may leave its place over the feet
+NO_CONTACTS = Contacts(((),) * 4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +80,20 @@ def replanted(
     return place_feet(motion, anatomy, wanted.ankles, planted, wanted.rotations, freedom)
 
 
-def slip(before: Feet, after: Feet, planted: Array) -> float:
-    """The furthest that a planted ankle is from its place."""
-    return float(length(after.ankles - before.ankles)[planted].max(initial=0))
+def balance(motion: Motion, anatomy: Anatomy) -> Clearance:
+    """The trunk stays near where it is, or sinks: no diving after a target out of reach."""
+    bones = np.array([anatomy.hips, anatomy.chest or anatomy.hips])
+    trunk, up = Point(bones, np.zeros((2, 3)), np.full(2, 0.5)), anatomy.up
+    usual = trunk.path(forward(motion))
+
+    def depth(places: Array, frames: Array) -> tuple[Array, Array]:
+        away = places - usual[frames]
+        away -= np.minimum(away @ up, 0)[:, None] * up
+        return length(away) - LEAN * anatomy.size, -unit(away)
+
+    return Clearance(trunk, depth, PLANTED)
+
+
+def slip(before: Feet, after: Feet, planted: Array) -> Array:
+    """(frames,): the furthest that a planted ankle is from its place."""
+    return (length(after.ankles - before.ankles) * planted).max(axis=1, initial=0)

@@ -7,17 +7,15 @@ import numpy as np
 
 from ..motion.anatomy import Anatomy
 from ..motion.arrays import Array, length
-from ..motion.goals import FIRM, Goal, Point, Position, Reach
+from ..motion.goals import Goal, Point, Position, Reach
 from ..motion.ik import solve
 from ..motion.joints import Joints
 from ..motion.kinematics import forward
 from ..motion.model import Motion
-from .feet import Feet
+from .feet import SWINGING, Feet
 
 NEAR = 0.002  # sizes within which a limb alone has reached its target
 RELAXED = np.radians(20)  # a limb is not straightened further than this while the body can help
-PLANTED = 3 * FIRM  # a target gives way before a planted foot does
-SWINGING = 10.0
 
 
 def reaching(

@@ -15,20 +15,22 @@ import numpy as np
 
 from ..motion import ground, rotations
 from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, ease, length, runs
+from ..motion.arrays import Array, ease, length
 from ..motion.contacts import Contacts
 from ..motion.goals import FIRM, Goal, Point, Position
 from ..motion.joints import Joints, find_joints
 from ..motion.kinematics import forward
 from ..motion.model import Motion, concatenate
-from ..motion.progress import Progress, silent
-from .displacement import Fade, Influence, displaced, poses_at, spread
-from .feet import Feet, grounded, replanted, slip, stances
-from .key_poses import PLANTED, SWINGING, reaching
+from ..motion.progress import Progress, silent, stage
+from .displacement import Fade, Influence, by_steps, displaced, poses_at, spread
+from .feet import PLANTED, SWINGING, Feet, balance, grounded, replanted, slip, stances
+from .key_poses import reaching
 
 ROUNDS = 4  # at most; keys disturb each other, and the hips sink to keep the feet
 EXACT = 3e-4  # sizes of miss, under which no further round is needed
 FOOT_ACCELERATION = 20.0  # sizes a second squared that may be added to spare a foot's other steps
+SLIP = 0.008  # sizes that a planted foot may be dragged before the targets are given up in part
+SHARES = (1.0, 0.75, 0.5, 0.25, 0.0)  # of the way to them
 POSED = 1e-4  # radians from which a bone counts as posed
 
 
@@ -84,22 +86,15 @@ def warp(
         np.clip(cuts - first, 0, len(part)),
     )
     targets = [key for key in keys if isinstance(key, Key)]
-    tracks = [
-        _in_order([key for key in targets if key.bone == bone])
-        for bone in sorted({key.bone for key in targets})
-    ]
     dragged = 0.0
     if poses := _in_order([key for key in keys if isinstance(key, PoseKey)]):
         part, dragged = warper.to_poses(part, poses)
-    for done in range(ROUNDS):
-        for number, track in enumerate(tracks):
-            progress((done + number / len(tracks)) / ROUNDS)
-            if warper.misses(part, track).max() > EXACT * anatomy.size:
-                others = tracks[:number] + (tracks[number + 1 :] if done else [])
-                part, slipped = warper.to_targets(part, track, others)
-                dragged = max(dragged, slipped)
+    if targets:
+        part, slipped = warper.as_far_as_feet_allow(part, targets, progress)
+        dragged = max(dragged, slipped)
+    misses = warper.misses(part, targets).tolist() if targets else []
     whole = concatenate([motion.cut(0, first), part, motion.cut(stop)])
-    return Warped(whole, tuple(warper.misses(part, targets).tolist()), dragged)
+    return Warped(whole, tuple(misses), dragged)
 
 
 def _in_order(keys: list[_AnyKey]) -> list[_AnyKey]:
@@ -133,9 +128,12 @@ class _Warper:
             found.append(Influence(at, fade, fade, (self.cuts[piece - 1], self.cuts[piece])))
         return found
 
-    def misses(self, motion: Motion, keys: Sequence[Key]) -> Array:
+    def places(self, motion: Motion, keys: Sequence[Key]) -> Array:
         heads = forward(poses_at(motion, self.samples(keys))).heads
-        return np.array([length(heads[row, key.bone] - key.target) for row, key in enumerate(keys)])
+        return heads[np.arange(len(keys)), [key.bone for key in keys]]
+
+    def misses(self, motion: Motion, keys: Sequence[Key]) -> Array:
+        return length(self.places(motion, keys) - [key.target for key in keys])
 
     def to_poses(self, motion: Motion, keys: Sequence[PoseKey]) -> tuple[Motion, float]:
         old, new = poses_at(motion, self.samples(keys)), concatenate([key.pose for key in keys])
@@ -145,15 +143,57 @@ class _Warper:
         for side, leg in enumerate(self.anatomy.legs):
             bones = [bone for bone in old.skeleton.chain(leg.end or leg.lower) if bone >= leg.upper]
             moved[:, side] = posed[:, bones].any(axis=1)
-        return self._applied(motion, old, new, self.influences(keys), moved)
+        result, slips = self._applied(motion, old, new, self.influences(keys), moved)
+        return result, float(slips.max())
+
+    def as_far_as_feet_allow(
+        self, motion: Motion, keys: Sequence[Key], progress: Progress
+    ) -> tuple[Motion, float]:
+        """Only the keys near which a foot is dragged are given up, share by share."""
+        places, tries = self.places(motion, keys), np.zeros(len(keys), int)
+        away = np.abs(np.arange(len(motion))[:, None] - self.samples(keys)) / motion.rate
+        reached = away < [key.falloff for key in keys]
+        for attempt in range(len(SHARES)):
+            aims = [
+                replace(key, target=place + SHARES[tried] * (key.target - place))
+                for key, place, tried in zip(keys, places, tries, strict=True)
+            ]
+            told = stage(progress, 1 - 0.5**attempt, 1 - 0.5 ** (attempt + 1))
+            result, slips = self.to_all_targets(motion, aims, told)
+            dragging = reached[slips > SLIP * self.anatomy.size].any(axis=0)
+            if not dragging.any():
+                break
+            tries += dragging
+            keys = [
+                replace(key, target=place) if drags and not attempt else key
+                for key, place, drags in zip(keys, self.places(result, keys), dragging, strict=True)
+            ]
+        return result, float(slips.max())
+
+    def to_all_targets(
+        self, motion: Motion, keys: Sequence[Key], progress: Progress
+    ) -> tuple[Motion, Array]:
+        bones = sorted({key.bone for key in keys})
+        tracks = [_in_order([key for key in keys if key.bone == bone]) for bone in bones]
+        result, slips = motion, np.zeros(len(motion))
+        for done in range(ROUNDS):
+            for number, track in enumerate(tracks):
+                progress((done + number / len(tracks)) / ROUNDS)
+                if self.misses(result, track).max() > EXACT * self.anatomy.size:
+                    others = tracks[:number] + (tracks[number + 1 :] if done else [])
+                    result, slipped = self.to_targets(motion, result, track, others)
+                    slips = np.maximum(slips, slipped)
+        return result, slips
 
     def to_targets(
-        self, motion: Motion, keys: Sequence[Key], others: Sequence[Sequence[Key]]
-    ) -> tuple[Motion, float]:
+        self, source: Motion, motion: Motion, keys: Sequence[Key], others: Sequence[Sequence[Key]]
+    ) -> tuple[Motion, Array]:
         """`keys` are those of one bone. The bones of `others` stay put near their own keys."""
         bone, samples = keys[0].bone, self.samples(keys)
         old, nearest = poses_at(motion, samples), np.rint(samples).astype(int)
         holds: list[Goal] = []
+        if self.planted.any() and bone not in old.skeleton.chain(self.anatomy.hips):
+            holds.append(balance(poses_at(source, samples), self.anatomy))
         for track in others:
             near = spread(np.ones(len(track)), self.influences(track), len(motion))[nearest]
             point = Point.on(track[0].bone)
@@ -169,7 +209,7 @@ class _Warper:
 
     def _applied(
         self, motion: Motion, old: Motion, new: Motion, influences: list[Influence], moved: Array
-    ) -> tuple[Motion, float]:
+    ) -> tuple[Motion, Array]:
         """Spreads the change, and puts the feet back but for those that a key has `moved`."""
         anatomy, count = self.anatomy, len(motion)
         result = displaced(motion, old, new, influences)
@@ -178,7 +218,7 @@ class _Warper:
         for side in np.flatnonzero(moved.any(axis=0)):
             ramps = np.sqrt(6 * length(changes[:, side, :3]) / anatomy.size / FOOT_ACCELERATION)
             steps = [
-                _by_steps(each, self.planted[:, side], max(ramp * motion.rate, 1))
+                by_steps(each, self.planted[:, side], max(ramp * motion.rate, 1))
                 for each, ramp in zip(influences, ramps, strict=True)
             ]
             offsets[:, side] = spread(changes[:, side], steps, count)
@@ -197,24 +237,3 @@ class _Warper:
             ),
         )
         return result, slip(feet, Feet.of(result, anatomy), self.planted)
-
-
-def _by_steps(influence: Influence, planted: Array, shortest: float) -> Influence:
-    """For a foot that is moved: the step that it is on moves whole, and its other steps stay.
-
-    That holds as far as the falloff leaves room for ramps of the `shortest` number of samples.
-    """
-
-    def fade(own: Fade, edges: Array) -> Fade:
-        hold = 0.0
-        for lands, lifts in edges[edges[:, 1] > 0]:
-            if lands - hold >= shortest:
-                return Fade(hold, min(lands, own.ramp) - hold)
-            if lifts + shortest > own.ramp:
-                break
-            hold = lifts
-        return Fade(hold, own.ramp - hold)
-
-    edges = runs(planted) - (0, 1) - influence.at
-    before, after = fade(influence.before, -edges[::-1, ::-1]), fade(influence.after, edges)
-    return replace(influence, before=before, after=after)

@@ -13,7 +13,7 @@ from ..motion.arrays import Array, ease, length, runs
 from ..motion.footing import averaged
 from ..motion.kinematics import forward
 from ..motion.model import Motion
-from .soles import Soles
+from .soles import Soles, toe_tips
 
 FADE_SECONDS = 0.3  # before and after a contact, over which the angles take over
 HIPS_SECONDS = 0.06  # the blur on what the hips take over from the feet
@@ -49,7 +49,8 @@ def keep_feet(motion: Motion, anatomy: Anatomy, soles: Soles, footprints: Footpr
     if len(motion) < 3 or not stance.any():
         return motion
     up, rate = anatomy.up, motion.rate
-    points = soles.points(forward(motion))
+    poses = forward(motion)
+    points = soles.points(poses)
     rises = levels - soles.levels(points, up)
     shifts = np.zeros((len(motion), 2, 3))
     for side in range(2):
@@ -70,7 +71,8 @@ def keep_feet(motion: Motion, anatomy: Anatomy, soles: Soles, footprints: Footpr
     # A foot in the air may be lower than the source's, but not under the floor.
     floor = np.minimum(levels, _faded_floor(levels, stance))
     sunk = floor - soles.levels(points + (ankles - points[:, :, 0])[:, :, None], up)
-    ankles += np.maximum(sunk, 0)[..., None] * up
+    tips = (toe_tips(poses, anatomy.legs) + ankles - points[:, :, 0]) @ up - soles.tips
+    ankles += np.maximum(np.maximum(sunk, 0), _stubbed(floor - tips, stance))[..., None] * up
     motion = ground.moved(motion, ground.travellers(motion, anatomy, anatomy.hips), up, 0, lift)
     return place_feet(motion, anatomy, ankles, stance)
 
@@ -106,6 +108,16 @@ def _faded(shifts: Array, stance: Array, rate: float) -> Array:
             if 0 <= edge < len(stance):
                 shifts[frames] += ease(1 - np.abs(frames - edge) / reach)[:, None] * shifts[edge]
     return shifts
+
+
+def _stubbed(depths: Array, stance: Array) -> Array:
+    """How much deeper (frames, 2) a swinging foot's toes are than they were while it stood."""
+    depths, frames = np.maximum(depths, 0), np.arange(len(depths))
+    usual = [
+        np.interp(frames, frames[planted], own[planted]) if planted.any() else own
+        for own, planted in zip(depths.T, stance.T, strict=True)
+    ]
+    return depths - np.transpose(usual)
 
 
 def _faded_floor(levels: Array, stance: Array) -> Array:

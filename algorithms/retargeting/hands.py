@@ -10,6 +10,7 @@ import numpy as np
 from ..motion import ground, ik
 from ..motion.anatomy import Anatomy
 from ..motion.arrays import Array, length, runs
+from ..motion.boxes import Box
 from ..motion.footing import averaged, running
 from ..motion.goals import Goal, Orientation, Point, Position
 from ..motion.joints import find_joints
@@ -17,7 +18,7 @@ from ..motion.kinematics import Poses, forward, world_rotations
 from ..motion.model import Motion
 from ..motion.progress import Progress
 from .body import Body, centre
-from .importance import HOLDING, TOUCHING, Box, importance
+from .importance import HOLDING, TOUCHING, importance
 
 PALM = 0.15  # of the trunk's length from the wrist; rigs end their hand bones anywhere
 SMOOTHING = 0.05  # seconds, of the solver's change

@@ -9,6 +9,7 @@ from ..blending.cycles import closed, cyclically, is_loop
 from ..motion import ground, rotations
 from ..motion.anatomy import Z_UP, Anatomy, find_anatomy
 from ..motion.arrays import Array
+from ..motion.boxes import Box
 from ..motion.contacts import Contacts, find_contacts
 from ..motion.errors import UserError
 from ..motion.kinematics import forward
@@ -20,7 +21,6 @@ from .body import Body, centre, is_a_pose
 from .bone_map import BoneMap, automatic_map
 from .feet import Footprints, keep_feet
 from .hands import Handwork, keep_hands, way_to_objects
-from .importance import Box
 from .soles import Soles
 from .travel import Scaling, carried
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..motion.arrays import Array, unit
 from ..motion.kinematics import Poses
+from ..motion.limbs import Limb, tail
 from ..motion.model import OBJECT
 from .body import Body
 
@@ -21,6 +22,7 @@ class Soles:
     offsets: Array  # (2, 2, 3): each foot's ankle and ball, in the bone's own space
     heights: Array  # (2, 2): theirs above the sole, on a flat foot
     stands: bool  # whether the rig rests on a floor through its origin, as characters do
+    tips: Array  # (2,): how high the tips of the toes are above the sole, on a flat foot
 
     @classmethod
     def of(cls, body: Body) -> Soles:
@@ -33,8 +35,10 @@ class Soles:
         away = points - rest.heads[0, bones, None]
         offsets = np.einsum("sij,spj->spi", np.linalg.pinv(rest.axes[0, bones]), away)
         heights = (points - rest.heads[0, OBJECT]) @ up
-        stands = STANDING[0] < heights.min() / body.leg_length < STANDING[1]
-        return cls(bones, offsets, heights - heights.min(axis=1)[:, None] * (not stands), stands)
+        stands = body.is_at_rest and STANDING[0] < heights.min() / body.leg_length < STANDING[1]
+        soles = heights.min(axis=1) * (not stands)
+        tips = (toe_tips(rest, legs)[0] - rest.heads[0, OBJECT]) @ up - soles
+        return cls(bones, offsets, heights - soles[:, None], stands, tips)
 
     def points(self, poses: Poses) -> Array:
         """(frames, 2, 2, 3)."""
@@ -44,3 +48,8 @@ class Soles:
     def levels(self, points: Array, up: Array) -> Array:
         """(frames, 2): the height of each sole's lowest part."""
         return (points @ up - self.heights).min(axis=2)
+
+
+def toe_tips(poses: Poses, legs: tuple[Limb, ...]) -> Array:
+    """(frames, 2, 3)."""
+    return np.stack([tail(poses, leg.toe or leg.end or leg.lower) for leg in legs], axis=1)

@@ -49,9 +49,12 @@ class Scaling:
         elif target.take and Soles.of(source).stands:
             # Neither its rest pose nor the source's take shows where this rig has its floor.
             raised = floor_of(target.take, target)
+        home = target.poses.heads[0, OBJECT]
+        if target.take and np.ptp(target.take.translations[:, OBJECT], axis=0).any():
+            home = target.skeleton.placement[:3, 3]  # and not where this frame has carried it
         return cls(
             _place(forward(motion.thinned(SAMPLES))) + floor * their_up,
-            target.poses.heads[0, OBJECT] + raised * up,
+            home + raised * up,
             rotations.between(their_up, up),
             target.leg_length / source.leg_length,
         )

@@ -15,6 +15,7 @@ from ..motion.progress import Progress, silent
 from .body import Mounts
 from .gaps import is_seen
 from .links import PLAY, SURE, SWERVE, Links, median_seen
+from .sides import Move, side_changes
 
 FASTEST = 1.5  # sizes a second by which a marker may stray in a long gap
 EVIDENCE = 0.05  # seconds; the samples within it count as one look at a distance
@@ -22,10 +23,9 @@ UNSEEN = 0.7  # the cost of a distance that is not seen: that of one tolerance
 JUMP = 2.5  # tolerances from its course, from which a marker is a suspect
 SWITCH = 3.0  # the cost of labels changing at all
 WORTH = 4.0  # the fall in cost from which a swap is believed
+APART = 0.01  # sizes, within which it makes no difference which marker is which
 MOST_TRIALS = 300
 ROUNDS = 3  # one marker may be in several swaps at once
-
-Move = tuple[tuple[int, int], ...]  # pairs of markers that change places together
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,10 @@ def unswapped(
     for done in range(ROUNDS if len(positions) > 2 else 0):
         links, courses = Links.of(positions, mounts), _Courses.of(positions, rate, size)
         moves = _suspects(positions, links, courses)
+        moves = [
+            move for move in moves if all(mounts.reaches[pair] > APART * size for pair in move)
+        ]
+        moves += side_changes(mounts) if moves else []
         trials = []
         for number, move in enumerate(moves):
             progress((done + number / len(moves)) / ROUNDS)

@@ -86,7 +86,8 @@ def test_the_form_of_a_take_does_not_change_the_result(tool, form):
     source, modes = current(armature), [bone.rotation_mode for bone in armature.pose.bones]
     before = keys_of(source.action, armature)
     tool.run()
-    assert distance(body(armature, 5)[:, :, 0], poses[:, :, 0]) < tool.tolerance
+    tolerance = dict(tool.looser).get(form.__name__, tool.tolerance)
+    assert distance(body(armature, 5)[:, :, 0], poses[:, :, 0]) < tolerance
     assert cuts(armature) == pytest.approx(times, abs=0.1)
     assert keys_of(source.action, armature) == before
     assert [bone.rotation_mode for bone in armature.pose.bones] == modes

@@ -12,8 +12,6 @@ from ...algorithms.motion.arrays import Array
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.progress import Progress, stage
 from ...scene import records, takes, writing
-from ...scene.rig import Curves
-from ...scene.slots import Slot
 from ...scene.takes import Take
 from .. import results
 from ..feet import contacts_of
@@ -46,7 +44,7 @@ def equalize(
         curves = writing.changed_curves(take, motion)
 
         def commit() -> Outcome:
-            slot = _derive(take, f"{take.name} equalized", curves)
+            slot = writing.derive_alike(take, f"{take.name} equalized", curves)
             warnings = results.adopt(take, slot, take.timing)
             message = "Gains of {:.3g}, {:.3g} and {:.3g}".format(*settings.gains)
             return Outcome(message, warnings + (overruled_legs(take) if keep_feet else ()))
@@ -81,7 +79,7 @@ def mirror(armature: Object) -> Job[Outcome]:
         curves = writing.changed_curves(take, motion)
 
         def commit() -> Outcome:
-            slot = _derive(take, f"{take.name} mirrored", curves)
+            slot = writing.derive_alike(take, f"{take.name} mirrored", curves)
             records.CONTACTS.set(slot, take.contacts and mirroring.mirrored_contacts(take.contacts))
             records.REPAIRS.set(slot, None)  # they name the bones of the other side
             return Outcome("Mirrored left for right", results.adopt(take, slot, take.timing))
@@ -89,10 +87,3 @@ def mirror(armature: Object) -> Job[Outcome]:
         return commit
 
     return Job(compute)
-
-
-def _derive(take: Take, name: str, curves: Curves) -> Slot:
-    slot = writing.derive(take, name, curves)
-    if writing.repeats(slot):  # the curves that the source lacks must repeat too
-        writing.repeat_for_ever(slot)
-    return slot

@@ -17,6 +17,7 @@ from ...scene.empties import moving_empties, read_paths
 from ...scene.importing import cover
 from ...scene.rig import Channel, Rig
 from ...scene.takes import Take
+from ...scene.units import length_text
 from .. import results
 from ..job import Commit, Job, Outcome, counted
 from .attach import listed, places_of
@@ -65,10 +66,6 @@ def solve(armature: Object, collection: str, undo_swaps: bool = True) -> Job[Out
         return commit
 
     return Job(compute)
-
-
-def length_text(distance: float) -> str:
-    return f"{1000 * distance * bpy.context.scene.unit_settings.scale_length:,.1f} mm"
 
 
 def _played_channels(armature: Object, rig: Rig) -> dict[Channel, bool]:

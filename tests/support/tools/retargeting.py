@@ -27,6 +27,7 @@ TOOLS = [
         lambda: {"target": add_character().name},
         needs_feet=True,
         refuses_ik=True,
+        looser=(("rest_along_one_axis", 0.03),),  # the usual pose stands in for the rest pose
         tested_apart=APART,
     )
 ]

@@ -16,6 +16,7 @@ class Tool:
     needs_feet: bool = False
     refuses_ik: bool = False
     tolerance: float = 0.002  # metres between its results on two forms of one performance
+    looser: tuple = ()  # pairs of a form and its tolerance
     tested_apart: tuple = ()  # hazard tests that do not fit it, for which it has its own
 
     def run(self):

@@ -1,0 +1,56 @@
+"""What an animator asks of a take over a range of samples, from `first` on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..motion.arrays import Array, dot, length
+
+
+@dataclass(frozen=True, eq=False)
+class Pin:
+    """The bone's head is at `places` (samples, 3), turned as in `rotations` (samples, 4)."""
+
+    bone: int
+    first: int
+    falloff: float  # seconds on each side in which the change dies away
+    places: Array
+    rotations: Array | None = None
+
+    @property
+    def span(self) -> slice:
+        return slice(self.first, self.first + len(self.places))
+
+
+@dataclass(frozen=True, eq=False)
+class Avoid:
+    """The bone and all that hangs from it keep out of a solid, which lies behind all its faces."""
+
+    bone: int
+    first: int
+    falloff: float
+    normals: Array  # (samples, faces, 3), outward; a box's opposite faces are three apart
+    offsets: Array  # (samples, faces): how far along its normal each face lies
+
+    @property
+    def span(self) -> slice:
+        return slice(self.first, self.first + len(self.normals))
+
+    def depths(self, places: Array) -> Array:
+        """(samples, points, faces): how far behind each face the places of its span are."""
+        return self.offsets[:, None] - places @ self.normals.swapaxes(1, 2)
+
+
+def plane_faces(outward: Array, point: Array, count: int) -> tuple[Array, Array]:
+    """The normals and offsets of all that lies behind a plane through the point."""
+    return np.tile(outward, (count, 1, 1)), np.full((count, 1), outward @ point)
+
+
+def box_faces(matrices: Array, margin: float) -> tuple[Array, Array]:
+    """The same for the cube from -1 to 1 under each of the matrices (samples, 4, 4)."""
+    inward = np.linalg.inv(matrices[:, :3, :3])
+    halves = np.tile(1 / length(inward), 2)
+    normals = np.concatenate([inward, -inward], axis=1) * halves[..., None]
+    return normals, dot(normals, matrices[:, None, :3, 3]) + halves + margin

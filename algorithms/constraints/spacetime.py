@@ -1,0 +1,115 @@
+"""Space-time constraints, after Gleicher (1997): goals over ranges of time, solved together.
+
+The change is a spline that is added to the motion, and as small and smooth as the goals allow.
+Planted feet stay, the trunk stays over them, and in a flight the centre of mass stays on an arc.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..motion import ground
+from ..motion.anatomy import Anatomy
+from ..motion.arrays import length
+from ..motion.contacts import Contacts
+from ..motion.joints import Joints, find_joints
+from ..motion.kinematics import Poses, forward
+from ..motion.mass import mass_point
+from ..motion.model import Motion, concatenate
+from ..motion.progress import Progress, silent, stage
+from .demands import Avoid, Pin
+from .displacement import poses_at
+from .feet import stances
+from .fitter import Fitter
+from .flight import find_flights
+from .obstacles import Outline, depths_in
+from .warp import Key, warp
+
+Demand = Key | Pin | Avoid
+
+
+@dataclass(frozen=True)
+class Miss:
+    distance: float  # at its worst
+    sample: float
+    in_flight: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    motion: Motion
+    misses: tuple[Miss, ...]  # one for each demand
+    slip: float  # the furthest that a planted foot was dragged
+
+
+def meet(
+    motion: Motion,
+    anatomy: Anatomy,
+    demands: Sequence[Demand],
+    contacts: Contacts | None = None,
+    progress: Progress = silent,
+) -> Fitted:
+    """Warp keys are met first, and held while the others are solved."""
+    keys = [each for each in demands if isinstance(each, Key)]
+    ranged = [each for each in demands if not isinstance(each, Key)]
+    share = 0.2 * bool(keys) if ranged else 1.0
+    warped = warp(motion, anatomy, keys, contacts, stage(progress, 0, share))
+    planted, rate = stances(motion, anatomy, contacts), motion.rate
+    joints = _main_joints(motion, anatomy, [each.bone for each in demands])
+    outline, result, dragged = Outline.of(motion, anatomy, joints.free), warped.motion, warped.slip
+    if ranged:
+        for key in keys:
+            at = round(key.time * rate)
+            place = forward(result.cut(at, at + 1)).heads[:, key.bone]
+            ranged.append(Pin(key.bone, at, key.falloff, place))
+        parts = []
+        for first, stop in ground.pieces(motion, anatomy):
+            fitter = Fitter(result.cut(first, stop), anatomy, joints, outline, planted[first:stop])
+            within = [part for each in ranged if (part := _within(each, first, stop))]
+            ends = share + (1 - share) * np.array([first, stop]) / len(motion)
+            part, slipped = fitter.fit(within, stage(progress, *ends))
+            parts.append(part)
+            dragged = max(dragged, slipped)
+        result = concatenate(parts)
+    poses = forward(result)
+    flights = find_flights(mass_point(anatomy).path(poses), anatomy, planted, rate)
+    misses = []
+    for each in demands:
+        distance, at = _miss(each, result, poses, outline)
+        misses.append(Miss(distance, at, any(f.take_off <= at <= f.landing for f in flights)))
+    return Fitted(result, tuple(misses), dragged)
+
+
+def _main_joints(motion: Motion, anatomy: Anatomy, asked: Sequence[int]) -> Joints:
+    """Fingers and faces are carried along, unless a demand names them."""
+    skeleton, bones = motion.skeleton, set(range(len(motion.skeleton)))
+    for end in (anatomy.head, *(limb.end for limb in (*anatomy.arms, *anatomy.legs))):
+        bones -= set(skeleton.subtree(end)[1:]) if end else set()
+    return find_joints(motion, anatomy).only(bones.union(*map(skeleton.chain, asked)))
+
+
+def _within(demand: Pin | Avoid, first: int, stop: int) -> Pin | Avoid | None:
+    """The demand on the samples from `first` to `stop`, counted from there."""
+    if demand.span.stop <= first or demand.first >= stop:
+        return None
+    rows, start = slice(max(first - demand.first, 0), stop - demand.first), demand.first - first
+    demand = replace(demand, first=max(start, 0))
+    if isinstance(demand, Avoid):
+        return replace(demand, normals=demand.normals[rows], offsets=demand.offsets[rows])
+    turned = None if demand.rotations is None else demand.rotations[rows]
+    return replace(demand, places=demand.places[rows], rotations=turned)
+
+
+def _miss(demand: Demand, motion: Motion, poses: Poses, outline: Outline) -> tuple[float, float]:
+    if isinstance(demand, Key):
+        at = min(demand.time * motion.rate, len(motion) - 1)
+        head = forward(poses_at(motion, np.array([at]))).heads[0, demand.bone]
+        return float(length(head - demand.target)), at
+    if isinstance(demand, Pin):
+        misses = length(poses.heads[demand.span, demand.bone] - demand.places)
+    else:
+        misses = depths_in(demand, outline, poses).min(axis=2).max(axis=1).clip(0)
+    return float(misses.max()), float(demand.first + misses.argmax())

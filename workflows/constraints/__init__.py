@@ -1,0 +1,1 @@
+"""Fitting the current take to the scene."""
