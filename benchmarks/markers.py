@@ -12,6 +12,8 @@ from ..algorithms.motion.goals import Point, Position
 from ..algorithms.motion.joints import find_joints
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
+from ..algorithms.solving.aiming import aimed
+from ..algorithms.solving.body import Body, Mounts
 from ..scene import keys
 from ..scene.slots import Slot
 from .common import load, print_table, seconds
@@ -54,8 +56,14 @@ def solved(motion: Motion, points: Array) -> tuple[Array, float]:
     return heads(armature, len(motion), names), time
 
 
+def aimed_at(motion: Motion, points: Array) -> Motion:
+    """Each bone pointing at the next point: where IK starts when it knows only the points."""
+    bones = np.arange(points.shape[1]) + 1
+    mounts = Mounts(Body.of(motion.cut(0, 1)), bones, np.zeros((len(bones), 3)))
+    return aimed(mounts, points, motion.rate)
+
+
 def frame_by_frame(motion: Motion, points: Array) -> Array:
-    """Our own IK, with the advantage of starting from the true poses."""
     goals = [
         Position(Point.on(bone + 1), points[:, bone], give=1) for bone in range(points.shape[1])
     ]
@@ -72,8 +80,16 @@ def run(captures: Path) -> None:
             points = true + random.normal(0, NOISE, true.shape)
             ours, time = solved(motion, points)
             mended = solved(motion, damaged(points, motion, random))[0]
-            results = (ours, frame_by_frame(motion, points), mended)
+            starts = aimed_at(motion, points), motion
+            results = (ours, *(frame_by_frame(start, points) for start in starts), mended)
             errors = [1000 * float(length(each - true).mean()) for each in results]
             rows.append([Path(name).name, *errors, time / motion.duration])
-    header = ["take", "ours", "IK", "with gaps and a swap", "time over the clip's length"]
+    header = [
+        "take",
+        "ours",
+        "IK",
+        "IK from the true poses",
+        "with gaps and a swap",
+        "time over the clip's length",
+    ]
     print_table("Mean mm from the true joints", header, rows)

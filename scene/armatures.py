@@ -132,6 +132,7 @@ def constrained(armature: Object, bones: Iterable[str], limits_too: bool = True)
 
 def select_only(objects: list[Object]) -> None:
     """The first becomes the active object."""
+    bpy.context.view_layer.update()  # or it still lists what was removed
     for other in bpy.context.view_layer.objects.selected[:]:
         other.select_set(False)
     for chosen in objects:

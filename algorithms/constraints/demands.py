@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -37,6 +38,11 @@ class Avoid:
     @property
     def span(self) -> slice:
         return slice(self.first, self.first + len(self.normals))
+
+    def corners(self, row: int) -> Array:
+        """(8, 3), of a box."""
+        faces = np.array(list(product((0, 3), (1, 4), (2, 5))))
+        return np.linalg.solve(self.normals[row][faces], self.offsets[row][faces, None])[..., 0]
 
     def depths(self, places: Array) -> Array:
         """(samples, points, faces): how far behind each face the places of its span are."""

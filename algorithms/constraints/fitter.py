@@ -23,7 +23,7 @@ from .demands import Avoid, Pin
 from .feet import PLANTED, SWINGING, Feet, balance, grounded, replanted, slip
 from .flight import Flight, find_flights
 from .obstacles import Outline, Push, clearances, find_pushes
-from .steps import body_over, clear_steps, pinned_side, pinned_steps
+from .steps import body_over, clear_steps, pinned_side, pinned_steps, steps_over
 
 ROUNDS = 4  # at most; what gives way may touch a solid somewhere else
 SHORTEST_FALLOFF = 0.25  # seconds, which a spline needs to die away
@@ -49,6 +49,10 @@ class Fitter:
         centre, poses = mass_point(anatomy), forward(motion)
         arcs = centre.path(poses)
         flights = find_flights(arcs, anatomy, self.planted, rate)
+        for avoid in avoids if anatomy.legs else ():
+            shifts = steps_over(avoid, self.outline, poses, anatomy, self.planted, rate)
+            motion = self._with_feet(motion, shifts, np.pad(shifts, ((0, 0), (0, 0), (0, 3))))[0]
+            poses = forward(motion)
         pushes: list[Push] = []
         dragged, upright = 0.0, motion
         for done in range(ROUNDS):
@@ -92,6 +96,14 @@ class Fitter:
         shifts = clear_steps(pushes, self.outline, anatomy, planted, rate)
         changes = pinned_steps(pins, poses, anatomy, feet, planted, rate)
         changes[..., :3] += shifts * ~self._pinned_feet(pins)[..., None]
+        return self._with_feet(motion, shifts, changes)
+
+    def _with_feet(
+        self, motion: Motion, shifts: Array, changes: Array
+    ) -> tuple[Motion, Feet, Array]:
+        """The body follows the `shifts` among the feet's `changes`."""
+        anatomy, planted, rate = self.anatomy, self.planted, motion.rate
+        feet = Feet.of(motion, anatomy)
         if not changes.any():
             return motion, feet, np.zeros(len(motion), bool)
         body, feet = body_over(shifts, anatomy.up, rate), feet.changed(changes)

@@ -6,18 +6,55 @@ import numpy as np
 
 from ..motion import rotations
 from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, ease, runs
+from ..motion.arrays import Array, ease, length, runs
 from ..motion.footing import averaged
 from ..motion.kinematics import Poses
-from .demands import Pin
+from .demands import Avoid, Pin
 from .displacement import Fade, Influence, by_steps, spread
 from .feet import Feet
-from .obstacles import Outline, Push
+from .hurdles import Hurdle, over_hurdle
+from .obstacles import ONE_PASSAGE, Outline, Push, depths_in
 
 DETOUR_SECONDS = 3.0  # in which a walker goes aside by one size
 LONGEST_STEP = 1.2  # seconds; a foot that is planted for longer stands, and joins no detour
 FOLLOWING = 0.15  # seconds of blur, with which the body follows its feet
 QUICKEST_STEP = 0.2  # seconds in which a pinned foot gets to its place
+HIGHEST_STEP = 0.5  # sizes above the feet, up to which a box is stepped over or onto
+PASSAGE = 1.0  # seconds around a touch, in which the steps may change
+LEAST_WAY = 0.5  # sizes that the body must go in them
+SPARE = 0.01  # sizes
+
+
+def steps_over(
+    avoid: Avoid, outline: Outline, poses: Poses, anatomy: Anatomy, planted: Array, rate: float
+) -> Array:
+    """The shifts (frames, feet, 3) that take the feet over a low box across their way."""
+    shifts, up, size = np.zeros((*planted.shape, 3)), anatomy.up, anatomy.size
+    if avoid.normals.shape[1] == 1:
+        return shifts
+    touches = (depths_in(avoid, outline, poses).min(axis=2) > 0).any(axis=1)
+    rows, places = np.flatnonzero(touches), outline.points.places(poses) / size
+    for passage in np.split(rows, np.flatnonzero(np.diff(rows) > ONE_PASSAGE * rate + rate) + 1):
+        if not len(passage):
+            continue
+        reach, corners = round(PASSAGE * rate), avoid.corners(passage[len(passage) // 2]) / size
+        span = slice(max(avoid.first + passage[0] - reach, 0), avoid.first + passage[-1] + reach)
+        way = np.diff(poses.heads[span, anatomy.hips][[0, -1]], axis=0)[0] / size
+        way -= (way @ up) * up
+        top = (corners @ up).max()
+        if length(way) < LEAST_WAY or top - (places[span] @ up).min() > HIGHEST_STEP:
+            continue
+        # Square to the face that the way meets, so that a long kerb is no deeper when askew.
+        faces = avoid.normals[passage[0]]
+        ahead = faces[(faces @ way).argmax()]
+        hurdle = Hurdle((corners @ ahead).min(), (corners @ ahead).max(), top + SPARE)
+        for side, leg in enumerate(anatomy.legs):
+            foot = places[span][:, outline.under(poses, leg.end or leg.lower)]
+            onward, rise = over_hurdle(foot @ ahead, foot @ up, planted[span, side], hurdle, rate).T
+            shifts[span, side] += (
+                np.outer(onward, way / (way @ ahead)) + np.outer(rise, up)
+            ) * size
+    return shifts
 
 
 def clear_steps(

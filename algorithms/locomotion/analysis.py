@@ -11,8 +11,9 @@ from ..motion.anatomy import Z_UP, Anatomy
 from ..motion.arrays import Array, runs
 from ..motion.contacts import Contacts, find_contacts, foot_points, require_feet
 from ..motion.errors import UserError
-from ..motion.footing import averaged
+from ..motion.footing import averaged, running
 from ..motion.kinematics import forward
+from ..motion.limbs import tail
 from ..motion.mass import centre_of_mass
 from ..motion.model import Motion
 from ..motion.progress import Progress, silent, stage
@@ -23,6 +24,9 @@ from .support import find_phases
 
 RATE = 60.0  # at which examples are kept, whatever they were captured at
 SHORTEST = 0.3  # seconds that can hold a step
+SKID_SECONDS = 0.02
+DOWN = 0.02  # sizes above the floor
+THICKEST_SOLE = 0.04  # sizes
 FLOOR_SECONDS = 0.4  # the blur on the height of the floor, which is seldom quite level
 
 
@@ -35,6 +39,7 @@ class Clip:
     track: Track
     cutting: Cutting
     height: float  # at which the balls were
+    sole: float  # how far that was above the floor
     mirrored: bool = False
 
 
@@ -67,7 +72,9 @@ def _analysed(name: str, motion: Motion, anatomy: Anatomy) -> list[Clip]:
     planted = contacts.mask(motion).reshape(-1, 2, 2).any(axis=2)
     if not planted.any():
         return []
-    floor = _floor(foot_points(forward(motion), anatomy)[:, 1::2, 2], planted)
+    heights = foot_points(forward(motion), anatomy)[:, 1::2, 2]
+    floor = _floor(heights, planted)
+    contacts = _without_skids(contacts, motion, (heights - floor[:, None]) / anatomy.size)
     bones = ground.travellers(motion, anatomy, anatomy.hips)
     motion = lock_feet(
         ground.moved(motion, bones, Z_UP, 0, -floor[:, None] * Z_UP), anatomy, contacts
@@ -75,14 +82,27 @@ def _analysed(name: str, motion: Motion, anatomy: Anatomy) -> list[Clip]:
 
     balls, centre, track = _measures(motion, anatomy)
     cutting = cut(find_phases(planted, balls, centre, RATE), centre[:, 2], track)
-    clip = Clip(name, motion, track, cutting, float(np.median(floor)))
+    poses, feet = forward(motion), [leg.toe or leg.end or leg.lower for leg in anatomy.legs]
+    tips = np.stack([tail(poses, bone)[:, 2] for bone in feet], axis=1)
+    sole = float(np.clip(-np.median(tips[planted]), 0, THICKEST_SOLE * anatomy.size))
+    clip = Clip(name, motion, track, cutting, float(np.median(floor)), sole)
     return [clip, _mirrored(clip, anatomy, contacts)] if cutting.pieces else [clip]
+
+
+def _without_skids(contacts: Contacts, motion: Motion, heights: Array) -> Contacts:
+    """A runner's toe is down before it has stopped, so it is held for a little longer."""
+    mask = contacts.mask(motion)
+    mask[:, 1::2] |= running(mask[:, 1::2], round(SKID_SECONDS * RATE)).any(axis=-1) & (
+        heights < DOWN
+    )
+    return Contacts.from_mask(mask, RATE)
 
 
 def _measures(motion: Motion, anatomy: Anatomy) -> tuple[Array, Array, Track]:
     poses = forward(motion)
     centre = centre_of_mass(poses, anatomy) / anatomy.size
-    track = Track.of(centre, ground.headings(poses, anatomy), RATE)
+    joints = np.hstack([limb.points(poses)[:, 1:] for limb in anatomy.legs + anatomy.arms])
+    track = Track.of(centre, ground.headings(poses, anatomy), joints / anatomy.size, RATE)
     return foot_points(poses, anatomy)[:, 1::2] / anatomy.size, centre, track
 
 

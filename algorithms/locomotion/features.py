@@ -85,6 +85,7 @@ class Coding:
     varying: Array  # (bones, 10) bool: the channels that have a column
     ankles: Array  # (2, 3): from the ball, in the foot's own space
     floor: float  # the height of a planted ball in the examples, in the world's units
+    sole: float  # how far that is above the ground
 
     @classmethod
     def of(cls, clips: Sequence[Clip], anatomy: Anatomy) -> "Coding":
@@ -103,7 +104,8 @@ class Coding:
             ground.travellers(first.motion, anatomy, anatomy.hips),
             (spread > 1e-6) & inside[:, None],
             rotations.rotate(feet, points[:, ::2] - points[:, 1::2]).mean(axis=0),
-            first.height,
+            float(np.median([clip.height for clip in clips])),
+            float(np.median([clip.sole for clip in clips])),
         )
 
     def examples(self, clip: Clip, pieces: Sequence[Piece]) -> list[Example]:

@@ -29,14 +29,13 @@ LEAST_TURNING = 1.0  # radians a second that even straight steps can be bent to
 NEAR_SPEED = 0.9  # of a speed, from which an example shows how one turns at that speed
 IDLE_SECONDS = (0.5, 3.0)  # the least and the most of a stand that is used
 CALM = 0.06  # the most that any feature ranges over in a stand without a gesture
-Kind = tuple[Gait, Gait]
+STAND_IN_COST = 5.0  # steps
+SHUFFLE = 0.7  # of a slow run's speed
 NAMES = {
     (STAND, WALK): "start",
     (WALK, STAND): "stop",
     (WALK, RUN): "change from walk to run",
     (RUN, WALK): "change from run to walk",
-    (STAND, RUN): "running start",
-    (RUN, STAND): "running stop",
 }
 
 
@@ -73,8 +72,11 @@ class Examples:
 
     def speeds(self, gait: Gait | None = None) -> tuple[float, float]:
         """The slowest and the fastest that can be synthesised."""
-        slowest, fastest = self.captured_speeds(gait)
-        return slowest * SLOWEST[gait or self.gaits[0]], fastest * FASTEST
+        fastest = self.captured_speeds(gait)[1]
+        slow = gait or self.gaits[0]
+        # The very slowest steps are those of starts and stops, and do not repeat well.
+        slowest = float(np.percentile(self._cycles[slow][:, 0], 5))
+        return slowest * SLOWEST[slow], fastest * FASTEST
 
     def usual_speed(self, gait: Gait) -> float:
         return float(np.median(self._cycles[gait][:, 0]))
@@ -97,6 +99,20 @@ class Examples:
         shown = np.interp(NEAR_SPEED * np.asarray(speed), speeds, from_here)
         return np.maximum(shown + STEERING, LEAST_TURNING)
 
+    def cycle(self, gait: Gait) -> Group:
+        return next(group for group in self.groups if group.kind == (gait, gait))
+
+    @cached_property
+    def _costs(self) -> dict[Group, float]:
+        """In steps. A shuffle that happens to leave the ground is a poor way into a run."""
+        costs = {group: STAND_IN_COST if group.is_improvised else 1.0 for group in self.groups}
+        if RUN in self.gaits:
+            slow = SHUFFLE * np.percentile(self._cycles[RUN][:, 0], 10) / self.size
+            for group in self.groups:
+                if group.kind[0] is not RUN and group.kind[1] is RUN and group.exit_speed < slow:
+                    costs[group] += 2 * STAND_IN_COST
+        return costs
+
     @cached_property
     def _hops(self) -> dict[tuple[str, Gait], float]:
         """The cost of the way from each posture to each gait. Stand-ins are a last resort."""
@@ -104,13 +120,14 @@ class Examples:
         for _ in GAITS:
             for group in self.groups:
                 for gait in Gait:
-                    way = group.cost + hops[group.exit, gait]
+                    way = self._costs[group] + hops[group.exit, gait]
                     hops[group.entry, gait] = min(hops[group.entry, gait], way)
         return hops
 
     def onward(self, posture: str, gait: Gait) -> list[Group]:
         """The groups that lead from a posture to the gait most directly."""
-        costs = {g: g.cost + self._hops[g.exit, gait] for g in self.groups if g.entry == posture}
+        leaving = [group for group in self.groups if group.entry == posture]
+        costs = {group: self._costs[group] + self._hops[group.exit, gait] for group in leaving}
         return [group for group, cost in costs.items() if cost == min(costs.values())]
 
     def way_to(self, posture: str, gait: Gait) -> list[Group]:

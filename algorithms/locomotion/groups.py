@@ -15,11 +15,11 @@ from .support import FEET
 NEIGHBOURS = 5
 # Differences that count alike: a share of the speed, radians a second, and sizes a second squared.
 SPEED_UNIT, TURNING_UNIT, ACCELERATION_UNIT = 0.12, 0.35, 0.7
+ROUGH_UNIT = 0.2  # the same for the share by which a step jolts more than others of its speed
 ODD_UNIT = 0.2  # the same for the share by which a step is longer or shorter than its like
 SLOW = 0.3  # sizes a second, below which a share of the speed means little
 BLURRED = 0.5  # units within which examples are as good as each other
 STRIDE_SHARE = 0.55  # of a change of speed that goes into the stride; the rest is cadence
-STAND_IN_COST = 5  # steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +44,16 @@ class Group:
         return self.examples[0].piece.kind
 
     @property
-    def cost(self) -> int:
-        return STAND_IN_COST if self.is_improvised else 1
+    def foot(self) -> str:
+        return self.examples[0].piece.foot
+
+    @cached_property
+    def entry_speed(self) -> float:
+        return float(np.median([example.piece.entry_speed for example in self.examples]))
+
+    @cached_property
+    def exit_speed(self) -> float:
+        return float(np.median([example.piece.exit_speed for example in self.examples]))
 
     @cached_property
     def measures(self) -> Array:
@@ -76,10 +84,12 @@ class Group:
 
     @cached_property
     def _points(self) -> Array:
-        """A stumble, or a step that a clip's end has cut short, lies apart on an axis of its own."""
+        """A stumble, or a step that is cut short, lies apart on an axis of its own."""
         accelerations = [example.piece.acceleration for example in self.examples]
         odd = np.log(self.durations.sum(axis=1) / self.duration) / ODD_UNIT
-        return np.c_[_point(*self.measures.T[:2], np.array(accelerations)), odd]
+        jolts = np.log([e.piece.jolt / np.sqrt(e.piece.speed + SLOW) for e in self.examples])
+        rough = np.maximum(jolts - np.median(jolts), 0) / ROUGH_UNIT
+        return np.c_[_point(*self.measures.T[:2], np.array(accelerations)), np.hypot(odd, rough)]
 
     @cached_property
     def _regression(self) -> Array:

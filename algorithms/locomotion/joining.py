@@ -10,6 +10,7 @@ FADE = 0.45  # seconds for the body; what is left at a step's end passes to the 
 SPEED_FADE = 0.25
 FOOT_FADE = 0.2  # seconds for a foot's height and tilt
 SWING = 0.6  # sizes of swing in which a foot returns to its own line
+SWING_SECONDS = 0.35  # or as far as it swings in this time, if that is more
 BRAKING = (0.05, 0.15)  # the least and the most seconds in which a foot takes up its own velocity
 
 
@@ -33,7 +34,8 @@ def joined(pose: Array, velocities: Array, rows: Array, duration: float) -> Arra
     balls, turns, planted = f.balls_of(rows), f.foot_turns_of(rows), rows[:, f.PLANTED] > 0.5
     places, lowest = f.flat(balls), np.minimum(balls[..., 2], f.balls_of(pose)[:, 2].clip(None, 0))
     swung = np.cumsum(np.abs(np.diff(places, axis=0, prepend=places[:1])) * ~planted, axis=0)
-    left = 1 - ease(swung / SWING)
+    fastest = np.diff(swung, axis=0).max(axis=0) / times[1]
+    left = 1 - ease(swung / np.maximum(SWING, SWING_SECONDS * fastest))
     braking = np.where(planted.any(axis=0), times[planted.argmax(axis=0)], 1).clip(*BRAKING)
     coasted = braking / 2 * (1 - np.maximum(1 - times[:, None] / braking, 0) ** 2)
     surplus = (f.flat(f.balls_of(velocities)) - slope(places)) * ~planted[0]

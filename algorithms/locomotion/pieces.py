@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..blending.measures import CALM, jolt
 from ..motion.arrays import Array
 from ..motion.resampling import blur
 from .support import FEET, Phase
@@ -20,6 +21,8 @@ VALID = re.compile(
     "|(RD)?LF|(LD)?RF"  # walk to run
     "|FLDR|FRDL"  # run to walk
 )
+HOP = re.compile("LFL|RFR")
+GLITCH = 3.0  # times the jolt of a clip's usual step, from which one is beyond repair
 PEAK_BLUR = 0.02  # seconds
 OFF_CENTRE = 0.1  # of its phase, the furthest that a cut lies from the middle
 TRACK_BLUR = 0.15  # seconds
@@ -53,6 +56,7 @@ class Piece:
     turning: float  # radians a second, to the left
     entry_speed: float
     exit_speed: float
+    jolt: float = CALM  # the largest acceleration of any joint
 
     @property
     def duration(self) -> float:
@@ -99,15 +103,17 @@ class Track:
     headings: Array
     speeds: Array
     askew: Array  # the angle between heading and facing
+    joints: Array  # (frames, count, 3)
 
     @classmethod
-    def of(cls, centre: Array, facing: Array, rate: float) -> "Track":
+    def of(cls, centre: Array, facing: Array, joints: Array, rate: float) -> "Track":
         """`centre` is (frames, 3), and `facing` an angle without jumps."""
         places = blur(centre[:, :2], TRACK_BLUR * rate) @ np.array([1, 1j])
         velocities = np.gradient(places) * rate
         ahead = np.exp(1j * blur(facing, TRACK_BLUR * rate))
         askew = np.angle(velocities / ahead + FACING_WEIGHT)
-        return cls(rate, places, np.unwrap(np.angle(ahead) + askew), np.abs(velocities), askew)
+        headings = np.unwrap(np.angle(ahead) + askew)
+        return cls(rate, places, headings, np.abs(velocities), askew, joints)
 
     def at(self, values: Array, seconds: Array | float) -> Array:
         return np.interp(np.asarray(seconds) * self.rate, np.arange(len(values)), values)
@@ -118,9 +124,10 @@ class Track:
             np.diff(self.at(values, ends))[0] / np.ptp(ends)
             for values in (self.places, self.headings)
         )
-        return Piece(
-            string, keys, float(abs(way)), float(turn), *self.at(self.speeds, ends).tolist()
-        )
+        first, last = (ends * self.rate).round().astype(int)
+        rough = jolt(self.joints[max(first - 2, 0) : last + 3], self.rate)
+        entry, leaving = self.at(self.speeds, ends).tolist()
+        return Piece(string, keys, float(abs(way)), float(turn), entry, leaving, rough)
 
 
 def cut(phases: list[Phase], heights: Array, track: Track) -> Cutting:
@@ -135,10 +142,14 @@ def cut(phases: list[Phase], heights: Array, track: Track) -> Cutting:
             inside = phases[first : last + 1]
             keys = (start, *(phase.end for phase in inside[:-1]), end)
             piece = track.piece("".join(phase.letter for phase in inside), keys)
-            if _is_valid(piece, inside, track):
+            around = "".join(phase.letter for phase in phases[max(first - 1, 0) : last + 2])
+            if _is_valid(piece, inside, track) and not HOP.search(around):
                 pieces.append(piece)
             else:
                 dropped += 1
+    usual = np.median([piece.jolt for piece in pieces]) if pieces else 0.0
+    sound = [piece for piece in pieces if piece.jolt < GLITCH * usual]
+    pieces, dropped = sound, dropped + len(pieces) - len(sound)
     stands = tuple((phase.start, phase.end) for phase in phases if phase.letter == "S")
     moving = [t for t in peaks if not any(a <= t <= b for a, b in stands)]
     found = [is_peak for index, _, is_peak in cuts if phases[index].letter != "S"]

@@ -1,18 +1,154 @@
-"""From steps to bones."""
+"""From steps to bones, over the ground and past obstacles."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..blending.legs import place_feet
+from ..motion import ground, rotations
 from ..motion.anatomy import Z_UP
 from ..motion.arrays import Array, unit
+from ..motion.contacts import Contacts
+from ..motion.errors import UserError
 from ..motion.model import Motion
+from ..motion.progress import Progress, silent
+from ..motion.resampling import blur
 from . import features as f
-from .features import Coding
+from .avoiding import ducked, stepped_over
+from .graph import NAMES, RUN, STAND, WALK, Examples
+from .groups import Group
+from .obstacles import Crossing, Heights, Obstacle, crossings
+from .steps import Step, sampled
+from .ways import Way, measured
+
+SLOPE_SECONDS = 0.2  # the blur on the height of the ground under the hips
+SOLE_LENGTH = 0.15  # sizes over which a foot feels the slope
+GENTLE = np.radians(20)
+STEEPEST_FOOT = np.radians(35)
 
 
-def posed(coding: Coding, rows: Array, rate: float) -> Motion:
-    anatomy = coding.anatomy
-    motion = coding.motion(rows, rate, np.full(len(rows), coding.floor))
-    ankles = coding.ankles_of(rows) * anatomy.size + coding.floor * Z_UP
+@dataclass(frozen=True, eq=False)
+class Scenery:
+    ground: Heights | None = None  # without one, it is the floor of the examples
+    obstacles: Sequence[Obstacle] = ()
+
+    def floors(self, examples: Examples, places: Array) -> Array:
+        """The ground's height along a row of places, in sizes. Past its edge it goes on level."""
+        coding, size = examples.coding, examples.size
+        heights = self.ground(places * size) if self.ground else np.full(len(places), np.nan)
+        known = np.flatnonzero(np.isfinite(heights))
+        if not len(known):
+            return np.full(len(places), (coding.floor - coding.sole) / size)
+        return np.interp(np.arange(len(places)), known, heights[known]) / size
+
+    def crossings(self, examples: Examples, way: Way) -> list[Crossing]:
+        return crossings(self.obstacles, way, lambda places: self.floors(examples, places))
+
+    def hurdles(self, examples: Examples, way: Way) -> list[Crossing]:
+        return [crossing for crossing in self.crossings(examples, way) if crossing.is_hurdle]
+
+    def require_ground(self, places: Array) -> None:
+        if self.ground and np.isnan(self.ground(places)).all():
+            raise UserError("The ground is not under the character's way: move it, or clear Ground")
+
+
+OPEN_FLOOR = Scenery()
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    motion: Motion
+    strings: tuple[str, ...]  # of its steps
+    notes: tuple[str, ...]  # what was lacking, and what was done instead
+
+
+def perform(
+    examples: Examples,
+    steps: Sequence[Step],
+    rate: float,
+    scenery: Scenery = OPEN_FLOOR,
+    progress: Progress = silent,
+) -> Performance:
+    coding, anatomy, size = examples.coding, examples.anatomy, examples.size
+    seconds = sum(step.duration for step in steps)
+    rows = sampled(steps, np.arange(max(int(seconds * rate + 1e-6), 2) + 1) / rate)
+    groups = [step.group for step in steps if step.group]
+    notes = [_lack(examples, group) for group in groups if group.is_improvised]
+
+    rows[:, f.DISTANCE] = measured(f.root_of(rows))
+    met = scenery.crossings(examples, _trodden(rows)) if scenery.obstacles else []
+    notes += [_blocked(each) for each in met if not (each.is_hurdle or each.is_beam)]
+    for hurdle in (each for each in met if each.is_hurdle):
+        rows = stepped_over(rows, hurdle, coding, rate)
+    floors = scenery.floors(examples, f.root_of(rows))
+    if scenery.ground:
+        notes += _doubts(scenery.ground, rows, floors, size)
+    rows = _on_the_ground(rows, examples, scenery)
+    progress(0.2)
+
+    motion = coding.motion(rows, rate, blur(floors, SLOPE_SECONDS * rate) * size + coding.sole)
+    ankles = coding.ankles_of(rows) * size + coding.sole * Z_UP
     planted = rows[:, f.PLANTED] > 0.5
-    return place_feet(motion, anatomy, ankles, planted, unit(f.foot_turns_of(rows)))
+    motion = place_feet(motion, anatomy, ankles, planted, unit(f.foot_turns_of(rows)))
+    progress(0.5)
+    if beams := [each for each in met if each.is_beam]:
+        contacts = Contacts.from_mask(np.repeat(planted, 2, axis=1), rate)
+        motion, touched = ducked(motion, anatomy, contacts, rows, floors, beams, progress)
+        notes += [f'"{name}" is too low to duck under, so the body touches it' for name in touched]
+    strings = tuple(group.string for group in groups)
+    return Performance(motion, strings, tuple(dict.fromkeys(notes)))
+
+
+def _trodden(rows: Array) -> Way:
+    onward = rows[np.diff(rows[:, f.DISTANCE], prepend=-1) > 1e-4]
+    if len(onward) < 2:
+        return Way.arc(complex(f.root_of(rows[0])), rows[0, f.HEADING], 0, 0.1)
+    return Way(onward[:, f.DISTANCE], f.root_of(onward), onward[:, f.HEADING])
+
+
+def _on_the_ground(rows: Array, examples: Examples, scenery: Scenery) -> Array:
+    """Each foot is raised to the ground under it, and tilted with that."""
+    rows = rows.copy()
+    for side in (0, 1):
+        balls, turns = f.balls_of(rows)[:, side], f.foot_turns_of(rows)[:, side]
+        here = scenery.floors(examples, f.flat(balls))
+        balls[:, 2] += here
+        if scenery.ground:
+            x, y = (
+                scenery.floors(examples, f.flat(balls) + offset)
+                - scenery.floors(examples, f.flat(balls) - offset)
+                for offset in (SOLE_LENGTH, SOLE_LENGTH * 1j)
+            )
+            rise = (x + 1j * y) / (2 * SOLE_LENGTH)
+            rise /= np.maximum(np.abs(rise) / np.tan(STEEPEST_FOOT), 1)
+            tilts = rotations.between(Z_UP, Z_UP - ground.spatial(rise, Z_UP))
+            turns[:] = rotations.multiply(tilts, turns)
+    return rows
+
+
+def _doubts(heights: Heights, rows: Array, floors: Array, size: float) -> list[str]:
+    notes, distances = [], rows[:, f.DISTANCE]
+    if np.isnan(heights(f.root_of(rows) * size)).any():
+        notes.append("The way leaves the ground, and goes on level from its edge")
+    rises = np.interp(distances + 0.5, distances, floors) - floors
+    if (slope := np.arctan(np.abs(rises).max() / 0.5)) > GENTLE:
+        notes.append(
+            f"The ground slopes by {np.degrees(slope):.0f} degrees, which is steep for level "
+            "examples: check the feet there"
+        )
+    return notes
+
+
+def _blocked(crossing: Crossing) -> str:
+    return (
+        f'"{crossing.name}" is too big to step over and too low to duck under, so the character '
+        "goes through it: lead the way around it"
+    )
+
+
+def _lack(examples: Examples, group: Group) -> str:
+    kind = group.kind
+    if WALK not in examples.gaits:
+        kind = (WALK, STAND) if kind in ((WALK, STAND), (RUN, WALK)) else (STAND, WALK)
+    return f"The examples have no {NAMES[kind]}, so one was improvised from their steps"

@@ -13,6 +13,7 @@ from .graph import STAND, Examples
 from .groups import STRIDE_SHARE, Group
 from .joining import joined
 from .pieces import GAITS, Gait
+from .support import FEET
 from .ways import Way
 
 CHANGE_OF_GAIT = (0.75, 1.2)  # the least and the most of its own speed that a transition is given
@@ -31,6 +32,7 @@ class Request:
     distance: float  # along the way, where the step starts
     mark: float = np.inf  # a distance along the way at which some step should end
     steps_to_mark: float | None = None  # where steps will change in length on the way there
+    side: int = 0  # of the foot that is preferred for a start
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +60,8 @@ class Step:
         return (1.5 * end - 2 * last + 0.5 * before) * (len(self.rows) - 1) / self.duration
 
 
-def take_step(examples: Examples, last: Step | None, request: Request, posture: str = "") -> Step:
-    """Without a `last` step, it starts in the `posture`."""
+def take_step(examples: Examples, last: Step | None, request: Request, posture: str) -> Step:
+    """It starts in the `posture`, which is that in which any `last` step ended."""
     speed, way, start = request.speed, request.way, request.distance
     entry_speed = max(float(last.velocities[f.DISTANCE]), 0) if last else speed
 
@@ -68,7 +70,9 @@ def take_step(examples: Examples, last: Step | None, request: Request, posture: 
         turning = float(way.heading(start + ahead) - way.heading(start)) * speed / ahead
         return speed, turning, group.acceleration(entry_speed, speed, turning)
 
-    choices = examples.onward(last.posture if last else posture, request.gait)
+    choices = examples.onward(posture, request.gait)
+    if posture == "S":
+        choices = [each for each in choices if each.foot == FEET[request.side]] or choices
     group = min(choices, key=lambda each: each.distances(*wish(each)).min() if choices[1:] else 0)
     rows, duration = group.blend(group.weights(*wish(group)))
     natural = float(rows[-1, f.DISTANCE])
@@ -151,9 +155,9 @@ def stand(examples: Examples, last: Step, seconds: float, clock: float) -> Step:
     return Step(joined(last.rows[-1], velocities, rows, seconds), seconds, None)
 
 
-def standing_at(examples: Examples, way: Way, gait: Gait) -> Step:
+def standing_at(examples: Examples, way: Way, side: int) -> Step:
     """The pose from which a start begins, as a step that takes no time to speak of."""
-    first = take_step(examples, None, Request(gait, 0.2, way, 0.0), "S")
+    first = take_step(examples, None, Request(examples.gaits[0], 0.2, way, 0, side=side), "S")
     return Step(np.tile(first.rows[0], (3, 1)), 1e-9, None)
 
 

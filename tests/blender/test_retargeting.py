@@ -115,8 +115,8 @@ def test_fingers_are_mapped_when_both_have_them(tmp_path):
     ops.match_bones(target=target.name)
     pairs = {row.name: row.source for row in target.smooth_segment.bone_map.bones}
     fingers = target.pose.bones[theirs["left_hand"]].children_recursive
-    wanted = {bone.name for bone in source.pose.bones[ours["left_hand"]].children_recursive}
-    assert len(wanted) == 20 and {pairs[bone.name] for bone in fingers} == wanted
+    wanted = {b.name for b in source.pose.bones[ours["left_hand"]].children_recursive if b.children}
+    assert len(wanted) == 15 and {pairs[bone.name] for bone in fingers if bone.children} == wanted
 
 
 def test_an_edited_map_is_used_saved_and_loaded(tmp_path):

@@ -22,7 +22,7 @@ KINDS = {
     "ABOVE": ("Stay Above", "The bone and all that hangs from it stay over a height: the floor"),
     "OUTSIDE": ("Stay Out", "The bone and all that hangs from it stay out of an object's box"),
 }
-FLESH = 0.04  # sizes around the bones that keep out of a box too
+FLESH = 0.02  # sizes around the bones that keep out of a box too
 THINNEST = 1e-3  # sizes; a plane's box has no depth
 
 
