@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from ..algorithms.bvh import model, reading, standing
+from ..algorithms.bvh import standing
 from ..algorithms.motion.model import Motion
 
 PICTURES = Path(__file__).parents[1] / "docs" / "images"
@@ -12,8 +12,7 @@ PICTURES = Path(__file__).parents[1] / "docs" / "images"
 
 def load(path: Path) -> Motion:
     """A BVH capture as the add-on imports it: upright, in metres."""
-    motion = model.to_motion(reading.read(path))
-    return standing.stand(motion, standing.guess_space(motion))
+    return standing.read(path)[2]
 
 
 def seconds(work: Callable[[], object]) -> float:

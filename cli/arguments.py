@@ -27,8 +27,15 @@ class Request:
     notes: tuple[str, ...]  # on flags that do nothing here
 
 
-def parse(words: Sequence[str]) -> Request:
-    given = flags.build_parser().parse_intermixed_args(words)
+def folders(given: Namespace) -> list[Path]:
+    """Those to index."""
+    paths = [*_paths(given.inputs)]
+    if given.demo or given.out or not paths or not all(path.is_dir() for path in paths):
+        raise UserError("--index takes only folders, and stores each one's index inside it")
+    return paths
+
+
+def parse(given: Namespace) -> Request:
     if bool(given.inputs) == given.demo:
         raise UserError("Give either files and folders, or --demo; see --help")
     if not given.out:

@@ -21,6 +21,7 @@ examples:
   {PROGRAM} shoot --out clean --jobs 4 --format fbx --fps 30 --clips
   {PROGRAM} shoot --out clean --preset suit.json --lock-feet
   {PROGRAM} shoot --out hero --retarget hero.blend --format glb
+  {PROGRAM} library --index
   blender -b --python batch.py -- shoot --out clean
 
 Open index.html in the output folder to see which takes need a look.
@@ -120,6 +121,7 @@ def _add_main(add: Callable[..., object]) -> None:
     add("--clips", action="store_true", help="Also write one file for each behaviour")
     add("--retarget", metavar="RIG", help="Give every take to the character in this file")
     add("--bone-map", type=Path, metavar="FILE", help="A bone map preset for --retarget")
+    add("--index", action="store_true", help="Only index the folders, for the Library's search")
     add("--preset", type=Path, metavar="FILE", help="Settings from the panel; flags override them")
     add(
         "--life-size",

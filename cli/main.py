@@ -13,7 +13,8 @@ from typing import NoReturn
 
 from ..algorithms.motion.errors import UserError
 from ..workflows.job import counted
-from . import arguments, cluster, overview, processes, reports, worker
+from ..workflows.launching import blender_executable
+from . import arguments, cluster, flags, indexing, overview, processes, reports, worker
 from .arguments import Request
 from .console import Console, clock, printable
 from .flags import PROGRAM
@@ -42,11 +43,13 @@ def main() -> NoReturn:
         sys.stdout.flush()
     except OSError:  # a closed pipe, which would change the status when Python flushes again
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    if "bpy" in sys.modules and not blender_executable():
+        os._exit(status)  # the bpy module can crash while Python winds down
     sys.exit(status)
 
 
 def _own_words() -> list[str]:
-    if processes.blender_executable():
+    if blender_executable():
         return sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else []
     return sys.argv[2:] if sys.argv[1:2] == ["--"] else sys.argv[1:]
 
@@ -54,7 +57,10 @@ def _own_words() -> list[str]:
 def run(words: Sequence[str]) -> int:
     """Gives the exit status."""
     try:
-        request = arguments.parse(words)
+        given = flags.build_parser().parse_intermixed_args(words)
+        if given.index:
+            return ALL_DONE if indexing.run(arguments.folders(given)) else SOME_FAILED
+        request = arguments.parse(given)
         for note in request.notes:
             print(f"{PROGRAM}: {note}", file=sys.stderr)
         if request.only_lists:

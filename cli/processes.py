@@ -6,17 +6,16 @@ import queue
 import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import IO, Any
 
 from ..algorithms.motion.progress import Progress, silent
+from ..workflows.launching import batch_command
 from .tasks import News, Result, Task, failure
 
 WORKER_FLAG = "--as-worker"
@@ -28,19 +27,6 @@ TICK = 0.25  # seconds; on Windows only a wait that ends lets Ctrl-C through
 ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
-def blender_executable() -> str:
-    """Empty unless this is the Python inside a Blender executable."""
-    return sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
-
-
-def _command(scratch: str) -> list[str]:
-    script = str(Path(__file__).parents[1] / "batch.py")
-    if blender := blender_executable():
-        flags = ["-b", "--factory-startup", "--offline-mode", "--disable-autoexec"]
-        return [blender, *flags, "--python", script, "--", WORKER_FLAG, scratch]
-    return [sys.executable, script, WORKER_FLAG, scratch]
-
-
 class Worker:
     """One Blender, which takes task after task. It ends by itself when this process does."""
 
@@ -48,7 +34,7 @@ class Worker:
         self._scratch = tempfile.mkdtemp(prefix="smooth-and-segment-")
         temporary = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self._scratch)
         self._process = subprocess.Popen(
-            _command(self._scratch),
+            batch_command(WORKER_FLAG, self._scratch),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

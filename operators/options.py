@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from bpy.types import Context
 
@@ -11,6 +12,7 @@ from ..workflows import settings
 from ..workflows.settings import OPTIONS, PARTS, JobSettings, Option
 
 Options = dict[str, Any]
+RELATIVE_PATH: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
 SLIDERS: dict[str, dict[str, Any]] = {
     **{name: {"soft_max": 4.0} for name in ("strength", *PARTS)},

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.types import ID, Object
 
-from ..algorithms.bvh import model, reading, standing
+from ..algorithms.bvh import standing
 from ..algorithms.bvh.exporting import Header
 from ..algorithms.motion.errors import UserError
 from . import exporting, formats, importing, records, rigify
@@ -38,10 +38,8 @@ def add_character(path: Path) -> Object:
 
 
 def _from_bvh(path: Path) -> Object:
-    bvh = reading.read(path)
-    motion = model.to_motion(bvh)
-    space = standing.guess_space(motion)
-    armature, bones = importing.add_motion(standing.stand(motion, space), path.stem)
+    bvh, space, motion = standing.read(path, least=1)
+    armature, bones = importing.add_motion(motion, path.stem)
     records.BVH_HEADER.set(armature.data, Header(bvh.joints, bones, space))
     return armature
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -53,23 +53,38 @@ def _all_data() -> set[ID]:
     return {b for kind in kinds for b in getattr(bpy.data, kind) if not isinstance(b, Key)}
 
 
+def undoing() -> tuple[set[ID], Callable[[], None]]:
+    """The data that is there now, and a function that removes whatever is imported from now on."""
+    scene, view_layer = bpy.context.scene, bpy.context.view_layer
+    before, active, selected = (
+        _all_data(),
+        view_layer.objects.active,
+        view_layer.objects.selected[:],
+    )
+    mode, rate = active.mode if active else "OBJECT", (scene.render.fps, scene.render.fps_base)
+    frames = scene.frame_start, scene.frame_end
+
+    def undo() -> None:
+        leave_edit_modes()
+        bpy.data.batch_remove(list(_all_data() - before))
+        select_only(selected)
+        view_layer.objects.active = active
+        scene.render.fps, scene.render.fps_base = rate
+        scene.frame_start, scene.frame_end = frames
+        if mode != "OBJECT":
+            bpy.ops.object.mode_set(mode=mode)
+
+    return before, undo
+
+
 @contextmanager
 def _undone_on_failure() -> Iterator[set[ID]]:
     """Gives the data that was there before."""
-    before, view_layer, render = _all_data(), bpy.context.view_layer, bpy.context.scene.render
-    active, selected = view_layer.objects.active, view_layer.objects.selected[:]
-    mode, rate = active.mode if active else "OBJECT", (render.fps, render.fps_base)
+    before, undo = undoing()
     try:
         yield before
     except BaseException:
-        leave_edit_modes()
-        bpy.data.batch_remove(list(_all_data() - before))
-        view_layer.update()
-        select_only(selected)
-        view_layer.objects.active = active
-        render.fps, render.fps_base = rate
-        if mode != "OBJECT":
-            bpy.ops.object.mode_set(mode=mode)
+        undo()
         raise
 
 

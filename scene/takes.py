@@ -152,8 +152,8 @@ def played_take(armature: Object) -> Take:
     )
 
 
-def read_clip(armature: Object, name: str) -> Take:
-    """Any action, by name, as this armature would perform it."""
+def read_action(armature: Object, name: str) -> Take:
+    """Any action, by name, on the rig that it is for. Where nothing tells, that is this one."""
     action = bpy.data.actions.get(name)
     if not action:
         raise UserError(f'There is no action named "{name}": choose another clip')
@@ -169,13 +169,21 @@ def read_clip(armature: Object, name: str) -> Take:
     )
     slot = Slot.find(action, player)
     theirs = records.RIG.get(slot) or live_rig(player)
-    if _same_rig(theirs, rig) or (player == armature and slot in playback.playing_slots(armature)):
+    if same_rig(theirs, rig) or (player == armature and slot in playback.playing_slots(armature)):
         return read_take(armature, slot, rig)
-    if fitting.hierarchy(theirs.skeleton) != fitting.hierarchy(rig.skeleton):
+    take = read_take(armature, slot, theirs)
+    return take if player == armature else replace(take, roles=records.ROLES.get(player) or {})
+
+
+def read_clip(armature: Object, name: str) -> Take:
+    """Any action, by name, as this armature would perform it."""
+    clip, rig = read_action(armature, name), live_rig(armature)
+    if same_rig(clip.rig, rig):
+        return clip
+    if fitting.hierarchy(clip.rig.skeleton) != fitting.hierarchy(rig.skeleton):
         raise UserError(
             f'"{name}" is for another skeleton than "{armature.name}": retarget it first'
         )
-    clip = read_take(armature, slot, theirs)
     motion = fitting.fit(clip.motion, rig.to_motion({}))
     curves = {channel: rig.to_values(motion, channel) for channel in rig.channels()}
     curves = {
@@ -184,10 +192,11 @@ def read_clip(armature: Object, name: str) -> Take:
         if (channel[0] and channel[1] == "rotation")
         or not np.allclose(values, rig.resting(channel))
     }
-    return replace(clip, slot=None, rig=rig, curves=curves, unkeyed=None)
+    roles = records.ROLES.get(armature) or {}
+    return replace(clip, slot=None, rig=rig, curves=curves, roles=roles, unkeyed=None)
 
 
-def _same_rig(a: Rig, b: Rig) -> bool:
+def same_rig(a: Rig, b: Rig) -> bool:
     return (
         (a.skeleton.names, a.skeleton.parents) == (b.skeleton.names, b.skeleton.parents)
         and [bone.mode for bone in a.bones] == [bone.mode for bone in b.bones]
@@ -206,6 +215,24 @@ def fingerprint(slot: Slot, rig: Rig, timing: Timing, curves: Curves) -> str:
         digest.update(curve.data_path.encode() + keys.read_keys(curve).tobytes())
     modifiers = sum(len(curve.modifiers) for curve in slot.curves())
     digest.update(repr((modifiers, len(slot.action.pose_markers))).encode())
+    return digest.hexdigest()
+
+
+def content_key(take: Take) -> str:
+    """For caches: it is the same where the poses and the bones' roles are."""
+    rig, skeleton = take.rig, take.rig.skeleton
+    unkeyed = [rig.resting(channel) for channel in rig.channels() if channel not in take.curves]
+    facts = (
+        take.timing.rate,
+        skeleton.names,
+        sorted(take.roles.items()),
+        list(take.curves),
+        rig.delta,
+    )
+    digest = hashlib.sha1(repr(facts).encode())
+    rest = skeleton.rest_offsets, skeleton.rest_rotations, skeleton.tips, skeleton.placement
+    for values in (*rest, *unkeyed, *take.curves.values()):
+        digest.update(values.astype(np.float32).tobytes())
     return digest.hexdigest()
 
 

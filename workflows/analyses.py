@@ -1,13 +1,9 @@
 """The costly half of segmentation, kept for the Detail slider and for edits."""
 
-import hashlib
-
-import numpy as np
-
 from ..algorithms.motion.progress import Progress, silent
 from ..algorithms.segmentation.analysis import Analysis, analyse
 from ..algorithms.segmentation.settings import Method
-from ..scene.takes import Take
+from ..scene.takes import Take, content_key
 
 KEPT = 4
 
@@ -16,13 +12,7 @@ _cache: dict[str, Analysis] = {}
 
 def analysis_of(take: Take, method: Method, progress: Progress = silent) -> tuple[str, Analysis]:
     """The analysis and its key, which is made from the take's content."""
-    skeleton = take.rig.skeleton
-    digest = hashlib.sha1(
-        repr((take.timing.rate, take.rig.bones, sorted(take.roles.items()))).encode()
-    )
-    for values in (skeleton.rest_offsets, skeleton.placement, *take.curves.values()):
-        digest.update(values.astype(np.float32).tobytes())
-    key = f"{method.name} {digest.hexdigest()}"
+    key = f"{method.name} {content_key(take)}"
     known = _cache.pop(key) if key in _cache else None
     _cache[key] = known or analyse(take.motion, take.anatomy, method, progress)
     for stale in list(_cache)[:-KEPT]:

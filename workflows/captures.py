@@ -5,17 +5,16 @@ from pathlib import Path
 
 from bpy.types import Object
 
-from ..algorithms.bvh import model, reading, standing
+from ..algorithms.bvh import standing
 from ..algorithms.bvh.exporting import Header
 from ..algorithms.demo.take import demo_take
 from ..algorithms.motion import limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.progress import Progress, stage
 from ..scene import importing, records
+from .files import SUFFIXES
 from .job import Commit, Job, Outcome
 from .results import sync_markers
-
-SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,12 +49,7 @@ def import_capture(path: Path, life_size: bool = True) -> Job[Imported]:
         return Job(lambda _: lambda: _import_with_blender(path, life_size))
 
     def compute(progress: Progress) -> Commit[Imported]:
-        bvh = reading.read(path, stage(progress, 0, 0.8))
-        if len(bvh.values) < 2:
-            raise UserError(f"{path.name} has only one frame: choose a capture that moves")
-        motion = model.to_motion(bvh)
-        space = standing.guess_space(motion) if life_size else standing.FileSpace()
-        motion = standing.stand(motion, space)
+        bvh, space, motion = standing.read(path, life_size, stage(progress, 0, 0.8))
 
         def commit() -> Imported:
             armature, bones = importing.add_motion(motion, path.stem)

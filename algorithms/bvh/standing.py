@@ -1,14 +1,19 @@
 """From a BVH file's units and axes to a figure that stands upright at life size, and back."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
 from ..motion import gaps, rotations
 from ..motion.anatomy import Z_UP, Anatomy, find_anatomy
 from ..motion.arrays import Array, length
+from ..motion.errors import UserError
 from ..motion.kinematics import forward
 from ..motion.model import Motion, Skeleton
+from ..motion.progress import Progress, silent
+from . import reading
+from .model import Bvh, to_motion
 
 Y_AXIS = np.array([0.0, 1.0, 0.0])
 USUAL_LEG = 0.85  # metres from hip to ankle
@@ -97,3 +102,15 @@ def stand(motion: Motion, space: FileSpace) -> Motion:
 def _turned(matrices: Array, vectors: Array) -> Array:
     """Each bone's vectors (frames, bones, 3) times that bone's matrix."""
     return (vectors.swapaxes(0, 1) @ matrices.swapaxes(1, 2)).swapaxes(0, 1)
+
+
+def read(
+    path: Path, life_size: bool = True, progress: Progress = silent, least: int = 2
+) -> tuple[Bvh, FileSpace, Motion]:
+    """A file of at `least` that many frames, its units and axes, and its motion stood upright."""
+    bvh = reading.read(path, progress)
+    if len(bvh.values) < least:
+        raise UserError(f"{path.name} has only one frame: choose a capture that moves")
+    motion = to_motion(bvh)
+    space = guess_space(motion) if life_size else FileSpace()
+    return bvh, space, stand(motion, space)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from . import rotations
-from .arrays import Array, unit
+from .arrays import Array, runs, unit
 from .model import Motion
 
 PASSBAND = 0.9  # of the new Nyquist frequency, where the low-pass has fallen to a half
@@ -85,3 +85,19 @@ def resample(motion: Motion, rate: float) -> Motion:
     step = motion.rate / rate
     positions = np.arange(max(round(motion.duration * rate), 1) + 1) * step
     return replace(sample(low_pass(motion, step), positions), rate=rate)
+
+
+def mixed(one: Motion, other: Motion, share: Array) -> Motion:
+    """`share` (frames,) of the other. No bone changes the way round while they are being mixed."""
+    steps = rotations.multiply(rotations.inverse(one.rotations), other.rotations)
+    for first, stop in runs((share > 0) & (share < 1)):
+        steady = rotations.continuous(steps[first:stop])
+        steps[first:stop] = steady * np.where(steady[..., :1].sum(axis=0) < 0, -1, 1)
+    weights = share[:, None, None]
+    turns = unit(rotations.IDENTITY + weights * (steps - rotations.IDENTITY))
+    return replace(
+        one,
+        rotations=rotations.multiply(one.rotations, turns),
+        translations=one.translations + weights * (other.translations - one.translations),
+        scales=one.scales + weights * (other.scales - one.scales),
+    )

@@ -1,20 +1,20 @@
 """Retargeting: angles are copied, travel is scaled, and what matters keeps its place."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..blending.cycles import closed, cyclically, is_loop
 from ..motion import ground, rotations
-from ..motion.anatomy import Z_UP, Anatomy, find_anatomy
+from ..motion.anatomy import Z_UP, Anatomy
 from ..motion.arrays import Array
 from ..motion.boxes import Box
 from ..motion.contacts import Contacts, find_contacts
 from ..motion.errors import UserError
 from ..motion.kinematics import forward
 from ..motion.limbs import Limb
-from ..motion.model import OBJECT, Motion, Skeleton, concatenate
+from ..motion.model import OBJECT, Motion, concatenate
 from ..motion.progress import Progress, silent, stage
 from .angles import turns_from_t_pose, with_flat_feet, with_turns
 from .body import Body, centre, is_a_pose
@@ -42,17 +42,18 @@ class Retargeted:
     misses: Array  # (frames,): how far a hand stays from a place that it should keep
 
 
-def to_skeleton(motion: Motion, target: Skeleton | Motion) -> Motion:
-    """Retargets with everything found automatically.
-
-    A `Motion` as the target gives its skeleton, and its object's place on the first frame.
-    """
-    take = target if isinstance(target, Motion) else None
-    rest = Motion.at_rest(target if isinstance(target, Skeleton) else target.skeleton).map(np.array)
-    for values, placed in zip(rest.arrays(), take.arrays() if take else (), strict=False):
+def performed_like(
+    motion: Motion, anatomy: Anatomy, other: Motion, roles: Mapping[str, str], progress: Progress
+) -> Motion:
+    """On the skeleton of the `other` motion, with the bones matched automatically."""
+    rest = Motion.at_rest(other.skeleton).map(np.array)
+    for values, placed in zip(rest.arrays(), other.arrays(), strict=True):
         values[:, OBJECT] = placed[0, OBJECT]
-    source, body = Body.performing(motion, find_anatomy(motion)), Body.resting(rest, None, take)
-    return retarget(motion, source, body, automatic_map(source, body), Kept()).motion
+    source, body = Body.performing(motion, anatomy), Body.resting(rest, roles, other)
+    check_bodies(source, body)
+    return retarget(
+        motion, source, body, automatic_map(source, body), Kept(), None, progress
+    ).motion
 
 
 def check_bodies(source: Body, target: Body) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from smooth_and_segment.algorithms.bvh import model, reading, standing
+from smooth_and_segment.algorithms.bvh import standing
 
 FOLDER = Path(os.environ.get("MOCAP", Path(__file__).parents[3] / "shared" / "mocap"))
 
@@ -22,5 +22,4 @@ def capture_path(name):
 @cache
 def capture(name):
     """A BVH capture as the add-on imports it: upright, in metres."""
-    motion = model.to_motion(reading.read(capture_path(name)))
-    return standing.stand(motion, standing.guess_space(motion))
+    return standing.read(capture_path(name))[2]

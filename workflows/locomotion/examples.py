@@ -1,9 +1,7 @@
 """From the names of clips to their analysed steps."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 
-import numpy as np
 from bpy.types import Object
 
 from ...algorithms.locomotion import graph
@@ -13,7 +11,6 @@ from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.limits import Limit
 from ...algorithms.motion.progress import Progress, stage
 from ...scene import takes
-from ...scene.takes import Take
 
 EXAMPLE_POSES = Limit(2_500_000, "bone poses at 60 a second")  # ten minutes of 65 bones
 
@@ -34,7 +31,7 @@ def read_examples(armature: Object, names: Sequence[str]) -> Callable[[Progress]
         anatomy = longest.anatomy
         require_biped(anatomy)
         body = repr((anatomy.roles(), round(anatomy.size, 6)))
-        keys = tuple(_key(take, body) for take in sources)
+        keys = tuple(f"{take.name} {body} {takes.content_key(take)}" for take in sources)
         if keys in _built:
             return _built[keys]
         done = 0.0
@@ -52,15 +49,6 @@ def read_examples(armature: Object, names: Sequence[str]) -> Callable[[Progress]
         return examples
 
     return compute
-
-
-def _key(take: Take, body: str) -> str:
-    skeleton = take.rig.skeleton
-    digest = hashlib.sha1(repr((take.name, take.timing.rate, skeleton.names, body)).encode())
-    rest = (skeleton.rest_offsets, skeleton.rest_rotations, skeleton.tips, skeleton.placement)
-    for values in (*rest, *take.motion.arrays()):
-        digest.update(values.astype(np.float32).tobytes())
-    return digest.hexdigest()
 
 
 def forget() -> None:

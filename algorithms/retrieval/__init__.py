@@ -1,0 +1,1 @@
+"""Searching motion by example, and splicing body parts."""

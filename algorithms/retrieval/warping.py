@@ -1,0 +1,90 @@
+"""Time-warped distance from a query to every stretch of other motion."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..blending.features import squared_distances
+from ..motion.arrays import Array
+from ..motion.progress import Progress, silent
+from .puppet import RATE
+from .regions import Group
+
+# Of each group's two vectors, along (ahead, left, up).
+_LIMB = ((0.7, 0.7, 0.7), (1.0, 1.0, 1.0))
+WEIGHTS = np.array(
+    [_LIMB] * 4 + [((0.7, 0.7, 0.7), (0.4, 0.4, 0.0)), ((0.1, 0.1, 0.4), (0.0, 0.0, 0.0))],
+    np.float32,
+)
+VELOCITY_SECONDS = 0.2  # a velocity counts as much as the way covered in this time
+LONGEST_STEP = 4  # samples that the other motion may advance for one of the query
+LONGEST_STAY = 3  # samples of the query for one of the other motion
+STRAIN = 0.1  # of the query's own movement, that a step costs for each doubling of the tempo
+CELLS = 4_000_000  # distances that are in memory at once
+
+Way = tuple[Array, Array]  # for each sample, the cost so far and the sample where it began
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """For each sample, the best stretch that ends on it."""
+
+    distances: Array  # the mean along the way, in limb lengths; infinite where there is none
+    firsts: Array
+
+
+def rows_of(vectors: Array, starts: Array, groups: tuple[Group, ...]) -> Array:
+    """Positions and velocities, weighted so that each row's distance is one for the groups."""
+    weights = WEIGHTS[list(groups)]
+    used = weights > 0
+    places = vectors[:, list(groups)][:, used].astype(np.float32)
+    places *= weights[used] / np.float32(np.sqrt(sum(g < Group.TRUNK for g in groups)))
+    index = np.arange(len(places))
+    before, after = np.maximum(index - ~starts, 0), index + ~np.r_[starts[1:], True]
+    gain = (VELOCITY_SECONDS * RATE / np.maximum(after - before, 1)).astype(np.float32)
+    is_place = np.array(groups)[np.nonzero(used)[0]] != Group.HIPS
+    moving = places[:, is_place]
+    return np.hstack([places, (moving[after] - moving[before]) * gain[:, None]])
+
+
+def movement(rows: Array) -> float:
+    """The usual distance of a row from the mean one."""
+    return float(np.linalg.norm(rows - rows.mean(axis=0), axis=1).mean())
+
+
+def match(query: Array, rows: Array, starts: Array, progress: Progress = silent) -> Matches:
+    """Subsequence time warping. No stretch runs over a sample in `starts`, but may begin on it."""
+    count = len(rows)
+    index = np.arange(count, dtype=np.int32)
+    depth = index - np.maximum.accumulate(np.where(starts, index, 0))
+    strain = STRAIN * movement(query)
+    steps = range(1, min(LONGEST_STEP, count - 1) + 1)
+    tolls = [
+        np.where(depth[step:] < step, np.inf, strain * np.log2(step)).astype(np.float32)
+        for step in steps
+    ]
+    # The best way to each sample, and those that have stayed on it for no row, one row, ...
+    best: Way = np.zeros(count, np.float32), index
+    waiting: list[Way] = []
+    block = max(CELLS // count, 1)
+    for top in range(0, len(query), block):
+        progress(top / len(query))
+        for costs in np.sqrt(squared_distances(query[top : top + block], rows)):
+            arrived = (np.full(count, np.inf, np.float32), index.copy()) if waiting else best
+            for step, toll in zip(steps if waiting else (), tolls, strict=False):
+                offered = best[0][:-step] + toll, best[1][:-step]
+                _improve((arrived[0][step:], arrived[1][step:]), offered)
+            stayed = [
+                (totals + 2 * strain, firsts) for totals, firsts in waiting[: LONGEST_STAY - 1]
+            ]
+            waiting = [(totals + costs, firsts) for totals, firsts in (arrived, *stayed)]
+            best = waiting[0][0].copy(), waiting[0][1].copy()
+            for way in waiting[1:]:
+                _improve(best, way)
+    return Matches(best[0] / len(query), best[1])
+
+
+def _improve(way: Way, offered: Way) -> None:
+    totals, firsts = way
+    firsts += (offered[0] < totals) * (offered[1] - firsts)
+    np.minimum(totals, offered[0], out=totals)

@@ -1,0 +1,28 @@
+"""`--index`: bringing the search index of some folders up to date."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..algorithms.motion.progress import silent
+from ..algorithms.retrieval.puppet import RATE
+from ..workflows.job import counted
+from ..workflows.library import folders
+from .console import clock, printable
+
+
+def run(given: Sequence[Path]) -> bool:
+    """Whether every capture could be read."""
+    from ..scene.blend_files import start_empty
+    from ..workflows.library.sources import borrowed
+
+    start_empty()
+    errors = []
+    for folder in given:
+        records = folders.update(folder, silent, borrowed).values()
+        entries = [record.entry for record in records if record.entry]
+        errors += [record.error for record in records if record.error]
+        length = clock(sum(map(len, entries)) / RATE)
+        print(printable(f"Indexed {counted(len(entries), 'capture')} in {folder}, {length} long"))
+    for error in errors:
+        print(printable(f"Left out: {error}"))
+    return not errors

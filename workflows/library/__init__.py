@@ -1,0 +1,1 @@
+"""Searching for motion, and using what is found."""
