@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,18 @@ from .in_blender import staged
 QUERY = 3.0  # seconds
 HOURS = 10
 WALKS = ("16_15", "16_21", "16_32", "16_47")
+OTHERS = {  # clips, and the second from which two are the query
+    "walk": [("actions/143_32", 1), ("styles/91_13", 5), ("locomotion/16_47", 0.5)],
+    "run": [("locomotion/16_35", 0), ("locomotion/16_55", 0)],
+    "jump": [("actions/16_01", 0.3), ("actions/16_05", 0.3)],
+    "punch": [
+        ("actions/143_23", 1),
+        ("actions/143_23", 4),
+        ("actions/13_17", 2),
+        ("actions/13_17", 8),
+    ],
+    "kick": [("actions/143_24", 1), ("actions/143_24", 4.3)],
+}
 
 
 def entry_of(path: Path) -> Entry:
@@ -80,6 +93,22 @@ def across_performers(captures: Path) -> None:
     print_table(title, ["part", "1 s", "2 s", "3 s"], rows)
 
 
+def in_subject_86(captures: Path, takes: list[tuple[Entry, list[Any]]]) -> None:
+    library, rows = Library([entry for entry, _ in takes]), []
+    for label, names in OTHERS.items():
+        right = []
+        for name, start in names:
+            query = Query(
+                entry_of(captures / f"{name}.bvh"), start, start + 2, Region.WHOLE_BODY.value
+            )
+            for hit in search(library, query)[:3]:
+                ends = [segment["end"] for segment in takes[hit.take][1]][:-1]
+                found = takes[hit.take][1][np.searchsorted(ends, (hit.start + hit.end) / 2)]
+                right.append(label in found["label"])
+        rows.append([label, f"{sum(right)} of {3 * len(names)}"])
+    print_table("Other performers in subject 86's takes", ["query", "three best hits right"], rows)
+
+
 def varied(entry: Entry, random: np.random.Generator) -> Entry:
     """At another tempo and reach, with another posture, and maybe mirrored."""
     vectors = entry.vectors.astype(np.float32)
@@ -98,11 +127,11 @@ def ten_hours(captures: Path, entries: list[Entry]) -> None:
     queries = [Query(e, s, s + QUERY, Region.WHOLE_BODY.value) for e in entries for s in (5, 20)]
     scores = []
     for exhaustive in (False, True):
-        found: list[Any] = []
-        times = [
-            seconds(lambda: found.append(search(library, q, exhaustive=exhaustive)))
-            for q in queries
-        ]
+        found, times = [], []
+        for query in queries:
+            started = time.perf_counter()
+            found.append(search(library, query, exhaustive=exhaustive))
+            times.append(time.perf_counter() - started)
         scores.append(np.mean([[hit.score for hit in hits[:10]] for hits in found]))
         name = "time warping everywhere" if exhaustive else "index, then time warping"
         rows.append([name, float(np.median(times)), max(times), float(scores[-1])])
@@ -144,6 +173,7 @@ def run(captures: Path) -> None:
     takes = labelled(captures)
     repeated_behaviours(takes)
     across_performers(captures)
+    in_subject_86(captures, takes)
     ten_hours(captures, [entry for entry, _ in takes])
     with addon():
         splices(captures)
@@ -153,7 +183,7 @@ def draw(captures: Path) -> None:
     with addon():
         source, before, after, _ = boxing_on(captures, "16_47")
         rows = {"The walk": before, "The boxing": source, "Its upper body, spliced": after}
-        Played.of(before.motion, load(captures / "actions" / "143_25.bvh"))
-        ops.splice(source="1", part="RIGHT_ARM")
-        rows["A wave from another skeleton, on the right arm"] = Played.now()
+        Played.of(before.motion, load(captures / "actions" / "143_25.bvh").cut(50, 105))
+        ops.splice(source="1", part="LEFT_ARM")
+        rows["A wave from another skeleton, on the left arm"] = Played.now()
     save_sheet("splice", {title: (t.motion, t.anatomy) for title, t in rows.items()}, 2.4)

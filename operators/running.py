@@ -117,9 +117,13 @@ class Tool(Operator):
             return self._refuse(error)
         if not isinstance(work, Job) or bpy.app.background:
             return self._conclude(context, work.run if isinstance(work, Job) else lambda: work)
-        self._background = Background(work)
-        self._timer = context.window_manager.event_timer_add(TICK, window=context.window)
         context.window_manager.modal_handler_add(self)
+        return self.launch(context, work)
+
+    def launch(self, context: Context, job: Job[Outcome]) -> Result:
+        """For an operator that is modal already."""
+        self._background = Background(job)
+        self._timer = context.window_manager.event_timer_add(TICK, window=context.window)
         session().running, session().progress = self.bl_label, 0
         return {"RUNNING_MODAL"}
 

@@ -29,6 +29,18 @@ class SubPanel(InSidebar):
         return current_summary() is not None
 
 
+class ArmaturePanel(SubPanel):
+    """For tools that need no take."""
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        try:
+            active_armature()
+        except UserError:
+            return False
+        return True
+
+
 def current_summary() -> Summary | None:
     try:
         return inspection.summary(active_armature())

@@ -1,3 +1,94 @@
-"""Locomotion."""
+"""Locomotion: a path or the keys, the examples, and what they cover."""
 
-CLASSES: tuple[type, ...] = ()
+from typing import Any
+
+from bpy.types import Context, Panel
+
+from ..algorithms.locomotion.coverage import TURNS, Coverage
+from ..algorithms.motion.errors import UserError
+from ..operators.options import panel_settings
+from ..operators.sequence_list import list_of
+from ..scene.armatures import active_armature
+from ..workflows.job import counted
+from ..workflows.locomotion.examples import COVERAGE
+from .common import ArmaturePanel, InSidebar, paragraph
+from .lists import RowList
+
+
+class LocomotionPanel(ArmaturePanel, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_locomotion"
+    bl_label = "Locomotion"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        settings, column = panel_settings(context).locomotion, layout.column(align=True)
+        column.prop(settings, "path", text="", icon="CURVE_DATA", placeholder="Path")
+        column.prop(settings, "ground", text="", icon="MESH_GRID", placeholder="Ground")
+        column.prop(settings, "obstacles", text="", placeholder="Obstacles")
+        column = layout.column(align=True)
+        column.prop(settings, "speed")
+        column.prop(settings, "gait", text="")
+        row = column.row(align=True)
+        row.prop(settings, "from_standing", toggle=True)
+        row.prop(settings, "to_standing", toggle=True)
+        column = layout.column(align=True)
+        column.operator("smooth_segment.follow_path", icon="CON_FOLLOWPATH")
+        column.operator("smooth_segment.drive", icon="PLAY")
+
+
+class ExamplesList(RowList):
+    bl_idname = "SMOOTH_SEGMENT_UL_locomotion_examples"
+
+    def draw_row(self, layout: Any, item: Any) -> None:
+        name, icon = (item.action.name, "ACTION") if item.action else ("Missing clip", "ERROR")
+        layout.label(text=name, icon=icon, translate=False)
+
+
+class ExamplesPanel(InSidebar, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_locomotion_examples"
+    bl_parent_id = LocomotionPanel.bl_idname
+    bl_label = "Examples"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        armature, row = active_armature(), layout.row()
+        listed = list_of(armature).examples
+        row.template_list(ExamplesList.bl_idname, "", listed, "rows", listed, "index", rows=3)
+        buttons = row.column(align=True)
+        buttons.operator("smooth_segment.add_locomotion_examples", text="", icon="ADD")
+        buttons.operator("smooth_segment.remove_locomotion_example", text="", icon="REMOVE")
+        if not listed.rows:
+            paragraph(layout, context, "Without any, the current take serves", "INFO")
+        column = layout.column(align=True)
+        column.operator("smooth_segment.add_demo_examples")
+        column.operator("smooth_segment.analyse_locomotion")
+        try:
+            if coverage := COVERAGE.get(armature):
+                _draw_coverage(layout, context, coverage)
+        except UserError as error:
+            paragraph(layout, context, str(error), "ERROR")
+
+
+def _draw_coverage(layout: Any, context: Context, coverage: Coverage) -> None:
+    column = layout.column(align=True)
+    column.label(text=f"{counted(len(coverage.steps), 'step')}, {coverage.dropped} dropped")
+    for gait, (slowest, fastest) in zip(coverage.gaits, coverage.speeds, strict=True):
+        column.label(text=f"{gait}: {slowest:.2g} to {fastest:.2g} a second")
+    width, counts = coverage.chart
+    chart = layout.box().column(align=True)
+    chart.label(text="Speed against °/s")
+    lines = [("", *(f"{turn}" for turn in TURNS))]
+    lines += [
+        (f"{band * width:g}", *(str(n or "·") for n in row)) for band, row in enumerate(counts)
+    ]
+    for number, cells in enumerate(lines):
+        row = chart.row(align=True)
+        for place, text in enumerate(cells):
+            cell = row.row()
+            cell.active = bool(number and place)
+            cell.label(text=text)
+    if coverage.missing:
+        paragraph(layout, context, f"Missing: {', '.join(coverage.missing)}", "ERROR")
+
+
+CLASSES = (ExamplesList, LocomotionPanel, ExamplesPanel)

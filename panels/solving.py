@@ -4,7 +4,6 @@ from typing import Any
 
 from bpy.types import Context, Panel
 
-from ..algorithms.motion.errors import UserError
 from ..algorithms.solving.fitting import Report
 from ..operators.options import panel_settings
 from ..operators.running import session
@@ -12,7 +11,7 @@ from ..operators.solving import rows
 from ..scene.armatures import active_armature
 from ..scene.units import length_text
 from ..workflows.job import counted
-from .common import SubPanel, current_summary, paragraph
+from .common import ArmaturePanel, current_summary, paragraph
 from .lists import RowList
 
 SWAPS_SHOWN = 4
@@ -30,17 +29,9 @@ class MarkerList(RowList):
         right.label(text=detail if item.is_solved else item.bone, translate=False)
 
 
-class SolvingPanel(SubPanel, Panel):
+class SolvingPanel(ArmaturePanel, Panel):
     bl_idname = "SMOOTH_SEGMENT_PT_solving"
     bl_label = "Solve Markers"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        try:
-            active_armature()
-        except UserError:
-            return False
-        return True
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout

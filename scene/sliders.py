@@ -45,3 +45,10 @@ def set_pose(armature: Object, rig: Rig, pose: Motion, channels: Iterable[Channe
         if owner:
             values = rig.to_values(pose, (bone, kind))[0]
             setattr(owner, property_name(rig.bones[bone].mode, kind), values)
+
+
+def restore_pose(armature: Object, rig: Rig) -> None:
+    """Gives every channel the value that it had when the rig was read."""
+    for bone, kind in rig.channels():
+        owner = armature.pose.bones[rig.skeleton.names[bone]] if bone else armature
+        setattr(owner, property_name(rig.bones[bone].mode, kind), rig.resting((bone, kind)))

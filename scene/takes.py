@@ -93,6 +93,16 @@ def split_curves(slot: Slot, rig: Rig) -> tuple[dict[Channel, list[FCurve]], lis
     return modelled, others
 
 
+def played_channels(armature: Object, rig: Rig) -> dict[Channel, bool]:
+    """The channels that are animated now, and whether each moves or only holds a pose."""
+    played: dict[Channel, bool] = {}
+    for slot in playback.playing_slots(armature):
+        for channel, curves in split_curves(slot, rig)[0].items():
+            moves = any(len(each.keyframe_points or each.sampled_points) > 2 for each in curves)
+            played[channel] = played.get(channel, False) or moves
+    return played
+
+
 def slot_timing(slot: Slot, rig: Rig) -> Timing:
     curves = [curve for group in split_curves(slot, rig)[0].values() for curve in group]
     if not curves:

@@ -12,17 +12,22 @@ from ..motion.model import Motion
 from .controls import GRID_RATE, Piece, chain
 from .exercises import jump, squat, wave
 from .posing import pose
+from .running import run
 from .walking import walk
 
 BEHAVIOURS: dict[str, Callable[[np.random.Generator], Piece]] = {
     "walk": walk,
     "walk left": partial(walk, turn=np.pi),
     "walk right": partial(walk, turn=-np.pi),
+    "run": run,
+    "jog": partial(run, speed=2.4),
+    "run left": partial(run, speed=2.7, turn=np.pi),
     "jump": jump,
     "wave": wave,
     "squat": squat,
 }
 SCRIPT = ("walk left", "jump", "wave", "squat", "walk left")  # ends near where it began
+EXAMPLES = ("walk", "walk left", "jog", "run", "run left")
 OVERLAP = round(0.4 * GRID_RATE)  # control points in which one behaviour gives way to the next
 
 JITTER = np.radians((0.25, 0.9))  # the range of the joints' standard deviations, about each axis
@@ -50,6 +55,11 @@ def demo_take(seed: int = 0, rate: float = 60.0, noise: float = 1.0) -> Demo:
 def perform(script: Sequence[str], rate: float = 60.0, seed: int = 0) -> Motion:
     """Any of `BEHAVIOURS`, one after another and without noise, from standing to standing."""
     return _performance(script, rate, seed)[0]
+
+
+def locomotion_examples(rate: float = 60.0) -> dict[str, Motion]:
+    """Walks and runs, straight and turning, each with a start and a stop."""
+    return {name: perform([name], rate, seed) for seed, name in enumerate(EXAMPLES)}
 
 
 def _performance(script: Sequence[str], rate: float, seed: int) -> tuple[Motion, tuple[float, ...]]:

@@ -36,8 +36,8 @@ def walk(random: np.random.Generator, turn: float = 0.0) -> Piece:
     swaying = keyed(times, [(0, 0), (0.5, 1.6), (strikes[1], 1), (strikes[-2], 1),
                             (strikes[-1] - 0.2, 1.4), (times[-1], 0)])  # fmt: skip
 
-    ground, heading = _path(travelled, prints[-1], turn)
-    ahead = _path(delayed(times, travelled, -0.4) * ease(times), prints[-1], turn)[1]
+    ground, heading = path(travelled, prints[-1], turn)
+    ahead = path(delayed(times, travelled, -0.4) * ease(times), prints[-1], turn)[1]
     banking = np.gradient(heading, times) * np.gradient(travelled, times) / 9.81
     sway = 0.022 * swaying * np.sin(phase - 0.25) + 0.5 * banking
     controls = {
@@ -62,14 +62,14 @@ def walk(random: np.random.Generator, turn: float = 0.0) -> Piece:
         controls[f"Hand.{side}.pitch"] = swing * 5 * sign * np.cos(phase - 0.9)
 
         stops = np.append(0, prints[first::2])
-        places, headings = _path(stops, prints[-1], turn)
+        places, headings = path(stops, prints[-1], turn)
         inwards = NARROWING * ((stops > 0) & (stops < prints[-1]))
         places += sign * (ANKLE[0] - inwards) * np.exp(1j * headings)
         controls |= _steps(times, side, strikes[first::2], places, headings)
     return Piece(len(times), controls)
 
 
-def _path(distances: Array, total: float, turn: float) -> tuple[Array, Array]:
+def path(distances: Array, total: float, turn: float) -> tuple[Array, Array]:
     """The places and headings at distances along a path that turns most in its middle."""
     along = np.linspace(0, total, 2000)
     headings = turn * ease(along / total)

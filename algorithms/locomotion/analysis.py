@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..blending.cycles import is_loop, repeated
 from ..blending.foot_lock import lock_feet
 from ..editing.mirror import mirror
 from ..motion import ground
@@ -56,6 +57,7 @@ def analyse(
 ) -> tuple[Clip, ...]:
     """Each continuous stretch of the motion, followed by its mirror image if it has steps."""
     require_biped(anatomy)
+    motion = repeated(motion, 3) if is_loop(motion, anatomy) else motion
     motion = smooth(motion, anatomy, progress=stage(progress, 0, 0.6)).motion
     clips: list[Clip] = []
     for first, stop in ground.pieces(motion, anatomy):

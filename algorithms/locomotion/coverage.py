@@ -1,6 +1,6 @@
 """What the examples were found to hold, and what they lack."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -45,7 +45,7 @@ class Coverage:
     missing: tuple[str, ...]
 
     @classmethod
-    def of(cls, examples: Examples, clips: dict[str, Sequence[Clip]]) -> "Coverage":
+    def of(cls, examples: Examples, clips: Mapping[str, Sequence[Clip]]) -> "Coverage":
         surveys = tuple(_survey(name, parts, examples.size) for name, parts in clips.items())
         kinds = {group.kind for group in examples.groups if not group.is_improvised}
         missing = [gait.value.lower() for gait in (WALK, RUN) if gait not in examples.gaits]

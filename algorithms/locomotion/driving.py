@@ -50,6 +50,11 @@ class Drive:
     def has_moved(self) -> bool:
         return bool(self._asked)
 
+    @property
+    def time(self) -> float:
+        """Up to which the steps are chosen."""
+        return self._walker.time
+
     def advance(self, until: float, velocity: complex) -> None:
         """Takes steps as wished, until they last beyond that second."""
         walker = self._walker

@@ -13,11 +13,13 @@ from ..motion.arrays import Array, runs
 FEET = "LR"
 PIVOT = 0.2  # sizes that a foot may move between two contacts of one stance
 PIVOT_SECONDS = 0.2
-CLEAR = 0.12  # seconds of flight or of double support that need no second opinion
+CLEAR = 0.2  # seconds of flight or of double support that need no second opinion
 BRIEFEST = 0.03  # seconds that a phase lasts at least
 BOUNCE = 0.015  # sizes of rise between two stances, which count as much as each of the following
 GAP = 0.05  # seconds between two stances
 HASTE = 0.05  # seconds by which the stances are shorter than EVEN_STANCE
+SLOWNESS = 0.12  # sizes a second by which the body is slower than SLOW_JOG
+SLOW_JOG = 1.3
 EVEN_STANCE = 0.42  # seconds; a walker's stance is longer and a runner's shorter
 STILL = 0.1  # sizes a second, below which a body on both feet stands
 SHORTEST_STAND = 0.08  # seconds
@@ -43,9 +45,11 @@ def find_phases(planted: Array, balls: Array, centre: Array, rate: float) -> lis
     """From `planted` (frames, 2), the balls of the feet and the centre of mass, in sizes."""
     end = (len(planted) - 1) / rate
     stances = [s for side in (0, 1) for s in _stances(planted[:, side], balls[:, side], side, rate)]
-    stances = _with_clear_changes(sorted(stances, key=lambda s: s.start), centre[:, 2], rate)
-    edges = np.unique(np.clip([0, end, *(t for s in stances for t in (s.start, s.end))], 0, end))
     speeds = np.hypot(*np.gradient(centre[:, :2], axis=0).T) * rate
+    stances = _with_clear_changes(
+        sorted(stances, key=lambda s: s.start), centre[:, 2], speeds, rate
+    )
+    edges = np.unique(np.clip([0, end, *(t for s in stances for t in (s.start, s.end))], 0, end))
     phases = []
     for start, stop in pairwise(edges.tolist()):
         down = {s.letter for s in stances if s.start <= start and stop <= s.end}
@@ -64,10 +68,12 @@ def _stances(planted: Array, ball: Array, side: int, rate: float) -> list[Phase]
     return [Phase(FEET[side], a, b) for a, b in ((runs(planted) - 0.5) / rate).tolist()]
 
 
-def _with_clear_changes(stances: list[Phase], heights: Array, rate: float) -> list[Phase]:
+def _with_clear_changes(
+    stances: list[Phase], heights: Array, speeds: Array, rate: float
+) -> list[Phase]:
     """Contacts are a few samples out, which can turn a brisk walk into a run or the reverse.
 
-    So a close change of feet is a flight if the body is high there and the stances are short.
+    So a close change of feet is a flight if the body is high and fast, and stances are short.
     """
     times, result = np.arange(len(heights)) / rate, list(stances)
     for index, (old, new) in enumerate(pairwise(stances)):
@@ -77,7 +83,8 @@ def _with_clear_changes(stances: list[Phase], heights: Array, rate: float) -> li
         before, here, after = np.interp([old.middle, at, new.middle], times, heights)
         whole = [s.duration for s in (old, new) if s.start > 0 and s.end < times[-1]]
         haste = EVEN_STANCE - np.mean(whole) if whole else 0.0
-        flies = (here - (before + after) / 2) / BOUNCE + gap / GAP + haste / HASTE > 0
+        slowness = max(SLOW_JOG - np.interp(at, times, speeds), 0) / SLOWNESS
+        flies = (here - (before + after) / 2) / BOUNCE + gap / GAP + haste / HASTE > slowness
         half = max(gap, BRIEFEST) / 2 if flies else min(gap, -BRIEFEST) / 2
         result[index] = replace(result[index], end=at - half)
         result[index + 1] = replace(result[index + 1], start=at + half)

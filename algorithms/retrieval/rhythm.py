@@ -18,8 +18,10 @@ TEMPO = 2.0  # the same to bring it into step
 SEAM = 0.2  # seconds on each side of a repeat's seam
 SWING = 0.12  # limb lengths by which one side must lead the other
 BEAT_SECONDS = (0.2, 1.5)  # from one crossing of the limbs to the next
-UNEVEN = 0.3  # the share by which most beats may differ from the usual one
+OPPOSED = -0.6  # the correlation below which the two sides swing against each other
+UNEVEN = 0.2  # the share by which most beats may differ from the usual one
 FEWEST_BEATS = 3
+RHYTHMIC = 0.5  # the share of a source that its beats must span
 
 
 class Fit(Enum):
@@ -64,11 +66,12 @@ def beats(motion: Motion, anatomy: Anatomy) -> Array:
 
     for limbs in (anatomy.legs, anatomy.arms[::-1]):
         if limbs:
-            found = _crossings(blur(lead(limbs[0]) - lead(limbs[1]), 0.04 * motion.rate))
-            gaps = np.diff(found) / motion.rate
-            if len(found) >= FEWEST_BEATS and BEAT_SECONDS[0] < np.median(gaps) < BEAT_SECONDS[1]:
-                cycles = gaps[1:] + gaps[:-1]
-                if np.percentile(np.abs(cycles / np.median(cycles) - 1), 75) < UNEVEN:
+            leads = lead(limbs[0]), lead(limbs[1])
+            found = _crossings(blur(leads[0] - leads[1], 0.04 * motion.rate))
+            if len(found) >= FEWEST_BEATS and np.corrcoef(*leads)[0, 1] < OPPOSED:
+                gaps = np.diff(found) / motion.rate
+                is_even = np.percentile(np.abs(gaps / np.median(gaps) - 1), 75) < UNEVEN
+                if is_even and BEAT_SECONDS[0] < np.median(gaps) < BEAT_SECONDS[1]:
                     return found
     return np.zeros(0)
 
@@ -84,7 +87,7 @@ def _crossings(swing: Array) -> Array:
 
 def _in_step(source: Motion, base: Motion, anatomy: Anatomy) -> Fitted | None:
     theirs, ours = beats(source, anatomy), beats(base, anatomy)
-    if not (len(theirs) and len(ours)):
+    if not (len(theirs) and len(ours)) or np.ptp(theirs) < RHYTHMIC * len(source):
         return None
     beat, seam = np.median(np.diff(ours)), SEAM * source.rate
     if not 1 / TEMPO < np.median(np.diff(theirs)) / beat < TEMPO:

@@ -12,7 +12,7 @@ from .index import Entry, Lists
 from .puppet import RATE, mirrored
 from .regions import Group
 from .relations import words
-from .warping import LONGEST_STEP, match, movement, rows_of
+from .warping import LONGEST_STEP, bounce_of, match, movement, rows_of
 
 SHORTEST_QUERY = 0.2  # seconds
 LONGEST_QUERY = 120.0
@@ -95,8 +95,9 @@ def search(
             chosen = _candidates(library, spoken, groups, allowed, query, stage(report, 0, 0.5))
         if (samples := np.flatnonzero(chosen)).size:
             starts = library.starts[samples] | (np.diff(samples, prepend=-2) > 1)
-            rows = rows_of(vectors, query.entry.starts, groups)[span]
-            theirs = rows_of(library.vectors[samples], starts, groups)
+            bounce = bounce_of(vectors[span])
+            rows = rows_of(vectors, query.entry.starts, groups, bounce)[span]
+            theirs = rows_of(library.vectors[samples], starts, groups, bounce)
             matches = match(rows, theirs, starts, stage(report, 0.5, 1))
             scores = 0.5 ** (matches.distances / np.hypot(movement(rows), CALM)) ** 2
             found.append((scores, samples[matches.firsts], samples, np.full(len(samples), side)))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..blending.cycles import is_loop, repeated
 from ..blending.travel import HEADING_SECONDS, PATH_SECONDS
 from ..motion import ground, rotations
 from ..motion.anatomy import Anatomy
@@ -64,6 +65,8 @@ def splice(
     Both have one skeleton and rate. Tuning is towards the `query`, or else the base in the span.
     """
     (first, stop), groups = span, settings.groups
+    if settings.fit is not Fit.SCALE and is_loop(source, anatomy):
+        source = repeated(source, 2 * int((stop - first) / (len(source) - 1)) + 4)
     part, front = base.cut(first, stop), _Front.of(source, anatomy)
     if Group.HIPS not in groups:
         front = replace(front, headings=front.headings + _gaze(source, base, anatomy, front))

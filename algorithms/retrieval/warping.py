@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..blending.features import squared_distances
-from ..motion.arrays import Array
+from ..motion.arrays import Array, length
 from ..motion.progress import Progress, silent
 from .puppet import RATE
 from .regions import Group
@@ -13,9 +13,12 @@ from .regions import Group
 # Of each group's two vectors, along (ahead, left, up).
 _LIMB = ((0.7, 0.7, 0.7), (1.0, 1.0, 1.0))
 WEIGHTS = np.array(
-    [_LIMB] * 4 + [((0.7, 0.7, 0.7), (0.4, 0.4, 0.0)), ((0.1, 0.1, 0.4), (0.0, 0.0, 0.0))],
+    [_LIMB] * 4 + [((0.7, 0.7, 0.7), (0.4, 0.4, 0.0)), ((0.0, 0.0, 0.0),) * 2],
     np.float32,
 )
+PLACE, VELOCITY = 0.4, 0.7  # of those vectors
+STRETCH, HEIGHT, SPEED = 1.5, 0.75, 1.7  # of a limb's end, in whichever direction it goes
+TRAVEL, BOUNCE, MOST_BOUNCE = 0.5, 4.0, 2.0  # of the hips
 VELOCITY_SECONDS = 0.2  # a velocity counts as much as the way covered in this time
 LONGEST_STEP = 4  # samples that the other motion may advance for one of the query
 LONGEST_STAY = 3  # samples of the query for one of the other motion
@@ -33,18 +36,30 @@ class Matches:
     firsts: Array
 
 
-def rows_of(vectors: Array, starts: Array, groups: tuple[Group, ...]) -> Array:
-    """Positions and velocities, weighted so that each row's distance is one for the groups."""
-    weights = WEIGHTS[list(groups)]
-    used = weights > 0
-    places = vectors[:, list(groups)][:, used].astype(np.float32)
-    places *= weights[used] / np.float32(np.sqrt(sum(g < Group.TRUNK for g in groups)))
-    index = np.arange(len(places))
+def bounce_of(vectors: Array) -> float:
+    """How much rising and falling count: they are the point of a jump, and not of a punch."""
+    return float(np.clip(BOUNCE * np.tanh(vectors[:, Group.HIPS, 0, 2]).std(), 0, MOST_BOUNCE))
+
+
+def rows_of(vectors: Array, starts: Array, groups: tuple[Group, ...], bounce: float) -> Array:
+    """What is compared. Performers differ most in posture, so that counts least."""
+    weights, limbs = WEIGHTS[list(groups)], [group for group in groups if group < Group.TRUNK]
+    used, share = weights > 0, np.float32(1 / np.sqrt(len(limbs)))
+    places = vectors[:, list(groups)][:, used].astype(np.float32) * (weights[used] * share)
+    ends, index = vectors[:, limbs, 1].astype(np.float32) * share, np.arange(len(places))
     before, after = np.maximum(index - ~starts, 0), index + ~np.r_[starts[1:], True]
-    gain = (VELOCITY_SECONDS * RATE / np.maximum(after - before, 1)).astype(np.float32)
-    is_place = np.array(groups)[np.nonzero(used)[0]] != Group.HIPS
-    moving = places[:, is_place]
-    return np.hstack([places, (moving[after] - moving[before]) * gain[:, None]])
+    gain = (VELOCITY_SECONDS * RATE / np.maximum(after - before, 1)).astype(np.float32)[:, None]
+    columns = [
+        PLACE * places,
+        VELOCITY * (places[after] - places[before]) * gain,
+        STRETCH * length(ends),
+        HEIGHT * ends[..., 2],
+        SPEED * length(ends[after] - ends[before]) * gain,
+    ]
+    if Group.HIPS in groups:
+        travel = vectors[:, Group.HIPS, 0].astype(np.float32)
+        columns += [TRAVEL * np.tanh(length(travel[:, None, :2])), bounce * np.tanh(travel[:, 2:])]
+    return np.hstack(columns)
 
 
 def movement(rows: Array) -> float:

@@ -6,27 +6,59 @@ from bpy.types import Object
 
 from ...algorithms.locomotion import graph
 from ...algorithms.locomotion.analysis import Clip, analyse, require_biped
+from ...algorithms.locomotion.coverage import Coverage
 from ...algorithms.locomotion.graph import Examples
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.limits import Limit
 from ...algorithms.motion.progress import Progress, stage
-from ...scene import takes
+from ...scene import records, takes
+from ..job import Commit, Job, Outcome, counted
 
 EXAMPLE_POSES = Limit(2_500_000, "bone poses at 60 a second")  # ten minutes of 65 bones
+COVERAGE: records.Field[Coverage] = records.Field("locomotion", Coverage)  # on an armature
 
 _clips: dict[str, tuple[Clip, ...]] = {}  # those of the last analysis, by content
-_built: dict[tuple[str, ...], Examples] = {}
+_built: dict[tuple[str, ...], tuple[Examples, Coverage]] = {}
 
 
 def read_examples(armature: Object, names: Sequence[str]) -> Callable[[Progress], Examples]:
     """Reads the clips now. The function that it gives analyses them, and may run on a thread."""
+    analyse_all = _read(armature, names)
+    return lambda progress: analyse_all(progress)[0]
+
+
+def survey(armature: Object, names: Sequence[str]) -> Job[Outcome]:
+    """Stores on the armature what the examples hold and lack."""
+    analyse_all = _read(armature, names)
+
+    def compute(progress: Progress) -> Commit[Outcome]:
+        found = analyse_all(progress)[1]
+        message = (
+            f"Found {counted(len(found.steps), 'step')} in {counted(len(found.clips), 'clip')}"
+        )
+        warnings = [f"The examples have no {' and no '.join(found.missing)}."] * bool(found.missing)
+        if barren := [clip.name for clip in found.clips if not clip.steps]:
+            warnings.append(f'No valid step is in "{barren[0]}", of {len(barren)} such.')
+
+        def commit() -> Outcome:
+            COVERAGE.set(armature, found)
+            return Outcome(f"{message}, and dropped {found.dropped}", tuple(warnings))
+
+        return commit
+
+    return Job(compute)
+
+
+def _read(
+    armature: Object, names: Sequence[str]
+) -> Callable[[Progress], tuple[Examples, Coverage]]:
     if not names:
-        raise UserError("There are no examples: add a clip in which the character walks or runs")
+        raise UserError("There are no examples: add a clip that walks or runs, or Demo Examples")
     sources = [takes.read_clip(armature, name) for name in dict.fromkeys(names)]
     seconds = sum(take.timing.duration for take in sources)
     EXAMPLE_POSES.check(seconds * 60 * len(sources[0].rig.bones), "The list of examples")
 
-    def compute(progress: Progress) -> Examples:
+    def compute(progress: Progress) -> tuple[Examples, Coverage]:
         longest = max(sources, key=lambda take: take.timing.duration)
         anatomy = longest.anatomy
         require_biped(anatomy)
@@ -45,8 +77,9 @@ def read_examples(armature: Object, names: Sequence[str]) -> Callable[[Progress]
             del _clips[stale]
         examples = graph.build([clip for key in keys for clip in _clips[key]], anatomy)
         _built.clear()
-        _built[keys] = examples
-        return examples
+        by_name = {take.name: _clips[key] for key, take in zip(keys, sources, strict=True)}
+        _built[keys] = examples, Coverage.of(examples, by_name)
+        return _built[keys]
 
     return compute
 

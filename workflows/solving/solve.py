@@ -11,11 +11,11 @@ from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.progress import Progress
 from ...algorithms.solving.body import Body
 from ...algorithms.solving.fitting import Report, fit_markers
-from ...scene import playback, records, takes, writing
+from ...scene import records, takes, writing
 from ...scene.armatures import constrained, read_rig
 from ...scene.empties import moving_empties, read_paths
 from ...scene.importing import cover
-from ...scene.rig import Channel, Rig
+from ...scene.rig import Channel
 from ...scene.takes import Take
 from ...scene.units import length_text
 from .. import results
@@ -32,7 +32,7 @@ def solve(armature: Object, collection: str, undo_swaps: bool = True) -> Job[Out
     empties = moving_empties(collection)
     bpy.context.view_layer.update()
     rig = takes.live_rig(armature)
-    played = _played_channels(armature, rig)
+    played = takes.played_channels(armature, rig)
     body = _body(armature, [channel for channel, moves in played.items() if moves])
     places = places_of(armature, body, [empty.name for empty in empties])
     loose = [empty.name for empty in empties if empty.name not in places]
@@ -66,16 +66,6 @@ def solve(armature: Object, collection: str, undo_swaps: bool = True) -> Job[Out
         return commit
 
     return Job(compute)
-
-
-def _played_channels(armature: Object, rig: Rig) -> dict[Channel, bool]:
-    """The channels that are animated now, and whether each moves or only holds a pose."""
-    played: dict[Channel, bool] = {}
-    for slot in playback.playing_slots(armature):
-        for channel, curves in takes.split_curves(slot, rig)[0].items():
-            moves = any(len(each.keyframe_points or each.sampled_points) > 2 for each in curves)
-            played[channel] = played.get(channel, False) or moves
-    return played
 
 
 def _body(armature: Object, moving: list[Channel]) -> Body:

@@ -1,0 +1,162 @@
+"""Drive: steering the character in the viewport."""
+
+import time
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, FloatProperty, FloatVectorProperty
+from bpy.types import Context, Event, PropertyGroup
+from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
+from mathutils import Vector
+from mathutils.geometry import intersect_line_plane
+
+from ...algorithms.locomotion.driving import Wish
+from ...algorithms.motion.errors import UserError
+from ...algorithms.motion.progress import Progress
+from ...workflows.job import Commit, Job, Outcome
+from ...workflows.locomotion.travelling import Driver, Surroundings
+from ...workflows.results import ready_armature
+from ..options import with_options
+from ..running import LOOKING_AROUND, Result, announce, session
+from ..sequences import ARGUMENT
+from .examples import CLIPS, WithExamples, chosen
+from .paths import names, places_in_panel
+
+FRAME = 1 / 30  # seconds between poses
+LONGEST_FRAME = 0.1  # a slow viewport slows the performance down, and skips nothing
+ARRIVED = 0.6  # sizes from the pointer, within which the character stops
+KEYS = {  # as the view sees them: to the right, and away
+    **dict.fromkeys(("W", "UP_ARROW"), 1j),
+    **dict.fromkeys(("S", "DOWN_ARROW"), -1j),
+    **dict.fromkeys(("A", "LEFT_ARROW"), -1 + 0j),
+    **dict.fromkeys(("D", "RIGHT_ARROW"), 1 + 0j),
+}
+KEEP = {"RET", "NUMPAD_ENTER", "SPACE"}
+HELP = "W A S D, arrows or left mouse: go. Shift: run. Enter: keep. Esc: discard"
+
+
+class DriveWish(PropertyGroup):
+    time: FloatProperty(name="Time", description="The second from which it holds")
+    velocity: FloatVectorProperty(name="Velocity", description="Along X and Y, a second", size=2)
+
+
+class _Wheel:
+    """What is held down, and the clock of the performance."""
+
+    def __init__(self, context: Context, driver: Driver) -> None:
+        self.driver, self.area = driver, context.area
+        self.region = next(each for each in context.area.regions if each.type == "WINDOW")
+        self.view: Any = self.region.data
+        self.held: set[str] = set()
+        self.second, self.clock, self.pointer, self.runs = 0.0, time.perf_counter(), (0, 0), False
+        self.hips = Vector(driver.show(0, 0j).tolist())
+
+    def note(self, event: Event) -> None:
+        self.pointer = event.mouse_x - self.region.x, event.mouse_y - self.region.y
+        self.runs = event.shift
+        if event.type == "WINDOW_DEACTIVATE":
+            self.held.clear()
+        elif event.value == "PRESS":
+            self.held.add(event.type)
+        elif event.value == "RELEASE":
+            self.held.discard(event.type)
+
+    def _direction(self) -> complex:
+        if "LEFTMOUSE" not in self.held:
+            right = self.view.view_rotation @ Vector((1, 0, 0))
+            return sum(KEYS.get(key, 0j) for key in self.held) * complex(right.x, right.y)
+        eye = region_2d_to_origin_3d(self.region, self.view, self.pointer)
+        ray = region_2d_to_vector_3d(self.region, self.view, self.pointer)
+        size = self.driver.examples.size
+        spot = intersect_line_plane(eye, eye + ray, self.hips - Vector((0, 0, size)), (0, 0, 1))
+        way = complex(*(spot - self.hips).xy) if spot else 0j
+        return way if abs(way) > ARRIVED * size else 0j
+
+    def turn(self) -> None:
+        """One frame of the performance. The view goes along."""
+        now, way, examples = time.perf_counter(), self._direction(), self.driver.examples
+        self.second, self.clock = self.second + min(now - self.clock, LONGEST_FRAME), now
+        speed = examples.usual_speed(examples.gaits[-1 if self.runs else 0])
+        hips = Vector(self.driver.show(self.second, way and way / abs(way) * speed).tolist())
+        self.view.view_location.xy += (hips - self.hips).xy
+        self.hips = hips
+        self.area.tag_redraw()
+
+
+@with_options(CLIPS, names("ground", "obstacles"))
+class Drive(WithExamples):
+    """Steer the character with W, A, S and D or the mouse. Enter keeps it as an action"""
+
+    bl_idname = "smooth_segment.drive"
+    bl_label = "Drive"
+
+    wishes: CollectionProperty(type=DriveWish, options=ARGUMENT)
+
+    _wheel: _Wheel | None = None
+    _is_over = False
+
+    def prepare(self, context: Context) -> None:
+        self.offer(**places_in_panel(context, "ground", "obstacles"))
+        if not context.area or context.area.type != "VIEW_3D":
+            raise UserError("Drive needs the viewport: start it from the 3D Viewport's sidebar")
+
+    def _new_driver(self) -> Driver:
+        armature, around = ready_armature(), Surroundings(self.ground, self.obstacles)
+        return Driver(armature, chosen(armature, self.clips), around)
+
+    def work(self, context: Context) -> Job[Outcome]:
+        """From a script, or when the last operation is adjusted."""
+        wishes = [Wish(each.time, complex(*each.velocity)) for each in self.wishes]
+        return self._new_driver().replay(wishes)
+
+    def start(self, context: Context) -> Result:
+        try:
+            self._driver = driver = self._new_driver()
+        except UserError as error:
+            return self._refuse(error)
+
+        def compute(progress: Progress) -> Commit[Outcome]:
+            driver.get_ready(progress)
+            return lambda: Outcome(HELP)
+
+        context.window_manager.modal_handler_add(self)
+        return self.launch(context, Job(compute))
+
+    def modal(self, context: Context, event: Event) -> Result:
+        if not self._wheel:
+            result = super().modal(context, event)
+            return self._begin(context) if result == {"FINISHED"} and not self._is_over else result
+        if event.type == "TIMER":
+            self._wheel.turn()
+        elif event.value == "PRESS" and event.type in {"ESC", "RIGHTMOUSE"}:
+            self.cancel(context)
+            announce(Outcome("Discarded; nothing was changed"))
+            return {"CANCELLED"}
+        elif event.value == "PRESS" and event.type in KEEP:
+            return self._keep(context, self._wheel)
+        else:
+            self._wheel.note(event)
+        return {"PASS_THROUGH" if event.type in LOOKING_AROUND else "RUNNING_MODAL"}
+
+    def _begin(self, context: Context) -> Result:
+        bpy.ops.screen.animation_cancel(restore_frame=False)
+        self._wheel = _Wheel(context, self._driver)
+        self._timer = context.window_manager.event_timer_add(FRAME, window=context.window)
+        context.workspace.status_text_set(HELP)
+        session().running = self.bl_label
+        return {"RUNNING_MODAL"}
+
+    def _keep(self, context: Context, wheel: _Wheel) -> Result:
+        drive = wheel.driver.drive
+        for wish in (*drive.wishes, Wish(drive.time, 0j)):
+            row = self.wishes.add()
+            row.time, row.velocity = wish.time, (wish.velocity.real, wish.velocity.imag)
+        self.cancel(context)
+        self._is_over = True
+        return self.launch(context, Job(wheel.driver.kept))
+
+    def cancel(self, context: Context) -> None:
+        if self._wheel:
+            self._wheel.driver.put_back()
+            self._wheel = None
+        super().cancel(context)
