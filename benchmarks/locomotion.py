@@ -19,7 +19,7 @@ from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.progress import silent
 from ..scene import writing
 from ..scene.slots import Slot
-from ..workflows.locomotion.examples import read_examples
+from ..workflows.locomotion.examples import forget, read_examples
 from .common import load, print_table, seconds
 from .editing_playback import Played, addon, ops, walk
 from .figures import save_sheet
@@ -78,6 +78,8 @@ def spelling(captures: Path) -> dict[str, float]:
     print_table(
         "Subject 16's steps", ["valid", "dropped", "share", "clips with the listed gait"], [row]
     )
+    spread = [[gait, max(found) / float(np.median(found))] for gait, found in pops.items()]
+    print_table("The repaired examples", ["gait", "worst pop over the median"], spread)
     return {gait: float(np.median(found)) for gait, found in pops.items()}
 
 
@@ -140,6 +142,7 @@ def speed(captures: Path) -> None:
     names = [clip["name"] for clip in with_examples(captures)]
     armature, found = bpy.context.object, []
     assert armature
+    forget()
     analysis = seconds(lambda: found.append(read_examples(armature, names)(silent)))
     course, done = following.Course(PATHS["S-curve"] * 4, np.array([1.25])), []
     took = seconds(lambda: done.append(following.follow_path(found[0], course, 30.0)))

@@ -85,6 +85,13 @@ class Shelf:
                 )
                 copy.parent = copies[copy.parent]
                 copy.parent_type, copy.parent_bone, copy.matrix_parent_inverse = kind, bone, inverse
+            elif original != originals[0]:  # a skin without a parent would be left behind
+                model, placed = (
+                    originals[0],
+                    original.matrix_world @ original.matrix_basis.inverted_safe(),
+                )
+                copy.parent, copy.parent_type = copies[model], "OBJECT"
+                copy.matrix_parent_inverse = model.matrix_world.inverted_safe() @ placed
             for holder, name in _pointers(copy):
                 if (target := getattr(holder, name, None)) in copies:
                     setattr(holder, name, copies[target])
@@ -98,6 +105,7 @@ MEMBERS, PATHS = Shelf("Crowd"), Shelf("Crowd Paths")
 
 def family(model: Object) -> list[Object]:
     """The object, the meshes that it deforms, and all that hangs from either."""
+    bpy.context.view_layer.update()  # copies take their places from these
     skins = [
         other
         for other in bpy.context.scene.objects

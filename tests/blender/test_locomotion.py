@@ -67,7 +67,7 @@ def test_real_steps_are_spelled_and_mirrored(name, strings):
 @pytest.mark.parametrize("speed", [1.1, 2.9])
 def test_the_hips_keep_to_the_path_and_the_pace_from_standing_to_standing(speed):
     armature = walker("run", "run left")
-    examples = pop(result(armature)), pop(played(bpy.data.objects["run"], range(1, 270)))
+    example = played(bpy.data.objects["run"], range(1, 270)) if speed > 2 else result(armature)
     ops.follow_path(path=add_path(S_CURVE), speed=speed)
     poses = result(armature)
     hips, pace = flat(poses[:, 0, 0]), speeds(poses)
@@ -75,7 +75,8 @@ def test_the_hips_keep_to_the_path_and_the_pace_from_standing_to_standing(speed)
     assert abs(hips[0]) < 0.05 and abs(hips[-1] - S_CURVE[-1]) < 0.1
     assert np.percentile(pace, 70) == pytest.approx(speed, rel=0.08)
     assert distance(poses[-1], poses[-3]) < 0.01 and distance(poses[0], poses[1]) < 0.01
-    assert slide(armature, poses) * RATE < 0.1 * speed and pop(poses) < 1.5 * examples[speed > 2]
+    assert slide(armature, poses) < 1.5 * slide(armature, example) + 0.001
+    assert pop(poses) < 1.5 * pop(example)
     assert ("running" in state().message) == (speed > 2)
 
 

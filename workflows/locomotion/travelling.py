@@ -32,6 +32,8 @@ from .. import results
 from ..job import Commit, Job, Outcome, counted
 from .examples import read_examples
 
+SLOWEST_RATE = 20.0  # of a scene whose frames are enough to key steps on
+
 
 @dataclass(frozen=True)
 class Surroundings:
@@ -55,26 +57,28 @@ def follow_path(
 ) -> Job[Outcome]:
     line = ground.level(curves.line_of(surroundings.named("object", route.path, "path")), Z_UP)
     analyse, scenery, save = read_examples(armature, clips), _scenery(around), _Saver(armature)
-    speeds = _speeds(route.speed)
+    speeds = _speeds(route.speed, save.fps / save.rate)
 
     def compute(progress: Progress) -> Commit[Outcome]:
         examples = analyse(stage(progress, 0, 0.6))
         pace = np.clip(speeds[-1], *examples.speeds())
-        save.check(len(speeds) / save.fps + measured(line)[-1] / pace)
+        save.check(len(speeds) / save.rate + measured(line)[-1] / pace)
         setting = scenery(examples)
         setting.require_ground(line)
         course = following.Course(line, speeds, route.gait, route.starts, route.stops)
-        done = following.follow_path(examples, course, save.fps, setting, stage(progress, 0.6, 1))
+        done = following.follow_path(examples, course, save.rate, setting, stage(progress, 0.6, 1))
         return save.commit(done, examples, f"Along {route.path}")
 
     return Job(compute)
 
 
-def _speeds(speed: float | FCurve) -> Array:
-    """On each frame from the scene's first, for as long as it changes."""
+def _speeds(speed: float | FCurve, step: float) -> Array:
+    """Every `step` frames from the scene's first, for as long as it changes."""
     if isinstance(speed, FCurve):
         first = bpy.context.scene.frame_start
-        frames = np.arange(first, min(max(speed.range()[1], first), first + limits.FRAMES.most) + 1)
+        frames = np.arange(
+            first, min(max(speed.range()[1], first), first + limits.FRAMES.most) + 1, step
+        )
         speeds = keys.evaluate(speed, frames)
     else:
         speeds = np.array([speed])
@@ -100,18 +104,19 @@ class _Saver:
     def __init__(self, armature: Object) -> None:
         self.armature, self.rig = armature, takes.live_rig(armature)
         self.first, self.fps = bpy.context.scene.frame_start, scene_fps()
+        self.rate = self.fps * (1 if self.fps > SLOWEST_RATE else np.ceil(30 / self.fps))
         # What played before is keyed over, or it would show through from the NLA.
         self.keyed = {(bone, "rotation") for bone in range(1, len(self.rig.bones))}
         self.keyed |= takes.played_channels(armature, self.rig).keys()
         self.bound = constrained(armature, self.rig.skeleton.names, limits_too=False)
 
     def check(self, seconds: float) -> None:
-        limits.check_take(seconds * self.fps, len(self.rig.bones), "The way at this speed")
+        limits.check_take(seconds * self.rate, len(self.rig.bones), "The way at this speed")
 
     def commit(self, done: Performance, examples: Examples, name: str) -> Commit[Outcome]:
         motion, names = done.motion, self.rig.skeleton.names
         values = writing.all_curves(self.rig, motion, self.keyed)
-        timing = Timing(self.first, 1.0, len(motion), self.fps)
+        timing = Timing(self.first, self.fps / self.rate, len(motion), self.fps)
         notes = [f"{note}." for note in done.notes]
         legs = {names[b] for leg in examples.anatomy.legs for b in motion.skeleton.chain(leg.lower)}
         if held := [name or self.armature.name for name in self.bound if name in legs]:
@@ -164,7 +169,7 @@ class Driver:
             raise UserError(
                 "The character has not moved: steer it with W, A, S and D, or the mouse"
             )
-        done = self.drive.finish(self._save.fps, progress)
+        done = self.drive.finish(self._save.rate, progress)
         return self._save.commit(done, self.examples, "Drive")
 
     def replay(self, wishes: Sequence[Wish]) -> Job[Outcome]:

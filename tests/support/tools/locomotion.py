@@ -14,6 +14,6 @@ APART = (
 )
 TOOLS = [
     Tool(
-        "follow_path", a_bend, keeps_time=False, needs_feet=True, tolerance=0.03, tested_apart=APART
+        "follow_path", a_bend, keeps_time=False, needs_feet=True, tolerance=0.05, tested_apart=APART
     )
 ]

@@ -1,0 +1,62 @@
+"""What planning needs to know of those who travel, be they people or a flock."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from bpy.types import Collection, Object
+
+from ...algorithms.crowd.simulation import Rules
+from ...algorithms.crowd.trips import Trip
+from ...algorithms.motion.arrays import Array
+from ...algorithms.motion.progress import Progress
+
+SIZES = 0.05  # the spread of sizes at a variety of 1
+KEY_RATE = 30.0  # about so many keys a second, however fast the scene plays
+
+
+@dataclass(frozen=True)
+class Space:
+    """Plans are made for a body of the size 1, on a floor at the height 0."""
+
+    unit: float
+    floor: float
+    dimensions: int
+
+    def to_plan(self, points: Array) -> Array:
+        return (points - (0, 0, self.floor)) / self.unit
+
+    def to_scene(self, points: Array) -> Array:
+        return points * self.unit + (0, 0, self.floor)
+
+
+@dataclass(frozen=True)
+class Performance:
+    write: Callable[[Collection], float]  # makes the copies, and gives the last keyed frame
+    warnings: tuple[str, ...] = ()
+
+
+class Cast(Protocol):
+    """Its methods do not touch Blender."""
+
+    model: Object
+    space: Space
+    home: Array  # in the scene
+
+    def check_count(self, count: int) -> None:
+        """Refuses more than can be animated."""
+
+    def rules(self, speed: float, variety: float, progress: Progress) -> Rules:
+        """`speed` is in scene units a second, or 0 for what suits the cast."""
+
+    def perform(self, trips: list[Trip], variety: float, progress: Progress) -> Performance: ...
+
+
+def size_of(random: np.random.Generator, variety: float) -> float:
+    return 1 + SIZES * variety * random.uniform(-1, 1)
+
+
+def key_step(fps: float) -> int:
+    """Frames from one key to the next."""
+    return max(int(fps / KEY_RATE + 0.01), 1)

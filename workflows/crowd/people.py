@@ -1,0 +1,135 @@
+"""Copies of an armature and its meshes, each walking along its path."""
+
+import math
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Object
+
+from ...algorithms.crowd.simulation import Rules
+from ...algorithms.crowd.trips import Trip
+from ...algorithms.crowd.walking import needed, rules_for
+from ...algorithms.locomotion.following import keep_timetable
+from ...algorithms.locomotion.graph import Examples
+from ...algorithms.motion import ground
+from ...algorithms.motion.anatomy import Z_UP
+from ...algorithms.motion.arrays import Array
+from ...algorithms.motion.errors import UserError
+from ...algorithms.motion.limits import Limit
+from ...algorithms.motion.model import OBJECT, Motion
+from ...algorithms.motion.progress import Progress, silent
+from ...scene import armatures, crowds, keys, takes, writing
+from ...scene.rig import Channel
+from ...scene.slots import Slot
+from ...scene.timing import scene_fps
+from ..locomotion.examples import read_examples
+from .cast import Performance, Space, key_step, size_of
+from .site import check_count
+
+MOST_PEOPLE = 500
+BONE_POSES = Limit(20_000_000, "bone poses (people times keys times bones)")
+TOLERANCE = 3e-4  # of a quaternion's parts, or of the longest bone
+LINGER = 1.5  # seconds for the last stop to end
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    location: Array  # of the object
+    scale: Array
+    curves: dict[Channel, tuple[Array, Array]]  # frames and values
+
+
+class People:
+    def __init__(self, model: Object, clips: list[str]) -> None:
+        self.model = model
+        self._analyse = read_examples(self.model, clips)
+        self.rig = takes.live_rig(self.model)
+        clip = takes.read_clip(self.model, clips[0])
+        self.space = Space(clip.anatomy.size, clip.anatomy.floor, 2)
+        self.home = ground.chain_poses(clip.motion.cut(0, 1), OBJECT).heads[0, 0]
+        self.first, self.fps = bpy.context.scene.frame_start, scene_fps()
+
+    def check_count(self, count: int) -> None:
+        check_count(count, MOST_PEOPLE, "animated people")
+
+    def rules(self, speed: float, variety: float, progress: Progress) -> Rules:
+        return rules_for(self._analyse(progress), speed, variety)
+
+    def perform(self, trips: list[Trip], variety: float, progress: Progress) -> Performance:
+        examples, step = self._analyse(silent), key_step(self.fps)
+        rate = self.fps / step
+        seconds = max(trip.timetable.times[-1] for trip in trips) + LINGER
+        BONE_POSES.check(len(trips) * seconds * rate * len(self.rig.bones), "The crowd")
+        times = np.arange(math.ceil(seconds * rate) + 1) / rate
+        walks, notes = [], set()
+        for number, trip in enumerate(trips):
+            progress(number / len(trips))
+            places = ground.level(self.space.to_scene(trip.at(times)), Z_UP)
+            size = size_of(np.random.default_rng(trip.seed), variety)
+            # Each walks from where the original stands, and is then moved and scaled as an object.
+            home = ground.level(self.home, Z_UP)
+            done = keep_timetable(
+                examples, home + (places - places[0]) / size, rate, seed=trip.seed
+            )
+            walks.append(self._placed(done.motion, examples, places[0], size))
+            notes.update(f"{note}." for note in done.notes)
+
+        def write(collection: Collection) -> float:
+            originals = crowds.family(self.model)
+            for number, walk in enumerate(walks, 1):
+                self._write(
+                    crowds.MEMBERS.copy_family(originals, collection, f"{number:03}")[0], walk
+                )
+            return max(frames[-1] for walk in walks for frames, _ in walk.curves.values())
+
+        return Performance(write, tuple(sorted(notes)))
+
+    def _placed(self, motion: Motion, examples: Examples, start: complex, size: float) -> Walk:
+        floor = examples.coding.floor * Z_UP
+        pivot = self.home * (1, 1, 0) + floor
+        origins = ground.chain_poses(motion, OBJECT).heads[:, 0]
+        target = ground.spatial(np.array(start), Z_UP) + floor
+        motion = ground.posed(motion, OBJECT, target + (origins - pivot) * size)
+        scales = motion.scales.copy()
+        scales[:, OBJECT] *= size
+        motion = replace(motion, scales=scales)
+
+        rig, curves = self.rig, {}
+        frames = self.first + key_step(self.fps) * np.arange(len(motion))
+        reach = np.abs(rig.skeleton.rest_offsets).max()
+        turning = {(bone, "rotation") for bone in range(1, len(rig.bones))}
+        for (bone, kind), values in writing.all_curves(rig, motion, turning).items():
+            if bone != OBJECT or kind == "rotation" or np.ptp(values, axis=0).any():
+                lengths = reach * (bone != OBJECT) if kind == "translation" else 1
+                kept = needed(values, TOLERANCE * lengths)
+                curves[bone, kind] = frames[kept], values[kept].astype(np.float32)
+        location, scale = (rig.to_values(motion, (OBJECT, k))[0] for k in ("translation", "scale"))
+        return Walk(location, scale, curves)
+
+    def _write(self, copy: Object, walk: Walk) -> None:
+        crowds.silence(copy)
+        copy.location, copy.scale = walk.location.tolist(), walk.scale.tolist()
+        slot = Slot.new(copy.name, copy)
+        for channel, (frames, values) in walk.curves.items():
+            group = self.rig.skeleton.names[channel[0]] or "Object Transforms"
+            for index, column in enumerate(values.T):
+                keys.write_keys(slot.curve(self.rig.path(channel), index, group), frames, column)
+        writing.stamp(slot, self.rig, self.fps)
+        crowds.MEMBERS.claim(slot.action)
+        slot.assign(copy.animation_data_create())
+
+
+def walker() -> Object:
+    """The active armature. While a goal, a path or a copy is active, the one used last."""
+    try:
+        armature = armatures.active_armature()
+    except UserError:
+        armature = None
+    if not armature or armature in crowds.MEMBERS.ours():
+        armature = crowds.remembered()
+    if not armature or armature.type != "ARMATURE":
+        raise UserError("No armature is active: select the character, then press the button again")
+    if armature.mode == "EDIT":
+        raise UserError("The armature is in Edit Mode: switch to Object or Pose Mode")
+    return armature

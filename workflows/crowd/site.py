@@ -1,0 +1,125 @@
+"""Reading the starts, goals and obstacles that the animator has chosen."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...algorithms.crowd.guides import Track
+from ...algorithms.crowd.layout import Layout, Stream, lay_out
+from ...algorithms.crowd.simulation import Rules
+from ...algorithms.motion.arrays import Array, length
+from ...algorithms.motion.errors import UserError
+from ...algorithms.motion.progress import Progress
+from ...scene import crowds, playback, surroundings, takes
+from ...scene.surroundings import named
+from ...scene.timing import scene_fps
+from .cast import Cast
+
+MOST_PATHS = 5_000
+GLIMPSE = 0.25  # seconds between looks at a leader
+STILL = 0.02  # sizes within which a leader has stopped
+
+
+class Behaviour(Enum):
+    GOAL = "Go to Goal"
+    FOLLOW = "Follow Leader"
+    GATHER = "Gather"
+
+
+@dataclass(frozen=True)
+class Order:
+    """Objects and the collection are given by name. An empty name is none."""
+
+    count: int
+    behaviour: Behaviour
+    goal: str
+    obstacles: str
+    area: str
+    other_goal: str
+    other_area: str
+    speed: float
+    variety: float
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """Plain data, in the cast's space."""
+
+    obstacles: list[Array]
+    streams: list[Stream]
+    dimensions: int
+
+    def laid_out(self, seed: int, progress: Progress) -> Layout:
+        return lay_out(self.obstacles, self.streams, self.dimensions, seed, progress)
+
+
+def check_count(count: int, most: int, noun: str) -> None:
+    if not 1 <= count <= most:
+        raise UserError(f"A crowd has from 1 to {most:,} {noun}, not {count:,}: change the count")
+
+
+def read_site(cast: Cast, order: Order) -> Site:
+    check_count(order.count, MOST_PATHS, "paths")
+    ends = [(order.area, order.goal)]
+    if order.other_area or order.other_goal:
+        named("object", order.other_area, "start area for the second stream")
+        ends.append((order.other_area, order.other_goal or order.goal))
+    shares = [len(share) for share in np.array_split(np.arange(order.count), len(ends))]
+    streams = [
+        Stream(count, _start(cast, area), _goal(cast, goal, order.behaviour))
+        for count, (area, goal) in zip(shares, ends, strict=True)
+        if count
+    ]
+    obstacles: list[Array] = []
+    if order.obstacles:
+        goals = () if order.behaviour is Behaviour.GATHER else (goal for _, goal in ends)
+        apart = {each for goal in goals for each in crowds.family(bpy.data.objects[goal])}
+        apart |= {bpy.data.objects.get(area) for area, _ in ends}
+        apart |= {*crowds.family(cast.model), *crowds.MEMBERS.ours(), *crowds.PATHS.ours()}
+        listed = named("collection", order.obstacles, "collection of obstacles").all_objects
+        obstacles = surroundings.shapes(set(listed) - apart, f'"{order.obstacles}"')
+    return Site([cast.space.to_plan(each) for each in obstacles], streams, cast.space.dimensions)
+
+
+def _start(cast: Cast, area: str) -> Array:
+    space = cast.space
+    if not area:
+        return space.to_plan(cast.home)[: space.dimensions]
+    if not (found := surroundings.shapes([named("object", area, "start area")], f'"{area}"')):
+        raise UserError(f'The start area "{area}" has no faces: choose a mesh, such as a plane')
+    return space.to_plan(np.vstack(found))
+
+
+def _goal(cast: Cast, name: str, behaviour: Behaviour) -> Track | None:
+    if behaviour is Behaviour.GATHER:
+        return None
+    space = cast.space
+    goal = named("object", name, "goal" if behaviour is Behaviour.GOAL else "leader")
+    if goal in crowds.MEMBERS.ours():
+        raise UserError(
+            f'"{name}" belongs to the crowd that is to be replaced: choose another goal'
+        )
+    if behaviour is Behaviour.GOAL:
+        return Track.still(
+            space.to_plan(surroundings.world_matrix(goal)[:3, 3])[: space.dimensions]
+        )
+    scene, fps = bpy.context.scene, scene_fps()
+    seconds = min((scene.frame_end - scene.frame_start) / fps, Rules.longest / 2)
+    times = np.linspace(0, seconds, int(seconds / GLIMPSE) + 2)
+    points = surroundings.places(goal, scene.frame_start + times * fps, _hips(goal))
+    points = space.to_plan(points)[:, : space.dimensions]
+    moving = np.flatnonzero(length(points - points[-1]) > STILL)
+    stop = moving[-1] + 2 if len(moving) else 1
+    return Track(times[:stop], points[:stop])
+
+
+def _hips(leader: Object) -> str:
+    """A capture leaves its object behind."""
+    if leader.type != "ARMATURE" or not playback.playing_slots(leader):
+        return ""
+    anatomy = takes.current_take(leader).anatomy
+    return anatomy.skeleton.names[anatomy.hips]
