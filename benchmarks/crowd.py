@@ -117,7 +117,7 @@ def hundred(captures: Path) -> None:
 
 
 def pilots() -> None:
-    trained, rows = {}, []
+    trained, rows = {}, list[list[object]]()
     for climbs in (True, False):
         started = time.perf_counter()
         trained[climbs] = train_from_nothing(Evolution(hill_climbing=climbs), 0, lambda _: None)

@@ -26,7 +26,7 @@ from .in_blender import staged
 QUERY = 3.0  # seconds
 HOURS = 10
 WALKS = ("16_15", "16_21", "16_32", "16_47")
-OTHERS = {  # clips, and the second from which two are the query
+OTHERS: dict[str, list[tuple[str, float]]] = {  # clips, and the second from which two are the query
     "walk": [("actions/143_32", 1), ("styles/91_13", 5), ("locomotion/16_47", 0.5)],
     "run": [("locomotion/16_35", 0), ("locomotion/16_55", 0)],
     "jump": [("actions/16_01", 0.3), ("actions/16_05", 0.3)],
@@ -120,7 +120,7 @@ def varied(entry: Entry, random: np.random.Generator) -> Entry:
 
 
 def ten_hours(captures: Path, entries: list[Entry]) -> None:
-    random, copies = np.random.default_rng(0), []
+    random, copies = np.random.default_rng(0), list[Entry]()
     while sum(map(len, copies)) < HOURS * 3600 * RATE:
         copies += [varied(entry, random) for entry in entries]
     library, rows = Library(copies), []

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import IntProperty
@@ -65,6 +65,10 @@ class Tool(Operator):
     """Subclasses give `work`, and may narrow `check_ready` and widen `prepare`."""
 
     bl_options = {"REGISTER", "UNDO"}
+
+    if TYPE_CHECKING:  # `with_options` declares properties that the type checker cannot see
+
+        def __getattr__(self, name: str) -> Any: ...
 
     @classmethod
     def check_ready(cls) -> None:

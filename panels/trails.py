@@ -18,7 +18,8 @@ WIDTH = 2.0  # pixels
 
 def draw() -> None:
     context = bpy.context
-    if not panel_settings(context).show_trails or not context.space_data.overlay.show_overlays:
+    space: Any = context.space_data
+    if not panel_settings(context).show_trails or not space.overlay.show_overlays:
         return
     try:
         armature: Any = active_armature()

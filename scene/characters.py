@@ -45,8 +45,9 @@ def _from_bvh(path: Path) -> Object:
 
 
 def _append(path: Path) -> None:
+    libraries: Any = bpy.data.libraries
     try:
-        with bpy.data.libraries.load(str(path)) as (offered, wanted):
+        with libraries.load(str(path)) as (offered, wanted):
             wanted.scenes = offered.scenes
     except OSError:
         raise UserError(

@@ -109,7 +109,10 @@ def family(model: Object) -> list[Object]:
     skins = [
         other
         for other in bpy.context.scene.objects
-        if any(each.type == "ARMATURE" and each.object == model for each in other.modifiers)
+        if any(
+            each.type == "ARMATURE" and getattr(each, "object", None) == model
+            for each in other.modifiers
+        )
     ]
     below = [child for top in (model, *skins) for child in top.children_recursive]
     return list(dict.fromkeys([model, *skins, *below]))

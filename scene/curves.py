@@ -46,7 +46,8 @@ def heights_of(ground: Object) -> Callable[[Array], Array]:
         raise UserError(f'The ground "{ground.name}" has no faces: choose a mesh')
     corners = np.vstack(found).reshape(-1, 3)
     faces = np.arange(len(corners)).reshape(-1, 3)
-    tree, above = BVHTree.FromPolygons(corners.tolist(), faces.tolist()), corners[:, 2].max() + 1
+    tree: Any = BVHTree.FromPolygons(corners.tolist(), faces.tolist())
+    above = corners[:, 2].max() + 1
 
     def heights(places: Array) -> Array:
         hits = (tree.ray_cast((p.real, p.imag, above), DOWN)[0] for p in places.tolist())

@@ -94,7 +94,7 @@ def _timing(empties: list[Object]) -> Timing:
 
 def _keyed(empty: Object, frames: Array, fps: float) -> tuple[Array, Array]:
     """Its location (frames, 3), and the frames in which it is lost."""
-    places, lost = np.tile(empty.location, (len(frames), 1)), np.zeros(len(frames), bool)
+    places, lost = np.tile(empty.location[:], (len(frames), 1)), np.zeros(len(frames), bool)
     for curve in _curves(empty, "location"):
         found = keys.read_keys(curve)
         found[~np.isfinite(found)] = np.nan

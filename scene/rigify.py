@@ -23,7 +23,7 @@ STEM = re.compile(r"(.*?)((?:[._-][LR])?(?:\.\d+)?)$")  # "thigh" and ".L", "spi
 
 
 def is_generated(armature: Object) -> bool:
-    return "rig_id" in armature.data and "torso" in armature.pose.bones
+    return armature.data.get("rig_id") is not None and "torso" in armature.pose.bones
 
 
 def _tagged(name: str, tag: str) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import bpy
 import numpy as np
-from bpy.types import FCurve, Object
+from bpy.types import Action, FCurve, Object
 
 from ..algorithms.motion import fitting, gaps, limits
 from ..algorithms.motion.anatomy import Anatomy, find_anatomy
@@ -164,7 +164,7 @@ def played_take(armature: Object) -> Take:
 
 def read_action(armature: Object, name: str) -> Take:
     """Any action, by name, on the rig that it is for. Where nothing tells, that is this one."""
-    action = bpy.data.actions.get(name)
+    action: Action | None = bpy.data.actions.get(name)
     if not action:
         raise UserError(f'There is no action named "{name}": choose another clip')
     rig = live_rig(armature)

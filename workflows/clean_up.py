@@ -65,7 +65,9 @@ def clean_up(armature: Object, settings: JobSettings) -> Job[CleanedUp]:
     source, replaced = _starting_point(current, origin)
     known = (replaced or current).slot
     work = _Work(
-        source, known and records.CONTACTS.get(known), known and records.SEGMENTATION.get(known)
+        source,
+        records.CONTACTS.get(known) if known else None,
+        records.SEGMENTATION.get(known) if known else None,
     )
     if work.segmentation and abs(work.segmentation.duration - source.timing.duration) > 0.01:
         work.segmentation = None  # the keys have been retimed by hand since
@@ -92,7 +94,7 @@ def clean_up(armature: Object, settings: JobSettings) -> Job[CleanedUp]:
             if replaced and replaced.slot:
                 records.pass_on(replaced.slot, slot)
                 writing.supersede(replaced.slot, slot, name)
-                records.SOURCE.set(slot, source.slot and source.slot.action)
+                records.SOURCE.set(slot, source.slot.action if source.slot else None)
             if work.smoothed:
                 records.SMOOTHING.set(slot, origin)
                 records.REPAIRS.set(slot, work.smoothed.repairs)

@@ -52,12 +52,12 @@ def stances(motion: Motion, anatomy: Anatomy, contacts: Contacts | None) -> Arra
     """(frames, feet): whether the heel or the toe is planted."""
     if not anatomy.legs:
         return np.zeros((len(motion), 0), bool)
-    return (contacts or find_contacts(motion, anatomy)).mask(motion).reshape(-1, 2, 2).any(axis=2)
+    return (contacts or find_contacts(motion, anatomy)).stances(motion)
 
 
 def grounded(planted: Array, rate: float) -> Array:
     """(frames,): false in flights, but true in the moments between a runner's steps."""
-    mask = planted.any(axis=1)
+    mask = np.asarray(planted.any(axis=1))
     for first, stop in runs(~mask) if mask.any() else ():
         mask[first:stop] = stop - first < LONGEST_STRIDE * rate
     return mask

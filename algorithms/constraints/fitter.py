@@ -107,7 +107,7 @@ class Fitter:
         if not changes.any():
             return motion, feet, np.zeros(len(motion), bool)
         body, feet = body_over(shifts, anatomy.up, rate), feet.changed(changes)
-        changed = changes.any(axis=(1, 2)) | body.any(axis=1)
+        changed = np.asarray(changes.any(axis=(1, 2)) | body.any(axis=1))
         travellers = ground.travellers(motion, anatomy, anatomy.hips)
         moved = ground.moved(motion, travellers, anatomy.up, 0.0, body)
         freedom = averaged(changed.astype(float), SHORTEST_FALLOFF / SPREAD * rate)

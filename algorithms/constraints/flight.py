@@ -23,7 +23,7 @@ class Flight:
 def find_flights(centres: Array, anatomy: Anatomy, planted: Array, rate: float) -> list[Flight]:
     """`centres` (frames, 3) is the centre of mass. Sitting or hanging is no flight."""
     found = []
-    for first, stop in runs(~planted.any(axis=1)).tolist():
+    for first, stop in runs(~np.asarray(planted.any(axis=1))).tolist():
         if first == 0 or stop == len(planted) or stop - first < max(SHORTEST_FLIGHT * rate, 3):
             continue
         heights, times = centres[first:stop] @ anatomy.up, np.arange(stop - first) / rate

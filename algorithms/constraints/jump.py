@@ -165,6 +165,6 @@ def _stretched(count: int, off: int, old: int, new: float) -> Array:
 
 def _crouch(away: Array, speed: Array, size: float) -> Array:
     """A shift that leaves the flight's end at `speed`, and returns. `away` is seconds from it."""
-    seconds = min(CROUCH_SECONDS, 27 / 4 * DEEPEST_CROUCH * size / max(length(speed), 1e-30))
+    seconds = min(CROUCH_SECONDS, 27 / 4 * DEEPEST_CROUCH * size / max(float(length(speed)), 1e-30))
     away = np.clip(away, 0, seconds)
     return np.outer(away * (1 - away / seconds) ** 2, speed)

@@ -152,7 +152,7 @@ def clearances(pushes: list[Push], outline: Outline, count: int) -> list[Clearan
     """One goal for each point and face."""
     weights: dict[tuple[Avoid, int, int], Array] = {}
     for push in pushes:
-        for point in np.flatnonzero(push.held.any(axis=0)):
+        for point in np.flatnonzero(push.held.any(axis=0)).tolist():
             row = weights.setdefault((push.avoid, push.face, point), np.zeros(count))
             row[push.span][push.held[:, point]] = FIRM
 

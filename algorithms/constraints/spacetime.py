@@ -68,7 +68,7 @@ def meet(
         parts = []
         for first, stop in ground.pieces(motion, anatomy):
             fitter = Fitter(result.cut(first, stop), anatomy, joints, outline, planted[first:stop])
-            within = [part for each in ranged if (part := _within(each, first, stop))]
+            within = [own for each in ranged if (own := _within(each, first, stop))]
             ends = share + (1 - share) * np.array([first, stop]) / len(motion)
             part, slipped = fitter.fit(within, stage(progress, *ends))
             parts.append(part)
@@ -78,8 +78,8 @@ def meet(
     flights = find_flights(mass_point(anatomy).path(poses), anatomy, planted, rate)
     misses = []
     for each in demands:
-        distance, at = _miss(each, result, poses, outline)
-        misses.append(Miss(distance, at, any(f.take_off <= at <= f.landing for f in flights)))
+        distance, worst = _miss(each, result, poses, outline)
+        misses.append(Miss(distance, worst, any(f.take_off <= worst <= f.landing for f in flights)))
     return Fitted(result, tuple(misses), dragged)
 
 

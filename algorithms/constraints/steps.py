@@ -123,7 +123,7 @@ def pinned_steps(
                 turns = rotations.to_rotvec(rotations.multiply(pin.rotations, back))
                 changes[pin.span, side, 3:] = turns
         if own:
-            edges = np.unique(runs(within) - (0, 1))
+            edges = np.unique(runs(within) - (0, 1)).astype(int)
             fade = Fade(0, max(max(pin.falloff for pin in own), QUICKEST_STEP) * rate)
             influences = [
                 by_steps(

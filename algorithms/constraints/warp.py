@@ -160,7 +160,7 @@ class _Warper:
             ]
             told = stage(progress, 1 - 0.5**attempt, 1 - 0.5 ** (attempt + 1))
             result, slips = self.to_all_targets(motion, aims, told)
-            dragging = reached[slips > SLIP * self.anatomy.size].any(axis=0)
+            dragging = np.asarray(reached[slips > SLIP * self.anatomy.size].any(axis=0))
             if not dragging.any():
                 break
             tries += dragging

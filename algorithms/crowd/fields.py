@@ -52,7 +52,7 @@ def travel(costs: Array, known: Array, progress: Progress = silent) -> Array:
         new = _upwind(np.minimum(around[: costs.ndim], around[costs.ndim :]), cost[cells])
         old = values[cells]
         better = new < old - 1e-3
-        reached += np.count_nonzero(old >= FAR)
+        reached += int(np.count_nonzero(old >= FAR))
         values[cells[better]] = new[better]
         front = distinct(np.concatenate([front[~moves], cells[better]]))
     return padded[(slice(1, -1),) * costs.ndim]

@@ -26,7 +26,7 @@ class Rehearsal:
         positions = paths.positions[:-1].transpose(2, 0, 1)
         left = self.course.distances[self.course.cells(paths.streams, positions)]
         left = np.where(left < FAR, left - left[-1], 0)
-        every = max(np.count_nonzero(left > SHORTEST) // MOMENTS, 1)
+        every = max(int(np.count_nonzero(left > SHORTEST)) // MOMENTS, 1)
         ticks, people = np.nonzero(left[::every] > SHORTEST)
         ticks *= every
         self.points = paths.positions[ticks, people]
@@ -42,7 +42,8 @@ class Rehearsal:
 
     def _group(self, anchor: int, ticks: Array) -> list[int]:
         remoteness = length(self.points - self.points[anchor]) + 10 * (ticks != ticks[anchor])
-        candidates, chosen = np.argsort(remoteness, kind="stable")[:CANDIDATES], []
+        candidates = np.argsort(remoteness, kind="stable")[:CANDIDATES]
+        chosen: list[int] = []
         while len(candidates) and len(chosen) < GROUP:
             chosen.append(candidates[0])
             candidates = candidates[length(self.points[candidates] - self.points[chosen[-1]]) > GAP]

@@ -27,7 +27,7 @@ def right_of_way(view: View, near: Array, left: Array, waited: Array) -> Array:
 def is_first(view: View, near: Array, rank: Array) -> Array:
     """Who has nobody of a lower rank close by. `near` numbers the view's neighbours."""
     is_close = (inner(view.offsets, view.offsets) < CLOSE**2) & (near < len(rank))
-    return ~(is_close & (rank.take(near, mode="clip") < rank)).any(axis=0)
+    return ~np.asarray((is_close & (rank.take(near, mode="clip") < rank)).any(axis=0))
 
 
 def made_safe(before: Walkers, after: Walkers, view: View, agility: Agility) -> Walkers:

@@ -70,7 +70,7 @@ class _Stream:
         is_stuck = time - self.marked_at > np.minimum(PATIENCE + left, 0.7 * DEADLOCK)
         is_stuck[is_stuck] = self._has_company(positions, is_stuck)
         for person in np.flatnonzero(self.is_going & ((left < THERE) | passed | is_stuck)):
-            self.arriving.settle(person, positions[:, person])
+            self.arriving.settle(int(person), positions[:, person])
             self.is_going[person], self.arrived[person] = False, True
         for other in self.others:
             bent = keeping_right(self.terrain, positions, way, other)

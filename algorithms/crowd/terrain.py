@@ -44,7 +44,7 @@ class Terrain:
         offsets = points - eyes
         count = int(np.linalg.norm(offsets, axis=0).max(initial=0) / BODY) + 3
         line = eyes[:, None] + offsets[:, None] * np.linspace(0, 1, count)[1:-1, None]
-        return (self.room(line) >= BODY).all(axis=0)
+        return np.asarray((self.room(line) >= BODY).all(axis=0))
 
     def route(self, goal: Array, progress: Progress = silent) -> Route:
         """Nothing is reachable from a goal that lies in an obstacle."""

@@ -49,7 +49,9 @@ class Walkers:
 
     def advanced(self, push: Array, turns: list[Array], top: Array, agility: Agility) -> Walkers:
         """`push` and a turn to each of the sides run from -1 to 1. `top` limits the speed."""
-        change = push * np.where(push > 0, *np.float32([agility.acceleration, agility.braking]))
+        change = push * np.where(
+            push > 0, np.float32(agility.acceleration), np.float32(agility.braking)
+        )
         speed = np.clip(self.speed + change * agility.tick, 0, top)
         freedom = np.minimum(PIVOT + speed / self.pace, 1) * (top > 0)
         heading = self.heading

@@ -71,7 +71,7 @@ def analyse(
 
 def _analysed(name: str, motion: Motion, anatomy: Anatomy) -> list[Clip]:
     contacts = find_contacts(motion, anatomy)
-    planted = contacts.mask(motion).reshape(-1, 2, 2).any(axis=2)
+    planted = contacts.stances(motion)
     if not planted.any():
         return []
     heights = foot_points(forward(motion), anatomy)[:, 1::2, 2]

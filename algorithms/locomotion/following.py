@@ -158,7 +158,7 @@ def _pace(times: Array, due: Array, until: float) -> Callable[[Walker], tuple[fl
     def pace(walker: Walker) -> tuple[float, float]:
         """As planned, and with the lag made good. One who is late keeps the pace of that place."""
         seconds = STEP_SECONDS[walker.gait]
-        here = times[min(np.searchsorted(due, walker.distance), len(times) - 1)]
+        here = times[min(int(np.searchsorted(due, walker.distance)), len(times) - 1)]
         now = min(max(here, walker.time - seconds), walker.time, until - seconds)
         first, last, wanted = np.interp([now, now + seconds, walker.time], times, due)
         speed = float(last - first) / seconds

@@ -89,7 +89,8 @@ class Group:
         odd = np.log(self.durations.sum(axis=1) / self.duration) / ODD_UNIT
         jolts = np.log([e.piece.jolt / np.sqrt(e.piece.speed + SLOW) for e in self.examples])
         rough = np.maximum(jolts - np.median(jolts), 0) / ROUGH_UNIT
-        return np.c_[_point(*self.measures.T[:2], np.array(accelerations)), np.hypot(odd, rough)]
+        speeds, turns, _ = self.measures.T
+        return np.c_[_point(speeds, turns, np.array(accelerations)), np.hypot(odd, rough)]
 
     @cached_property
     def _regression(self) -> Array:

@@ -1,5 +1,6 @@
 """One step from the last one and a request. Lengths are in sizes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -161,7 +162,7 @@ def standing_at(examples: Examples, way: Way, side: int) -> Step:
     return Step(np.tile(first.rows[0], (3, 1)), 1e-9, None)
 
 
-def sampled(steps: list[Step], times: Array) -> Array:
+def sampled(steps: Sequence[Step], times: Array) -> Array:
     """The rows at these seconds from the first step's start."""
     edges = np.r_[0, np.cumsum([step.duration for step in steps])]
     parts = np.split(times, np.searchsorted(times, edges[1:-1]))

@@ -34,7 +34,7 @@ class Way:
         return float(self.distances[-1])
 
     def heading(self, distances: Array | float) -> Array:
-        return np.interp(distances, self.distances, self.headings)
+        return np.asarray(np.interp(distances, self.distances, self.headings))
 
     def place(self, distances: Array) -> Array:
         """It goes straight on beyond its ends."""

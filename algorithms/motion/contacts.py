@@ -39,6 +39,11 @@ class Contacts:
                 mask[first : stop + (first < stop == len(motion) - 1), point] = True
         return mask
 
+    def stances(self, motion: Motion) -> Array:
+        """(frames, 2) bool: whether each foot's heel or toe is planted."""
+        mask = self.mask(motion)
+        return mask[:, ::2] | mask[:, 1::2]
+
     def marked(self, point: int, start: float, end: float, planted: bool) -> Contacts:
         """With one point planted, or free, from `start` to `end`."""
         if end <= start:

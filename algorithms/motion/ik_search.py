@@ -93,7 +93,8 @@ def _spline_steps(
 
     stride = max(int(rate / SAMPLE_RATE + 1e-6), 1)
     holds = problem.weights[:, frames] > 0
-    edges = (holds & ~(np.roll(holds, 1, axis=1) & np.roll(holds, -1, axis=1))).any(axis=0)
+    within = np.roll(holds, 1, axis=1) & np.roll(holds, -1, axis=1)
+    edges = np.asarray((holds & ~within).any(axis=0))
     edges[::stride] = edges[-1] = True
     samples = np.flatnonzero(edges)
     bounds = np.searchsorted(knot[samples], np.arange(spans + 1))

@@ -42,9 +42,9 @@ def _of_biped(rest: Poses, anatomy: Anatomy) -> Array:
         for limb in limbs:
             end = (limb.lower, 1) if limb.end is None else (limb.end, 0)
             joints = [(limb.upper, 0), (limb.lower, 0), end, (limb.toe, 0) if limb.toe else end]
-            for (mass, along), top, bottom in zip(segments, joints, joints[1:], strict=False):
-                shares[top] += mass * (1 - along)
-                shares[bottom] += mass * along
+            for (mass, along), upper, lower in zip(segments, joints, joints[1:], strict=False):
+                shares[upper] += mass * (1 - along)
+                shares[lower] += mass * along
 
     # The trunk is a rod from between the hip joints, along the spine, to between the shoulders.
     top = anatomy.chest or anatomy.head or anatomy.hips

@@ -76,7 +76,8 @@ def _along_the_trunk(
     turns: Array, source: Body, target: Body, pairs: Mapping[int, int]
 ) -> dict[int, Array]:
     """Bones of the spine and neck that follow no bone share the bend between those that do."""
-    anatomy, shared = target.anatomy, {}
+    anatomy = target.anatomy
+    shared: dict[int, Array] = {}
     trunk = [b for b in target.skeleton.chain(anatomy.head or anatomy.chest or 0) if b in pairs]
     for top, end in pairwise(trunk):
         own = target.between(top, end)

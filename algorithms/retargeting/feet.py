@@ -45,7 +45,7 @@ class Footprints:
 def keep_feet(motion: Motion, anatomy: Anatomy, soles: Soles, footprints: Footprints) -> Motion:
     """Each planted foot is as high and as still as the source's, with the least change."""
     prints, levels, planted = footprints.points, footprints.levels, footprints.planted
-    stance = planted.any(axis=2)
+    stance = np.asarray(planted.any(axis=2))
     if len(motion) < 3 or not stance.any():
         return motion
     up, rate = anatomy.up, motion.rate

@@ -74,7 +74,9 @@ def way_to_objects(motion: Motion, body: Body, work: Handwork, up: Array) -> Arr
     shifts = averaged(wanted, deviation)[known] / averaged(total, deviation)[known]
     steps = np.abs(np.diff(ground.level(poses.heads[:, body.anatomy.hips], up)))
     walked = np.r_[0, np.cumsum(steps + 0.05 * body.leg_length / motion.rate)]
-    return ground.spatial(averaged(np.interp(walked, walked[known], shifts), deviation / 2), up)
+    return ground.spatial(
+        averaged(np.asarray(np.interp(walked, walked[known], shifts)), deviation / 2), up
+    )
 
 
 def keep_hands(
@@ -100,7 +102,7 @@ def keep_hands(
         goals += [Position(palm, places[:, side]), Orientation(hand, turned[:, hand], HAND_WEIGHT)]
     legs = {bone for leg in anatomy.legs for bone in motion.skeleton.chain(leg.upper)}
     joints = find_joints(motion, anatomy).only(set(range(len(motion.skeleton))) - legs)
-    motion = ik.solve(motion, goals, joints, SMOOTHING, movable, progress)
+    motion = ik.solve(motion, goals, joints, SMOOTHING, np.asarray(movable), progress)
 
     misses = np.zeros(len(motion))
     for first, stop in runs(matters > 0.99):

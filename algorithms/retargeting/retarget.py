@@ -92,7 +92,7 @@ def retarget(
     up = source.anatomy.up if source.anatomy.up @ target.anatomy.up > 0.5 else Z_UP
     anatomy, scaling = replace(target.anatomy, up=up), Scaling.between(motion, source, target, up)
     poses = forward(motion)
-    turns = with_flat_feet(turns_from_t_pose(motion, poses, source), source, target, planted.all(2))
+    turns = with_flat_feet(turns_from_t_pose(motion, poses, source), source, target, planted.min(2))
     progress(0.2)
     result = with_turns(rotations.multiply(scaling.upright, turns), source, target, pairs, motion)
     progress(0.3)

@@ -101,11 +101,10 @@ def search(
             matches = match(rows, theirs, starts, stage(report, 0.5, 1))
             scores = 0.5 ** (matches.distances / np.hypot(movement(rows), CALM)) ** 2
             found.append((scores, samples[matches.firsts], samples, np.full(len(samples), side)))
-    return (
-        _apart(library, *map(np.concatenate, zip(*found, strict=True)), query.count)
-        if found
-        else []
-    )
+    if not found:
+        return []
+    scores, firsts, lasts, flips = map(np.concatenate, zip(*found, strict=True))
+    return _apart(library, scores, firsts, lasts, flips, query.count)
 
 
 def _candidates(
@@ -130,7 +129,7 @@ def _candidates(
     chosen = np.zeros(len(cells), bool)
     for cell in order.tolist():
         window = chosen[max(cell - lead, 0) : cell + 2]
-        room -= len(window) - np.count_nonzero(window)
+        room -= len(window) - int(window.sum())
         window[:] = True
         if room <= 0:
             break

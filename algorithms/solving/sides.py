@@ -14,7 +14,8 @@ Move = tuple[tuple[int, int], ...]  # pairs of markers that change places togeth
 
 def side_changes(mounts: Mounts) -> list[Move]:
     """Left for right: in the arms or legs from each joint down, and in all of the body."""
-    anatomy, moves, whole = mounts.body.anatomy, [], []
+    anatomy, moves = mounts.body.anatomy, []
+    whole: list[tuple[int, int]] = []
     skeleton, parts = anatomy.skeleton, anatomy.parts()
     poses = forward(mounts.body.neutral)
     places, heads = mounts.carried(poses)[0], poses.heads[0]

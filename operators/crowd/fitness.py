@@ -7,7 +7,7 @@ import numpy as np
 from bpy.utils import previews
 
 SIDE, MARGIN = 128, 8  # pixels
-PAPER, LINE = np.float32([0.11, 0.11, 0.11, 1]), np.float32([0.45, 0.85, 0.45, 1])
+PAPER, LINE = np.array([[0.11, 0.11, 0.11, 1], [0.45, 0.85, 0.45, 1]], np.float32)
 
 growing: list[float] = []  # the curve of the training that is running
 

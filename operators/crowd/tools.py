@@ -38,7 +38,8 @@ class CrowdTool(Tool):
 
     def order(self) -> Order:
         values = {field.name: getattr(self, field.name) for field in fields(Order)}
-        return Order(**values | {"behaviour": Behaviour[self.behaviour]})
+        values["behaviour"] = Behaviour[self.behaviour]
+        return Order(**values)
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_split = True

@@ -69,7 +69,7 @@ class _Wheel:
         ray = region_2d_to_vector_3d(self.region, self.view, self.pointer)
         size = self.driver.examples.size
         spot = intersect_line_plane(eye, eye + ray, self.hips - Vector((0, 0, size)), (0, 0, 1))
-        way = complex(*(spot - self.hips).xy) if spot else 0j
+        way = complex(spot.x - self.hips.x, spot.y - self.hips.y) if spot else 0j
         return way if abs(way) > ARRIVED * size else 0j
 
     def turn(self) -> None:

@@ -62,7 +62,7 @@ class People:
         seconds = max(trip.timetable.times[-1] for trip in trips) + LINGER
         BONE_POSES.check(len(trips) * seconds * rate * len(self.rig.bones), "The crowd")
         times = np.arange(math.ceil(seconds * rate) + 1) / rate
-        walks, notes = [], set()
+        walks, notes = [], set[str]()
         for number, trip in enumerate(trips):
             progress(number / len(trips))
             places = ground.level(self.space.to_scene(trip.at(times)), Z_UP)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object
 
+from ...algorithms.blending.sequence import Clip
 from ...algorithms.editing import blend as mixing
 from ...algorithms.editing.blend import Blended, Family
 from ...algorithms.motion.errors import UserError
@@ -42,7 +43,7 @@ def blend(armature: Object, clips: Sequence[tuple[str, float]], align: bool = Tr
 
 
 def gather(sources: Sequence[Take], progress: Progress, align: bool = True) -> Family:
-    clips = {}
+    clips: dict[Take, Clip] = {}
     for take in sources:
         progress(0.2 * len(clips) / len(sources))
         clips[take] = clips.get(take) or clip_of(take)

@@ -84,7 +84,7 @@ def start(armature: Object, verb: Verb) -> Job[Outcome]:
             timing = Timing(scene.frame_start, fps / motion.rate, len(motion), fps)
             slot = writing.create(armature, aligned.rig, f"{verb.name} preview", curves, timing)
             IS_STAND_IN.set(slot, True)
-            PLAYED_BEFORE.set(slot, armature.animation_data and armature.animation_data.action)
+            PLAYED_BEFORE.set(slot, getattr(armature.animation_data, "action", None))
             writing.activate(armature, slot)
             _cache[_key(armature, verb)] = aligned
             return Outcome("Move the sliders, or play", doubts(aligned.family, sources[0]))

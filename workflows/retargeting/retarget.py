@@ -40,7 +40,7 @@ def find_target(source: Object, name: str) -> Object:
     """The armature of that name, or the one that moves the mesh of that name."""
     if not name:
         raise UserError("No target is chosen: choose the character's armature")
-    named = bpy.context.scene.objects.get(name)
+    named: Object | None = bpy.context.scene.objects.get(name)
     if not named:
         raise UserError(f'There is no object "{name}" in the scene: choose another target')
     target = named if named.type == "ARMATURE" else named.find_armature()
@@ -62,11 +62,11 @@ class _Target:
         puppet, take = Puppet.read(armature), None
         with suppress(UserError):  # a character needs no action
             slot = None if puppet.generated else takes.current_slot(armature)
-            take = slot and takes.read_take(armature, slot)
+            take = takes.read_take(armature, slot) if slot else None
         return cls(puppet, records.ROLES.get(armature) or {}, take)
 
     def matched(self, source: Body, given: BoneMap) -> tuple[Body, dict[str, str]]:
-        rest, motion = self.puppet.rest(), self.take and self.take.motion
+        rest, motion = self.puppet.rest(), self.take.motion if self.take else None
         given = resolved(given, source.skeleton.names, rest.skeleton.names)
         body = Body.resting(rest, self.roles, motion)
         if changed := roles_through(given, source.anatomy, body.anatomy.roles()):
