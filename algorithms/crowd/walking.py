@@ -8,7 +8,7 @@ from .simulation import Rules
 from .walkers import Agility
 
 RESERVE = 1.12  # speed that is kept in hand, to catch up with the plan
-BLOCK = 6  # samples that one straight piece of a curve may span
+BLOCKS = (2, 4, 8, 16, 32)  # samples that one straight piece of a curve may span
 
 
 def rules_for(examples: Examples, speed: float, variety: float) -> Rules:
@@ -24,11 +24,15 @@ def rules_for(examples: Examples, speed: float, variety: float) -> Rules:
 
 
 def needed(values: Array, tolerance: float) -> Array:
-    """Which samples (count, curves) to key. Most of a crowd stands for much of the time."""
-    if np.ptp(values, axis=0).max() <= tolerance:
-        return np.array([0, len(values) - 1])
-    samples = np.arange(len(values))
-    corners = np.union1d(samples[::BLOCK], samples[-1:])
-    straight = np.column_stack([np.interp(samples, corners, each) for each in values[corners].T])
-    bent = np.maximum.reduceat(np.abs(straight - values).max(axis=1), samples[::BLOCK]) > tolerance
-    return np.union1d(corners, samples[bent[samples // BLOCK]])
+    """Which of the values (samples, curves) to key. Most of a crowd stands for much of the time."""
+    count = len(values)
+    kept = np.ones(values.shape, bool)
+    for block in BLOCKS:
+        whole = (count - 1) // block * block
+        pieces = values[:whole].reshape(-1, block, values.shape[1])
+        share = np.arange(block, dtype=values.dtype)[:, None] / block
+        chords = pieces[:, :1] + share * (values[block : whole + 1 : block, None] - pieces[:, :1])
+        is_bent = np.abs(pieces - chords).max(axis=1, keepdims=True) > tolerance
+        kept[:whole].reshape(pieces.shape)[:, 1:] &= is_bent
+    kept[1:-1] &= np.ptp(values, axis=0) > tolerance
+    return kept

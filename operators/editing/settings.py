@@ -160,7 +160,9 @@ class BlendRow(PropertyGroup):
 
 @with_options(warp_options(), equalizer_options())
 class EditSettings(PropertyGroup):
-    version: IntProperty(options={"HIDDEN"}, )
+    version: IntProperty(
+        options={"HIDDEN"},
+    )
     retime_by: EnumProperty(
         name="Retime By",
         description="How the new timing is given",

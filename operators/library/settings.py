@@ -92,7 +92,7 @@ class LibrarySettings(PropertyGroup):
         description="The stretch of the take to look for",
         items=[
             ("RANGE", "Range", "The preview range, or else two seconds from this frame"),
-            ("SEGMENT", "Segment", "The behaviour that is chosen under Segments"),
+            ("SEGMENT", "Segment", "The behaviour that is chosen under Segment"),
         ],
         options=set(),
     )

@@ -147,6 +147,6 @@ def test_a_flier_points_along_a_helix_and_banks_inwards(side):
 def test_the_keys_that_are_left_out_change_nothing(count):
     samples = np.arange(count)
     values = np.column_stack([np.sin(np.minimum(samples, 30)), samples * 1e-3])
-    kept = needed(values, 1e-4)
+    kept = np.flatnonzero(needed(values, 1e-4)[:, 0])
     assert np.interp(samples, kept, values[kept, 0]) == pytest.approx(values[:, 0], abs=1e-4)
-    assert len(kept) <= 32 + count / 6
+    assert len(kept) <= 38 + count / 32

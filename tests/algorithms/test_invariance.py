@@ -34,7 +34,9 @@ def form(rate, scale, seed):
     motion, random = walk(float(rate)), np.random.default_rng(seed)
     old = motion.skeleton
     names = ("", *(f"b{number}" for number in random.permutation(len(old) - 1)))
-    skeleton = replace(old, names=names, rest_offsets=scale * old.rest_offsets, tips=scale * old.tips)
+    skeleton = replace(
+        old, names=names, rest_offsets=scale * old.rest_offsets, tips=scale * old.tips
+    )
     signs = random.choice([-1, 1], (*motion.rotations.shape[:2], 1))
     return replace(
         motion,

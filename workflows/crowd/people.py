@@ -29,7 +29,8 @@ from .site import check_count
 
 MOST_PEOPLE = 500
 BONE_POSES = Limit(20_000_000, "bone poses (people times keys times bones)")
-TOLERANCE = 3e-4  # of a quaternion's parts, or of the longest bone
+# Of a quaternion's parts, or of the longest bone: for the bones that place the feet, and the rest.
+BEARING, LOOSE = 4e-4, 4e-3
 LINGER = 1.5  # seconds for the last stop to end
 
 
@@ -37,7 +38,8 @@ LINGER = 1.5  # seconds for the last stop to end
 class Walk:
     location: Array  # of the object
     scale: Array
-    curves: dict[Channel, tuple[Array, Array]]  # frames and values
+    last: float  # frame
+    curves: dict[Channel, list[tuple[Array, Array]]]  # each curve's frames and values
 
 
 class People:
@@ -81,7 +83,7 @@ class People:
                 self._write(
                     crowds.MEMBERS.copy_family(originals, collection, f"{number:03}")[0], walk
                 )
-            return max(frames[-1] for walk in walks for frames, _ in walk.curves.values())
+            return max(walk.last for walk in walks)
 
         return Performance(write, tuple(sorted(notes)))
 
@@ -96,24 +98,29 @@ class People:
         motion = replace(motion, scales=scales)
 
         rig, curves = self.rig, {}
-        frames = self.first + key_step(self.fps) * np.arange(len(motion))
+        frames = self.first + key_step(self.fps) * np.arange(len(motion), dtype=np.float32)
         reach = np.abs(rig.skeleton.rest_offsets).max()
         turning = {(bone, "rotation") for bone in range(1, len(rig.bones))}
+        bearing = {bone for leg in examples.anatomy.legs for bone in rig.skeleton.chain(leg.lower)}
         for (bone, kind), values in writing.all_curves(rig, motion, turning).items():
             if bone != OBJECT or kind == "rotation" or np.ptp(values, axis=0).any():
-                lengths = reach * (bone != OBJECT) if kind == "translation" else 1
-                kept = needed(values, TOLERANCE * lengths)
-                curves[bone, kind] = frames[kept], values[kept].astype(np.float32)
+                tolerance = BEARING if bone in bearing else LOOSE
+                tolerance *= reach * (bone != OBJECT) if kind == "translation" else 1
+                values = values.astype(np.float32)
+                kept = needed(values, tolerance).T
+                curves[bone, kind] = [
+                    (frames[k], v[k]) for k, v in zip(kept, values.T, strict=True)
+                ]
         location, scale = (rig.to_values(motion, (OBJECT, k))[0] for k in ("translation", "scale"))
-        return Walk(location, scale, curves)
+        return Walk(location, scale, float(frames[-1]), curves)
 
     def _write(self, copy: Object, walk: Walk) -> None:
         crowds.silence(copy)
         copy.location, copy.scale = walk.location.tolist(), walk.scale.tolist()
         slot = Slot.new(copy.name, copy)
-        for channel, (frames, values) in walk.curves.items():
+        for channel, curves in walk.curves.items():
             group = self.rig.skeleton.names[channel[0]] or "Object Transforms"
-            for index, column in enumerate(values.T):
+            for index, (frames, column) in enumerate(curves):
                 keys.write_keys(slot.curve(self.rig.path(channel), index, group), frames, column)
         writing.stamp(slot, self.rig, self.fps)
         crowds.MEMBERS.claim(slot.action)
