@@ -28,3 +28,22 @@ def surface():
         if "INTERNAL" not in getattr(bpy.types, struct.identifier).bl_options:
             lines |= {name, *_described(name, struct)}
     return sorted(lines)
+
+
+def _values(prefix, group):
+    for each in properties(group.bl_rna):
+        name, value = f"{prefix}.{each.identifier}", getattr(group, each.identifier)
+        if each.type == "COLLECTION":
+            for number, item in enumerate(value):
+                yield from _values(f"{name}[{number}]", item)
+        elif isinstance(value, bpy.types.PropertyGroup):
+            yield from _values(name, value)
+        elif group.is_property_set(each.identifier):
+            is_array = getattr(each, "is_array", False)
+            yield name, list(value) if is_array else getattr(value, "name", value)
+
+
+def stored_settings():
+    """Every registered property that has been given a value, on the scene and on objects."""
+    owners = (bpy.context.scene, *bpy.data.objects)
+    return dict(pair for owner in owners for pair in _values(owner.name, owner.smooth_segment))
