@@ -72,11 +72,15 @@ class Examples:
 
     def speeds(self, gait: Gait | None = None) -> tuple[float, float]:
         """The slowest and the fastest that can be synthesised."""
-        fastest = self.captured_speeds(gait)[1]
-        slow = gait or self.gaits[0]
-        # The very slowest steps are those of starts and stops, and do not repeat well.
-        slowest = float(np.percentile(self._cycles[slow][:, 0], 5))
-        return slowest * SLOWEST[slow], fastest * FASTEST
+        return self._slowest[gait or self.gaits[0]], self.captured_speeds(gait)[1] * FASTEST
+
+    @cached_property
+    def _slowest(self) -> dict[Gait, float]:
+        """The very slowest steps are those of starts and stops, and do not repeat well."""
+        return {
+            gait: float(np.percentile(steps[:, 0], 5)) * SLOWEST[gait]
+            for gait, steps in self._cycles.items()
+        }
 
     def usual_speed(self, gait: Gait) -> float:
         return float(np.median(self._cycles[gait][:, 0]))

@@ -1,5 +1,6 @@
 """Forward kinematics, over all frames at once."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from . import rotations
 from .arrays import Array
 from .model import Motion, Skeleton
+
+AT_ONCE = 2048  # bone poses: few calls for a short motion, and within the cache for a long one
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,17 +29,30 @@ class Poses:
 
 def forward(motion: Motion) -> Poses:
     skeleton = motion.skeleton
-    rests = rotations.to_matrix(skeleton.rest_rotations)
     # Bone by bone in memory, with the placement last, where the parent index -1 finds it.
     heads = np.empty((len(skeleton) + 1, len(motion), 3))
     axes = np.empty((len(skeleton) + 1, len(motion), 3, 3))
     heads[-1], axes[-1] = skeleton.placement[:3, 3], skeleton.placement[:3, :3]
-    for bone, parent in enumerate(skeleton.parents):
-        offsets = skeleton.rest_offsets[bone] + motion.translations[:, bone] @ rests[bone].T
+    for bone, (offsets, turns) in enumerate(_in_parents(motion)):
+        parent = skeleton.parents[bone]
         heads[bone] = heads[parent] + np.einsum("fij,fj->fi", axes[parent], offsets)
-        turns = rotations.multiply(skeleton.rest_rotations[bone], motion.rotations[:, bone])
-        axes[bone] = axes[parent] @ (rotations.to_matrix(turns) * motion.scales[:, bone, None])
+        np.matmul(axes[parent], turns, out=axes[bone])
     return Poses(skeleton, heads[:-1].swapaxes(0, 1), axes[:-1].swapaxes(0, 1))
+
+
+def _in_parents(motion: Motion) -> Iterator[tuple[Array, Array]]:
+    """Each bone's head (frames, 3) and axes (frames, 3, 3), in the space of its parent."""
+    skeleton, together = motion.skeleton, max(AT_ONCE // max(len(motion), 1), 1)
+    rests = rotations.to_matrix(skeleton.rest_rotations).swapaxes(1, 2)
+    for first in range(0, len(skeleton), together):
+        bones = slice(first, first + together)
+        shifts, quats, scales = (
+            each[:, bones].swapaxes(0, 1)
+            for each in (motion.translations, motion.rotations, motion.scales)
+        )
+        offsets = skeleton.rest_offsets[bones, None] + shifts @ rests[bones]
+        turns = rotations.to_matrix(rotations.multiply(skeleton.rest_rotations[bones, None], quats))
+        yield from zip(offsets, turns * scales[:, :, None], strict=True)
 
 
 def world_rotations(motion: Motion) -> Array:
