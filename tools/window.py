@@ -2,8 +2,9 @@
 
     blender --factory-startup --python tools/window.py -- ZIP [--capture FILE] [--film FOLDER]
 
-It prints the seconds that enabling and drawing take. With --film it leaves the panels closed, and
-photographs the window on each frame with ImageMagick. Set BLENDER_USER_RESOURCES to a spare folder.
+It prints the seconds that enabling and drawing take. With Blender's --enable-event-simulate, it
+also drives the character. With --film it leaves the panels closed, and photographs the window on
+each frame with ImageMagick. Set BLENDER_USER_RESOURCES to a spare folder.
 """
 
 import argparse
@@ -84,6 +85,38 @@ def watch_drawing() -> dict[str, list[float]]:
     return spent
 
 
+def drive(area: Any) -> Waits:
+    """With simulated keys. Prints how far the hips have gone while live, and once it is over."""
+    armature, state = context.object, context.window_manager.smooth_segment
+    ops.smooth_segment.make_clips()
+    walk, gone = [{"name": "Walk"}], {}
+
+    def hips() -> Vector:
+        return armature.matrix_world @ armature.pose.bones[0].head
+
+    def key(name: str, value: str = "PRESS") -> None:
+        context.window.event_simulate(name, value, x=area.x + 99, y=area.y + 99)
+
+    for ending in ("ESC", "RET"):
+        context.scene.frame_set(1)
+        start, patience = hips(), time.monotonic() + 60
+        with inside(area):
+            ops.smooth_segment.drive("INVOKE_DEFAULT", clips=walk)
+        while state.running and (hips() - start).length < 0.5 and time.monotonic() < patience:
+            key("W")
+            yield 0.1
+        live = (hips() - start).length
+        key("W", "RELEASE")
+        key(ending)
+        while state.running:
+            yield 0.1
+        if action := armature.animation_data.action:
+            context.scene.frame_set(int(action.frame_range[1]))
+        context.view_layer.update()
+        gone[ending] = live, (hips() - start).length
+    print("driven", json.dumps(gone))
+
+
 def tour(capture: str | None, enabling: float) -> Waits:
     spent, area = watch_drawing(), area_of("VIEW_3D")
     yield from show_sidebar(area)
@@ -101,6 +134,8 @@ def tour(capture: str | None, enabling: float) -> Waits:
         area.type = kind
         yield from show_sidebar(area)
     area.type = "VIEW_3D"
+    if bpy.app.use_event_simulate and not capture:
+        yield from drive(area)
     with inside(area):
         ops.wm.search_menu("INVOKE_DEFAULT")  # F3, which draws every menu to fill its list
     yield 0.3

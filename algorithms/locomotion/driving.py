@@ -112,7 +112,7 @@ class Drive:
             foreseen = copy(walker)
             foreseen.steps = steps
             while foreseen.time < walker.time + context:
-                self._step(foreseen, self.wishes[-1].velocity)
+                self._step(foreseen, self.wishes[-1].velocity if self.wishes else 0j)
             self._shown = start, perform(self.examples, steps, LIVE_RATE, self.scenery).motion
         start, motion = self._shown
         return motion, float(np.clip((second - start) * LIVE_RATE, 0, len(motion) - 1))

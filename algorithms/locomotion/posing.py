@@ -74,7 +74,8 @@ def perform(
     seconds = sum(step.duration for step in steps)
     rows = sampled(steps, np.arange(max(int(seconds * rate + 1e-6), 2) + 1) / rate)
     groups = [step.group for step in steps if step.group]
-    notes = [_lack(examples, group) for group in groups if group.is_improvised]
+    lacking = dict.fromkeys(_name(examples, group) for group in groups if group.is_improvised)
+    notes = [f"Improvised: the examples have no {' and no '.join(lacking)}"] if lacking else []
 
     rows[:, f.DISTANCE] = measured(f.root_of(rows))
     met = scenery.crossings(examples, _trodden(rows)) if scenery.obstacles else []
@@ -147,8 +148,8 @@ def _blocked(crossing: Crossing) -> str:
     )
 
 
-def _lack(examples: Examples, group: Group) -> str:
+def _name(examples: Examples, group: Group) -> str:
     kind = group.kind
     if WALK not in examples.gaits:
         kind = (WALK, STAND) if kind in ((WALK, STAND), (RUN, WALK)) else (STAND, WALK)
-    return f"The examples have no {NAMES[kind]}, so one was improvised from their steps"
+    return NAMES[kind]

@@ -19,7 +19,7 @@ from ...workflows.results import ready_armature
 from ..options import with_options
 from ..running import LOOKING_AROUND, Result, announce, session
 from ..sequences import ARGUMENT
-from .examples import CLIPS, WithExamples, chosen
+from .examples import CLIPS, Travelling
 from .paths import names, places_in_panel
 
 FRAME = 1 / 30  # seconds between poses
@@ -84,7 +84,7 @@ class _Wheel:
 
 
 @with_options(CLIPS, names("ground", "obstacles"))
-class Drive(WithExamples):
+class Drive(Travelling):
     """Steer the character with W, A, S and D or the mouse. Enter keeps it as an action"""
 
     bl_idname = "smooth_segment.drive"
@@ -102,7 +102,7 @@ class Drive(WithExamples):
 
     def _new_driver(self) -> Driver:
         armature, around = ready_armature(), Surroundings(self.ground, self.obstacles)
-        return Driver(armature, chosen(armature, self.clips), around)
+        return Driver(armature, self.examples(armature), around)
 
     def work(self, context: Context) -> Job[Outcome]:
         """From a script, or when the last operation is adjusted."""

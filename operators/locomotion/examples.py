@@ -66,6 +66,18 @@ class WithExamples(Tool):
         editable_armature()
 
 
+class Travelling(WithExamples):
+    """A take that serves as the example is listed, or the next run would learn from this result."""
+
+    def examples(self, armature: Object) -> list[str]:
+        self._used = chosen(armature, self.clips)
+        return self._used
+
+    def finished(self, context: Context, outcome: Any) -> None:
+        if not self.clips and not listed(editable_armature()):
+            store(editable_armature(), [name for name in self._used if name in bpy.data.actions])
+
+
 class AddExamples(WithExamples):
     """Add the current take to the examples, and those of the other selected armatures"""
 

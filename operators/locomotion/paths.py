@@ -13,7 +13,7 @@ from ...workflows.locomotion import travelling
 from ...workflows.locomotion.travelling import Route, Surroundings
 from ...workflows.results import ready_armature
 from ..options import Options, panel_settings, with_options
-from .examples import CLIPS, WithExamples, chosen
+from .examples import CLIPS, Travelling
 
 ONCE: Any = {"SKIP_SAVE"}
 PLACES = {
@@ -38,6 +38,7 @@ def route_options() -> Options:
             default=1.25,
             min=0,
             soft_max=6,
+            precision=3,
             unit="VELOCITY",
         ),
         "gait": EnumProperty(
@@ -84,7 +85,7 @@ def places_in_panel(context: Context, *which: str) -> dict[str, str]:
 
 
 @with_options(CLIPS, names(*PLACES), route_options())
-class FollowPath(WithExamples):
+class FollowPath(Travelling):
     """Walk or run along the curve with steps blended from the examples, in a new action"""
 
     bl_idname = "smooth_segment.follow_path"
@@ -110,4 +111,4 @@ class FollowPath(WithExamples):
         gait = None if self.gait == "AUTO" else Gait[self.gait]
         route = Route(self.path, speed, gait, self.from_standing, self.to_standing)
         around = Surroundings(self.ground, self.obstacles)
-        return travelling.follow_path(armature, chosen(armature, self.clips), route, around)
+        return travelling.follow_path(armature, self.examples(armature), route, around)

@@ -130,6 +130,14 @@ def test_one_looped_cycle_serves_and_what_it_lacks_is_improvised_and_said():
     assert "no run" in state().warning and speeds(result(armature))[0] > 0.9
 
 
+def test_a_second_run_learns_from_the_take_and_not_from_the_first():
+    armature, path = add(loop()), add_path([0, 3, 5 + 2j])
+    ops.follow_path(path=path)
+    first = result(armature)
+    ops.follow_path(path=path)
+    assert np.abs(result(armature) - first).max() < 1e-5
+
+
 def test_feet_follow_a_slope():
     armature, mesh = walker(), bpy.data.meshes.new("Hill")
     mesh.from_pydata([(-2, -2, 0.7), (9, -2, 2.35), (9, 2, 2.35), (-2, 2, 0.7)], [], [(0, 1, 2, 3)])
