@@ -11,7 +11,7 @@ from .walking import FIRST_STRIKE, SETTLING, STEP_LENGTH, STEP_TIME, SWING_TIME,
 # How much of a run each step is. The last one brings the feet together.
 RUNNING = np.array([0, 0, 0, 0.6, 0.85, *[1] * 8, 0.85, 0.6, 0, 0, 0, 0])
 RUN_STEP_TIME = 0.35  # seconds
-RUN_STANCE = 0.24
+RUN_STANCE = 0.2
 NARROWING = 0.04  # metres
 
 
@@ -30,7 +30,7 @@ def run(random: np.random.Generator, speed: float = 3.0, turn: float = 0.0) -> P
     )
     offs = np.r_[strikes[0] - SWING_TIME, (strikes + overlaps)[:-1]]
 
-    passing = prints - np.where(RUNNING > 0, 0.3, 0.51 * lengths)
+    passing = prints - np.where(RUNNING > 0, 0.25, 0.51 * lengths)
     passing[-1] -= 0.025
     marks = [(0.15, 0), *zip(strikes, passing, strict=True), (times[-1] - 0.1, prints[-1])]
     travelled = keyed(times, marks)
@@ -43,7 +43,7 @@ def run(random: np.random.Generator, speed: float = 3.0, turn: float = 0.0) -> P
     ground, heading = path(travelled, prints[-1], turn)
     banking = np.gradient(heading, times) * np.gradient(travelled, times) / 9.81
     sway = (0.022 * walking + 0.008 * running) * np.sin(phase - 0.25) + 0.6 * banking
-    bounce = running * (0.045 + 0.032 * np.cos(2 * phase - 2.1))
+    bounce = running * (0.075 + 0.032 * np.cos(2 * phase - 1.6))
     controls = {
         "Hips.ground": ground + sway * np.exp(1j * heading),
         "Hips.heading": heading,
@@ -78,7 +78,7 @@ def _strides(times: Array, side: str, swings: Array, places: Array, headings: Ar
     for step, (off, strike, running) in enumerate(swings):
         move, lasts = places[step + 1] - places[step], strike - off
         size = min(abs(move) / (2 * STEP_LENGTH), 1)
-        push, peel = DEGREE * (50 * size + 15 * running), 0.3 * size - 0.18 * running
+        push, peel = DEGREE * (50 * size + 10 * running), 0.3 * size - 0.18 * running
         heel += [(off - peel, 0), (off, 0.65 * push), (off + 0.06 + 0.08 * running, push)]
         heel += [(strike - 0.04, 0)]
         ball += [(off + 0.2, 0), (strike - 0.02, DEGREE * (18 - 10 * running) * size)]
@@ -86,7 +86,7 @@ def _strides(times: Array, side: str, swings: Array, places: Array, headings: Ar
         tip += [(off, 0), (off + 0.14, 0.5 * push), (strike - 0.08, 0)]
         height += [(off - 0.02, 0), (off + (0.24 + 0.14 * running) * lasts, 0.057 + 0.2 * running)]
         height += [(strike - 0.1, 0.022 + 0.06 * running), (strike + 0.01, 0)]
-        swung = ease((times - off) / lasts)
+        swung = ease(np.maximum((times - off) / lasts, 0) ** (1 + 0.35 * running))
         ground += move * swung
         heading += (headings[step + 1] - headings[step]) * swung
     return {

@@ -61,7 +61,7 @@ def test_any_script_has_planted_feet_and_sound_knees(script, seed):
         points = sole(motion, side)
         assert points[..., 2].min() > -1e-4
         down = np.abs(points[..., 2]) < 1e-9
-        assert down.any(axis=1).mean() > 0.4
+        assert down.any(axis=1).mean() > (0.3 if "run" in " ".join(script) else 0.4)
         assert length(np.diff(points, axis=0))[down[1:] & down[:-1]].max() < 1e-6
 
         thigh, shin, _ = unit(np.diff(leg.points(poses), axis=1)).swapaxes(0, 1)

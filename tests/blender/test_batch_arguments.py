@@ -23,7 +23,7 @@ def touch(*names):
 
 
 def tasks(words):
-    return arguments.parse(words.split()).tasks
+    return arguments.parse(flags.build_parser().parse_intermixed_args(words.split())).tasks
 
 
 def names(words):
