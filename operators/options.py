@@ -42,10 +42,6 @@ def smooth_options() -> Options:
     return _properties(settings.SMOOTH_OPTIONS | settings.SCOPE_OPTIONS)
 
 
-def range_options() -> Options:
-    return _properties(settings.RANGE_OPTIONS)
-
-
 def segment_options(**shared: Any) -> Options:
     """The sliders get the further arguments `shared`."""
     return {

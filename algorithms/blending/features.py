@@ -52,11 +52,6 @@ def describe(poses: Poses, anatomy: Anatomy, rate: float, weights: Array) -> Fea
     return Features(ground.level(both, anatomy.up), both @ anatomy.up)
 
 
-def squared_distances(a: Array, b: Array) -> Array:
-    """(len(a), len(b)), between rows."""
-    return np.maximum((a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T, 0)
-
-
 def roams(poses: Poses, anatomy: Anatomy) -> bool:
     """Whether this is a body that goes places, and not an arm on a fixed base."""
     travel = ground.extent(poses.heads[:, anatomy.hips], anatomy.up)

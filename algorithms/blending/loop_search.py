@@ -6,12 +6,12 @@ import numpy as np
 
 from ..motion import ground
 from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array
+from ..motion.arrays import Array, squared_distances
 from ..motion.errors import UserError
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
 from ..motion.progress import Progress
-from .features import bone_weights, describe, roams, squared_distances
+from .features import bone_weights, describe, roams
 
 SEARCH_RATE = 30.0  # samples a second, at least, in the first pass
 SHORTEST = 0.3  # seconds; a sprinter's stride is longer

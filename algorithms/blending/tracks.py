@@ -6,11 +6,11 @@ import numpy as np
 
 from ..motion import ground
 from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, runs
+from ..motion.arrays import Array, runs, squared_distances
 from ..motion.contacts import Contacts, foot_points
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
-from .features import Features, bone_weights, describe, roams, squared_distances
+from .features import Features, bone_weights, describe, roams
 
 SCRAP = 0.25  # seconds; a shorter piece at an end of a clip, such as a T-pose, is not joined to
 JUMP_SECONDS = 0.3  # of flight; a runner's is shorter

@@ -21,7 +21,6 @@ LIFT_OFF = 0.15  # seconds of a flight in which they come to follow
 PLANTED = 3 * FIRM  # a target gives way before a planted foot does
 SWINGING = 10.0
 LEAN = 0.3  # sizes that the trunk may leave its place over the feet
-NO_CONTACTS = Contacts(((),) * 4)
 
 
 @dataclass(frozen=True, eq=False)

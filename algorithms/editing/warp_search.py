@@ -9,8 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..blending.features import squared_distances
-from ..motion.arrays import Array, dot
+from ..motion.arrays import Array, dot, squared_distances
 from ..motion.progress import Progress
 from .signals import Signal
 

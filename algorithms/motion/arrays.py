@@ -31,3 +31,11 @@ def ease(fraction: Array) -> Array:
     """Rises from 0 to 1 with no slope at either end, and is constant outside."""
     fraction = np.clip(fraction, 0.0, 1.0)
     return fraction * fraction * (3 - 2 * fraction)
+
+
+def squared_distances(a: Array, b: Array) -> Array:
+    """Between every row of `a` and every row of `b`."""
+    distances = a @ (-2 * b.T)
+    distances += dot(a, a)[:, None]
+    distances += dot(b, b)
+    return np.maximum(distances, 0, out=distances)

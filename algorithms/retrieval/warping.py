@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..blending.features import squared_distances
-from ..motion.arrays import Array, length
+from ..motion.arrays import Array, length, squared_distances
 from ..motion.progress import Progress, silent
 from .puppet import RATE
 from .regions import Group

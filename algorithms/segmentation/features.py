@@ -44,14 +44,6 @@ def describe(track: Track, progress: Progress) -> Array:
     return vectors @ axes[:, -DIMENSIONS:].astype("f4")
 
 
-def squared_distances(a: Array, b: Array) -> Array:
-    """Between every row of `a` and every row of `b`."""
-    distances = a @ (-2 * b.T)
-    distances += dot(a, a)[:, None]
-    distances += dot(b, b)
-    return np.maximum(distances, 0, out=distances)
-
-
 def _vectors(track: Track, span: slice, moments: Array) -> Array:
     points = local_mean(track.points[span], 0.03)
     velocity = local_mean(track.velocity[span], 0.06)

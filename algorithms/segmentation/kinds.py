@@ -8,9 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..motion.arrays import Array, squared_distances
 from ..motion.progress import Progress
-from .features import RATE, squared_distances
+from .features import RATE
 
 SELF = 11  # moments on each side that may not explain a moment, as their contexts overlap
 FLOOR, CEILING = 0.05, 3.0  # sizes; distances beyond these say nothing more

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ..motion.arrays import Array, length
-from .features import squared_distances
+from ..motion.arrays import Array, length, squared_distances
 
 MOST = 10  # clusters, as in the paper
 BETWEEN = 1.0  # the weight of the distance between clusters

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..motion.arrays import Array, squared_distances
 from ..motion.progress import Progress
-from .features import RATE, squared_distances
+from .features import RATE
 
 CELL = 3  # moments that are pooled; the search puts cuts between cells
 CELL_RATE = RATE / CELL

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..motion.arrays import Array, squared_distances
 from ..motion.progress import Progress, stage
 from . import dasr, features, mstcs
 from .cycles import FEWEST
@@ -79,6 +79,6 @@ def _poses(track: Track) -> Array:
 def _far_apart(rows: Array, count: int) -> Array:
     chosen, gaps = [0], np.full(len(rows), np.inf)
     while len(chosen) < min(count, len(rows)):
-        gaps = np.minimum(gaps, features.squared_distances(rows, rows[chosen[-1:]])[:, 0])
+        gaps = np.minimum(gaps, squared_distances(rows, rows[chosen[-1:]])[:, 0])
         chosen.append(int(gaps.argmax()))
     return rows[chosen]

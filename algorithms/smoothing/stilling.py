@@ -12,8 +12,9 @@ import numpy as np
 from ..motion import rotations
 from ..motion.anatomy import Anatomy
 from ..motion.arrays import Array, dot, unit
+from ..motion.ground import only_bones
 from ..motion.kinematics import forward
-from ..motion.model import Motion, Skeleton
+from ..motion.model import Motion
 from ..motion.resampling import blur, interpolate
 from .banded import solve_pentadiagonal
 from .signals import running_mean
@@ -39,7 +40,7 @@ def still_feet(motion: Motion, anatomy: Anatomy, doubts: Array) -> Motion:
     if not sources:
         return motion
     step = max(min(int(motion.rate / WORKING_RATE), len(motion) // 8), 1)
-    legs = _only(motion.cut(0, None, step), bones)
+    legs = only_bones(motion.cut(0, None, step), bones)
     values, vectors = np.linalg.eigh(doubts[bones])
     deviations = vectors * np.sqrt(np.maximum(values, 0))[:, :, None]
     paths, lever = _levers(legs, [bones.index(foot) for foot in feet], sources, deviations)
@@ -99,17 +100,3 @@ def _shifts(paths: Array, creeps: Array, rate: float) -> Array:
     soft = blur(shifts, SOFTNESS * rate)
     planted = blur(1 / (1 + np.vstack([haste, haste[-1:]])) ** 2, SOFTNESS * rate)
     return soft + planted[..., None] * (shifts - soft)
-
-
-def _only(motion: Motion, bones: list[int]) -> Motion:
-    """The motion of some bones, which include all their ancestors."""
-    whole = motion.skeleton
-    skeleton = Skeleton(
-        tuple(whole.names[bone] for bone in bones),
-        (-1, *(bones.index(whole.parents[bone]) for bone in bones[1:])),
-        whole.rest_rotations[bones],
-        whole.rest_offsets[bones],
-        whole.tips[bones],
-        whole.placement,
-    )
-    return replace(motion.map(lambda values: values[:, bones]), skeleton=skeleton)

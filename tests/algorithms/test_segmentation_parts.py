@@ -5,10 +5,9 @@ from itertools import combinations, groupby, pairwise, product
 import numpy as np
 import pytest
 
-from smooth_and_segment.algorithms.motion.arrays import ease, unit
+from smooth_and_segment.algorithms.motion.arrays import ease, squared_distances, unit
 from smooth_and_segment.algorithms.motion.progress import silent
 from smooth_and_segment.algorithms.segmentation import dasr, links, mstcs, partition, transitions
-from smooth_and_segment.algorithms.segmentation.features import squared_distances
 from smooth_and_segment.algorithms.segmentation.kmeans import adaptive_kmeans, kmeans
 from smooth_and_segment.algorithms.segmentation.names import letters
 from smooth_and_segment.algorithms.segmentation.runs import Run, without_passages
