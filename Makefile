@@ -10,7 +10,7 @@ CAPTURES ?= ../shared/mocap
 SCORERS ?= ../shared/yardstick
 
 PY = $(VENV)/bin/python
-INSTALL = -m pip install --quiet --disable-pip-version-check
+INSTALL = -m pip install --quiet --no-compile --disable-pip-version-check
 HEADLESS = "$(BLENDER)" -b --factory-startup --offline-mode --python-exit-code 1
 SOURCES = __init__.py batch.py algorithms benchmarks cli operators panels scene tools workflows
 NEED_PYTHON = @test -n "$(PYTHON)" || { echo "Install Python 3.11 or 3.13, or set PYTHON."; exit 1; }
@@ -45,7 +45,7 @@ lint: .venv-lint/done
 	rm -rf build/types && mkdir -p build/types/smooth_and_segment
 	cp -R $(SOURCES) build/types/smooth_and_segment
 	cd build/types && ../../.venv-lint/bin/mypy --config-file ../../pyproject.toml \
-		--cache-dir ../mypy smooth_and_segment
+		--cache-dir ../mypy --explicit-package-bases smooth_and_segment
 
 bench: $(VENV)/bench.done
 	$(PY) tools/bench.py "$(CAPTURES)" "$(SCORERS)" $(ONLY)
