@@ -2,11 +2,11 @@
 
 import importlib.util
 import sys
-import zlib
 from pathlib import Path
 
 from hypothesis import HealthCheck, settings
 
+pytest_plugins = ["support.sharing"]
 ROOT = Path(__file__).parents[1]
 
 spec = importlib.util.spec_from_file_location(
@@ -24,20 +24,3 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-
-
-def pytest_addoption(parser):
-    parser.addoption("--share", help='"0,1/5": deal the tests into five piles, and run these two')
-
-
-def pytest_collection_modifyitems(config, items):
-    if share := config.getoption("--share"):
-        piles, count = share.split("/")
-        wanted = {int(pile) for pile in piles.split(",")}
-        items[:] = [item for item in items if lot(item) % int(count) in wanted]
-
-
-def lot(item):
-    """What cannot run in every Blender goes on pile 0."""
-    is_bound = item.get_closest_marker("venv") or item.get_closest_marker("scipy")
-    return 0 if is_bound else zlib.crc32(item.nodeid.encode())
