@@ -90,7 +90,7 @@ class Session(PropertyGroup):
     message: StringProperty()
     warning: StringProperty()
     running: StringProperty()
-    progress: FloatProperty()
+    progress: FloatProperty()  # 1 while a tool is live, and has no end to work towards
     segments: CollectionProperty(type=Row)
     segment_index: IntProperty(
         name="Behaviour", description="Click to jump to it", update=_go_to_segment

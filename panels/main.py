@@ -33,7 +33,7 @@ class MainJob(InSidebar, WithPresets):
             column.operator("smooth_segment.load_demo", icon="ARMATURE_DATA")
         else:
             self._draw_take(context, take)
-        if state.running:
+        if state.running and state.progress < 1:
             layout.progress(factor=state.progress, text=f"{state.progress:.0%}   Esc to stop")
             return
         paragraph(layout, context, state.message, "CHECKMARK")

@@ -93,7 +93,7 @@ class Drive(Travelling):
     wishes: CollectionProperty(type=DriveWish, options=ARGUMENT)
 
     _wheel: _Wheel | None = None
-    _is_over = False
+    _is_live = False  # from the button until Enter
 
     def prepare(self, context: Context) -> None:
         self.offer(**places_in_panel(context, "ground", "obstacles"))
@@ -119,13 +119,14 @@ class Drive(Travelling):
             driver.get_ready(progress)
             return lambda: Outcome(HELP)
 
+        self._is_live = True
         context.window_manager.modal_handler_add(self)
         return self.launch(context, Job(compute))
 
     def modal(self, context: Context, event: Event) -> Result:
         if not self._wheel:
             result = super().modal(context, event)
-            return self._begin(context) if result == {"FINISHED"} and not self._is_over else result
+            return self._begin(context) if result == {"FINISHED"} and self._is_live else result
         if event.type == "TIMER":
             self._wheel.turn()
         elif event.value == "PRESS" and event.type in {"ESC", "RIGHTMOUSE"}:
@@ -143,7 +144,7 @@ class Drive(Travelling):
         self._wheel = _Wheel(context, self._driver)
         self._timer = context.window_manager.event_timer_add(FRAME, window=context.window)
         context.workspace.status_text_set(HELP)
-        session().running = self.bl_label
+        session().running, session().progress = self.bl_label, 1
         return {"RUNNING_MODAL"}
 
     def _keep(self, context: Context, wheel: _Wheel) -> Result:
@@ -152,8 +153,12 @@ class Drive(Travelling):
             row = self.wishes.add()
             row.time, row.velocity = wish.time, (wish.velocity.real, wish.velocity.imag)
         self.cancel(context)
-        self._is_over = True
+        self._is_live = False
         return self.launch(context, Job(wheel.driver.kept))
+
+    def finished(self, context: Context, outcome: Any) -> None:
+        if not self._is_live:
+            super().finished(context, outcome)
 
     def cancel(self, context: Context) -> None:
         if self._wheel:
