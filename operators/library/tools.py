@@ -137,7 +137,10 @@ class Splice(Tool):
 
     source: StringProperty(name="Source", description="The action that the part comes from")
     hit: IntProperty(
-        name="Hit", description="A hit's place in the list, as the source", default=-1, options=ONCE
+        name="Hit",
+        description="A hit's place in the list, as the source",
+        default=-1,
+        options={"SKIP_SAVE", "HIDDEN"},
     )
     part: part_option(Region.UPPER_BODY)
     frame_start: IntProperty(
