@@ -3,6 +3,7 @@
 from typing import Any
 
 from bpy.types import Context, Panel
+from bpy.utils.units import to_string
 
 from ..algorithms.locomotion.coverage import TURNS, Coverage
 from ..algorithms.motion.errors import UserError
@@ -72,8 +73,12 @@ class ExamplesPanel(InSidebar, Panel):
 def _draw_coverage(layout: Any, context: Context, coverage: Coverage) -> None:
     column = layout.column(align=True)
     column.label(text=f"{counted(len(coverage.steps), 'step')}, {coverage.dropped} dropped")
-    for gait, (slowest, fastest) in zip(coverage.gaits, coverage.speeds, strict=True):
-        column.label(text=f"{gait}: {slowest:.2g} to {fastest:.2g} a second")
+    unit = context.scene.unit_settings
+    for gait, speeds in zip(coverage.gaits, coverage.speeds, strict=True):
+        texts = (
+            to_string(unit.system, "VELOCITY", v * unit.scale_length, precision=2) for v in speeds
+        )
+        column.label(text=f"{gait}: {' to '.join(texts)}")
     width, counts = coverage.chart
     chart = layout.box().column(align=True)
     chart.label(text="Speed against °/s")
