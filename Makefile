@@ -59,8 +59,8 @@ film: zip
 	BLENDER_USER_RESOURCES=build/film/user xvfb-run -a -s '-screen 0 1200x760x24' "$(BLENDER)" \
 		--factory-startup --offline-mode -p 0 0 1200 760 --python tools/window.py -- \
 		"$$PWD"/dist/*.zip --film build/film
-	convert -delay 5 build/film/*.png -crop 990x660+0+78 +repage +dither -colors 96 \
-		-layers Optimize docs/images/main-job.gif
+	convert -delay 5 build/film/*.png -crop 990x660+0+78 +repage +dither -colors 96 +remap \
+		-fuzz 2% -layers Optimize docs/images/main-job.gif
 
 $(VENV)/blender.done: $(BPY)
 	$(NEED_PYTHON)
