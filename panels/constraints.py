@@ -8,7 +8,7 @@ from ..operators.options import panel_settings
 from ..operators.sequence_list import list_of
 from ..scene.armatures import active_armature
 from ..scene.units import length_text
-from ..workflows.constraints.goals import KINDS
+from ..workflows.constraints.kinds import KINDS
 from .common import InSidebar, SubPanel, paragraph
 from .lists import RowList
 

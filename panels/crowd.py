@@ -9,7 +9,7 @@ from ..operators.crowd import fitness
 from ..operators.crowd.tools import TrainCrowd
 from ..operators.options import panel_settings
 from ..operators.running import session
-from ..workflows.crowd.training import NETWORK
+from ..workflows.crowd import training
 from .common import SubPanel, paragraph
 
 
@@ -68,7 +68,7 @@ class SteeringPanel(WithAnyObject, Panel):
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
         try:
-            own = NETWORK.get(context.scene)
+            own = training.NETWORK.get(context.scene)
         except UserError as error:
             paragraph(layout, context, str(error), "ERROR")
             return

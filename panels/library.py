@@ -8,7 +8,7 @@ from ..algorithms.motion.errors import UserError
 from ..operators.library.tools import query_frames
 from ..operators.options import panel_settings
 from ..operators.running import session
-from ..workflows.library.using import PREVIEW
+from ..workflows.library import using
 from .common import InSidebar, SubPanel, paragraph
 from .lists import RowList
 
@@ -50,7 +50,7 @@ class LibraryPanel(SubPanel, Panel):
             row = layout.row(align=True)
             row.operator("smooth_segment.hit_to_clip", text="Make Clip")
             row.operator("smooth_segment.splice", text="Splice").hit = state.hit_index
-        if PREVIEW.collection():
+        if using.PREVIEW.collection():
             layout.operator("smooth_segment.end_hit_preview", text="End Preview", icon="X")
 
 

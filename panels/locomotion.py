@@ -5,13 +5,12 @@ from typing import Any
 from bpy.types import Context, Panel
 from bpy.utils.units import to_string
 
-from ..algorithms.locomotion.coverage import TURNS, Coverage
 from ..algorithms.motion.errors import UserError
 from ..operators.options import panel_settings
 from ..operators.sequence_list import list_of
 from ..scene.armatures import active_armature
 from ..workflows.job import counted
-from ..workflows.locomotion.examples import COVERAGE
+from ..workflows.locomotion import examples
 from .common import ArmaturePanel, InSidebar, paragraph
 from .lists import RowList
 
@@ -64,13 +63,13 @@ class ExamplesPanel(InSidebar, Panel):
         column.operator("smooth_segment.add_demo_examples")
         column.operator("smooth_segment.analyse_locomotion")
         try:
-            if coverage := COVERAGE.get(armature):
+            if coverage := examples.COVERAGE.get(armature):
                 _draw_coverage(layout, context, coverage)
         except UserError as error:
             paragraph(layout, context, str(error), "ERROR")
 
 
-def _draw_coverage(layout: Any, context: Context, coverage: Coverage) -> None:
+def _draw_coverage(layout: Any, context: Context, coverage: "examples.Coverage") -> None:
     column = layout.column(align=True)
     column.label(text=f"{counted(len(coverage.steps), 'step')}, {coverage.dropped} dropped")
     unit = context.scene.unit_settings
@@ -82,7 +81,7 @@ def _draw_coverage(layout: Any, context: Context, coverage: Coverage) -> None:
     width, counts = coverage.chart
     chart = layout.box().column(align=True)
     chart.label(text="Speed against °/s")
-    lines = [("", *(f"{turn}" for turn in TURNS))]
+    lines = [("", *(f"{turn}" for turn in coverage.turns))]
     lines += [
         (f"{band * width:g}", *(str(n or "·") for n in row)) for band, row in enumerate(counts)
     ]

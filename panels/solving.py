@@ -4,13 +4,13 @@ from typing import Any
 
 from bpy.types import Context, Panel
 
-from ..algorithms.solving.fitting import Report
 from ..operators.options import panel_settings
 from ..operators.running import session
 from ..operators.solving import rows
 from ..scene.armatures import active_armature
 from ..scene.units import length_text
 from ..workflows.job import counted
+from ..workflows.solving import solve
 from .common import ArmaturePanel, current_summary, paragraph
 from .lists import RowList
 
@@ -66,7 +66,7 @@ def _draw_marker(layout: Any, marker: Any) -> None:
         column.label(text=f"Seen: {marker.seen:.0%} of the take")
 
 
-def _draw_swaps(layout: Any, context: Context, report: Report) -> None:
+def _draw_swaps(layout: Any, context: Context, report: "solve.Report") -> None:
     take = current_summary()
     for swap in report.swaps[:SWAPS_SHOWN] if take else ():
         start, end = (take.timing.frame_at(time) for time in (swap.start, swap.end))

@@ -16,6 +16,7 @@ import bpy, numpy as np
 
 install = bpy.ops.extensions.package_install_files
 install(filepath={path!r}, repo="user_default", enable_on_install=True)
+print("loaded", *{{name.split(".")[4] for name in sys.modules if ".algorithms." in name}})
 bpy.ops.smooth_segment.load_demo()
 
 def shake():
@@ -57,3 +58,6 @@ def test_the_zip_installs_and_smooths_a_take(tmp_path):
     )
     assert "works again {'FINISHED'}" in run.stdout, run.stdout + run.stderr
     assert float(run.stdout.split("shake left")[1].split()[0]) < 0.3
+    loaded = set(run.stdout.split("loaded ")[1].splitlines()[0].split())
+    assert "motion" in loaded
+    assert not loaded & {"constraints", "retargeting", "solving", "locomotion", "crowd"}

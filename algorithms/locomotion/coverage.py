@@ -68,6 +68,10 @@ class Coverage:
     def dropped(self) -> int:
         return sum(clip.dropped for clip in self.clips)
 
+    @property
+    def turns(self) -> tuple[int, ...]:
+        return TURNS
+
     @cached_property
     def chart(self) -> tuple[float, Array]:
         """The width of a band of speed, and the steps (bands, turns) in each cell from 0 up."""

@@ -17,9 +17,8 @@ from bpy.types import Context, Object, PropertyGroup
 from ...algorithms.motion.errors import UserError
 from ...scene import records
 from ...scene.armatures import active_armature, active_bone, editable_armature
-from ...workflows.constraints import fitting
-from ...workflows.constraints.fitting import Fitted
-from ...workflows.constraints.goals import KINDS, Goal
+from ...workflows.constraints import fitting, goals
+from ...workflows.constraints.kinds import KINDS
 from ...workflows.job import Job, Outcome
 from ...workflows.results import ready_armature
 from ..options import Options, with_options
@@ -113,15 +112,15 @@ class AddGoal(Tool):
     def work(self, context: Context) -> Outcome:
         if self.object and self.object not in context.scene.objects:
             raise UserError(f'There is no object "{self.object}" in the scene: choose another')
-        goals = goals_of(editable_armature())
-        taken = set(goals.rows.keys())
-        row = goals.rows.add()
+        stored = goals_of(editable_armature())
+        taken = set(stored.rows.keys())
+        row = stored.rows.add()
         # A library override tells its rows apart by name.
-        row.name = next(str(n) for n in range(len(goals.rows)) if str(n) not in taken)
+        row.name = next(str(n) for n in range(len(stored.rows)) if str(n) not in taken)
         row.object = bpy.data.objects.get(self.object)
         for name in goal_options():
             setattr(row, name, getattr(self, name))
-        goals.version, goals.index = records.VERSION, len(goals.rows) - 1
+        stored.version, stored.index = records.VERSION, len(stored.rows) - 1
         return Outcome("Added a goal")
 
 
@@ -137,9 +136,9 @@ class RemoveGoal(Tool):
             raise UserError("There is no goal: add one with the plus button")
 
     def work(self, context: Context) -> Outcome:
-        goals = goals_of(editable_armature())
-        goals.rows.remove(min(max(goals.index, 0), len(goals.rows) - 1))
-        goals.index = max(min(goals.index, len(goals.rows) - 1), 0)
+        stored = goals_of(editable_armature())
+        stored.rows.remove(min(max(stored.index, 0), len(stored.rows) - 1))
+        stored.index = max(min(stored.index, len(stored.rows) - 1), 0)
         return Outcome("Removed the goal")
 
 
@@ -149,7 +148,7 @@ class SolveGoals(Tool):
     bl_idname = "smooth_segment.solve_goals"
     bl_label = "Solve Goals"
 
-    def work(self, context: Context) -> Job[Fitted]:
+    def work(self, context: Context) -> "Job[fitting.Fitted]":
         armature = ready_armature()
         return fitting.solve_goals(armature, [_goal(row) for row in _used(armature)])
 
@@ -164,6 +163,6 @@ def _used(armature: Object) -> list[Any]:
     return [row for row in goals_of(armature).rows if row.is_on]
 
 
-def _goal(row: Any) -> Goal:
+def _goal(row: Any) -> "goals.Goal":
     frames, name = (row.frame_start, row.frame_end), row.object.name if row.object else ""
-    return Goal(row.kind, row.bone, frames, row.falloff, name, row.height, row.turns_along)
+    return goals.Goal(row.kind, row.bone, frames, row.falloff, name, row.height, row.turns_along)

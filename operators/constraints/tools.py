@@ -14,9 +14,7 @@ from bpy.props import (
 from bpy.types import Context, Object, PropertyGroup
 
 from ...scene.armatures import active_armature, active_bone
-from ...workflows.constraints import fitting, jumps
-from ...workflows.constraints.fitting import Fitted, Target
-from ...workflows.constraints.goals import place_of
+from ...workflows.constraints import fitting, goals, jumps
 from ...workflows.job import Job, Outcome
 from ...workflows.results import ready_armature
 from ..options import Options, panel_settings, with_options
@@ -95,7 +93,7 @@ class Warp(Tool):
         self.offer(falloff=panel.falloff, frame=frame, use_pose=not (panel.target or self.bone))
         if panel.target:
             self.offer(bone=panel.bone or active_bone(active_armature()))
-            self.offer(target=place_of(panel.target.name, self.frame).tolist())
+            self.offer(target=goals.place_of(panel.target.name, self.frame).tolist())
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_split = True
@@ -105,15 +103,15 @@ class Warp(Tool):
             self.layout.prop(self, "target")
         self.layout.prop(self, "falloff")
 
-    def work(self, context: Context) -> Job[Fitted]:
+    def work(self, context: Context) -> "Job[fitting.Fitted]":
         self.offer(frame=context.scene.frame_current_final)
         if self.use_pose:
             self.offer(pose=json.dumps(fitting.present_pose(active_armature())))
             pose = json.loads(self.pose)
             return fitting.warp_to_pose(ready_armature(), pose, self.frame, self.falloff)
-        targets = [Target(key.name, key.frame, key.target[:]) for key in self.more]
+        targets = [fitting.Target(key.name, key.frame, key.target[:]) for key in self.more]
         if self.bone or not targets:
-            targets.insert(0, Target(self.bone, self.frame, self.target[:]))
+            targets.insert(0, fitting.Target(self.bone, self.frame, self.target[:]))
         return fitting.warp(ready_armature(), targets, self.falloff)
 
 

@@ -13,7 +13,7 @@ from bpy.props import (
 from bpy.types import Collection, Context, Object
 
 from ...algorithms.motion.errors import UserError
-from ...workflows.crowd.site import Behaviour
+from ...workflows.crowd.order import Behaviour
 from ..options import Options, panel_settings
 
 PREFIX = "crowd_"

@@ -5,13 +5,9 @@ from dataclasses import fields
 import bpy
 from bpy.types import Context
 
-from ...algorithms.crowd.evolution import Evolution
 from ...algorithms.motion.errors import UserError
-from ...workflows.crowd import making, paths, training
-from ...workflows.crowd.cast import Cast
-from ...workflows.crowd.flock import Flock
-from ...workflows.crowd.people import People, walker
-from ...workflows.crowd.site import Behaviour, Order
+from ...workflows.crowd import cast, flock, making, paths, people, training
+from ...workflows.crowd.order import Behaviour, Order
 from ...workflows.job import Job, Outcome
 from ..locomotion.examples import CLIPS, chosen
 from ..options import with_options
@@ -33,8 +29,10 @@ class CrowdTool(Tool):
             **{name: v for name, v in options.chosen(context).items() if hasattr(self, name)}
         )
 
-    def cast(self) -> Cast:
-        return Flock(self.rider) if self.rider else People(walker(), chosen(walker(), self.clips))
+    def cast(self) -> "cast.Cast":
+        if self.rider:
+            return flock.Flock(self.rider)
+        return people.People(people.walker(), chosen(people.walker(), self.clips))
 
     def order(self) -> Order:
         values = {field.name: getattr(self, field.name) for field in fields(Order)}
@@ -108,7 +106,7 @@ class TrainCrowd(CrowdTool):
 
     def work(self, context: Context) -> Job[Outcome]:
         fitness.show(())
-        settings = Evolution(self.population, self.generations)
+        settings = training.Evolution(self.population, self.generations)
         return training.train_on_scene(self.cast(), self.order(), settings, fitness.show)
 
     def draw(self, context: Context) -> None:

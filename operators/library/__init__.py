@@ -11,5 +11,5 @@ FEATURE = Feature(
     classes=(hits.HitRow, LibrarySettings, *tools.CLASSES),
     settings={"library": PointerProperty(type=LibrarySettings)},
     session=hits.SESSION,
-    stop=searching.forget,
+    stop=lambda: searching.forget(),
 )

@@ -14,8 +14,7 @@ from bpy.props import (
 from bpy.types import PropertyGroup
 
 from ...algorithms.motion.errors import UserError
-from ...workflows.library.searching import Hit
-from ...workflows.library.sources import Source
+from ...workflows.library import searching, sources
 from ..running import session
 
 
@@ -38,7 +37,7 @@ SESSION = {
 }
 
 
-def show(hits: Sequence[Hit], frames: tuple[int, int]) -> None:
+def show(hits: "Sequence[searching.Hit]", frames: tuple[int, int]) -> None:
     state = session()
     state.hits.clear()
     state.hit_index, state.query_frames = 0, frames
@@ -49,11 +48,11 @@ def show(hits: Sequence[Hit], frames: tuple[int, int]) -> None:
         row.score, row.mirrored, row.seconds = hit.score, source.mirrored, source.span
 
 
-def source_of(index: int) -> Source:
+def source_of(index: int) -> "sources.Source":
     """Below 0, it is the chosen hit."""
     rows: Any = session().hits
     index = index if index >= 0 else session().hit_index
     if not 0 <= index < len(rows):
         raise UserError("There is no such hit: press Find Similar, and choose one from the list")
     row = rows[index]
-    return Source(row.action, row.file, (row.seconds[0], row.seconds[1]), row.mirrored)
+    return sources.Source(row.action, row.file, (row.seconds[0], row.seconds[1]), row.mirrored)

@@ -16,9 +16,7 @@ from ...scene.armatures import active_armature
 from ...scene.timing import scene_fps
 from ...workflows import inspection, segments
 from ...workflows.job import Job, Outcome
-from ...workflows.library import searching, using
-from ...workflows.library.searching import Found
-from ...workflows.library.sources import Source
+from ...workflows.library import searching, sources, using
 from ...workflows.results import ready_armature
 from ..options import panel_settings, with_options
 from ..running import Ranged, Tool, session, shown_frames
@@ -52,7 +50,7 @@ class FindSimilar(Ranged, Tool):
         self.offer(frame_start=first, frame_end=last)
         self.offer(**{name: getattr(panel, name) for name in search_options()})
 
-    def work(self, context: Context) -> Job[Found]:
+    def work(self, context: Context) -> "Job[searching.Found]":
         folder = Path(bpy.path.abspath(self.folder)).resolve() if self.folder else None
         frames = self.frame_start, self.frame_end
         settings = searching.Settings(Region[self.part], frames, self.mirrored, folder, self.count)
@@ -172,7 +170,7 @@ class Splice(Tool):
         armature, query = ready_armature(), None
         timing = inspection.summary(armature).timing
         self.offer(frame_start=math.floor(timing.first), frame_end=math.ceil(timing.last))
-        source = Source(self.source, mirrored=self.mirrored)
+        source = sources.Source(self.source, mirrored=self.mirrored)
         if self.hit >= 0:
             source = hits.source_of(self.hit)
             source = replace(source, mirrored=source.mirrored != self.mirrored)

@@ -2,7 +2,7 @@
 
 from bpy.props import PointerProperty
 
-from ...workflows.locomotion.examples import forget
+from ...workflows.locomotion import examples as analysed
 from ..feature import Feature
 from ..sequence_list import OVERRIDABLE
 from . import examples
@@ -13,5 +13,5 @@ FEATURE = Feature(
     classes=(*examples.CLASSES, LocomotionSettings, DriveWish, FollowPath, Drive),
     settings={"locomotion": PointerProperty(type=LocomotionSettings)},
     armature={"examples": PointerProperty(type=examples.ExampleList, override=OVERRIDABLE)},
-    stop=forget,
+    stop=lambda: analysed.forget(),
 )

@@ -10,11 +10,10 @@ from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_
 from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
-from ...algorithms.locomotion.driving import Wish
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.progress import Progress
 from ...workflows.job import Commit, Job, Outcome
-from ...workflows.locomotion.travelling import Driver, Surroundings
+from ...workflows.locomotion import travelling
 from ...workflows.results import ready_armature
 from ..options import with_options
 from ..running import LOOKING_AROUND, Result, announce, session
@@ -43,7 +42,7 @@ class DriveWish(PropertyGroup):
 class _Wheel:
     """What is held down, and the clock of the performance."""
 
-    def __init__(self, context: Context, driver: Driver) -> None:
+    def __init__(self, context: Context, driver: "travelling.Driver") -> None:
         self.driver, self.area = driver, context.area
         self.region = next(each for each in context.area.regions if each.type == "WINDOW")
         self.view: Any = self.region.data
@@ -100,13 +99,13 @@ class Drive(Travelling):
         if not context.area or context.area.type != "VIEW_3D":
             raise UserError("Drive needs the viewport: start it from the 3D Viewport's sidebar")
 
-    def _new_driver(self) -> Driver:
-        armature, around = ready_armature(), Surroundings(self.ground, self.obstacles)
-        return Driver(armature, self.examples(armature), around)
+    def _new_driver(self) -> "travelling.Driver":
+        armature, around = ready_armature(), travelling.Surroundings(self.ground, self.obstacles)
+        return travelling.Driver(armature, self.examples(armature), around)
 
     def work(self, context: Context) -> Job[Outcome]:
         """From a script, or when the last operation is adjusted."""
-        wishes = [Wish(each.time, complex(*each.velocity)) for each in self.wishes]
+        wishes = [travelling.Wish(each.time, complex(*each.velocity)) for each in self.wishes]
         return self._new_driver().replay(wishes)
 
     def start(self, context: Context) -> Result:
@@ -149,7 +148,7 @@ class Drive(Travelling):
 
     def _keep(self, context: Context, wheel: _Wheel) -> Result:
         drive = wheel.driver.drive
-        for wish in (*drive.wishes, Wish(drive.time, 0j)):
+        for wish in (*drive.wishes, travelling.Wish(drive.time, 0j)):
             row = self.wishes.add()
             row.time, row.velocity = wish.time, (wish.velocity.real, wish.velocity.imag)
         self.cancel(context)

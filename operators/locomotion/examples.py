@@ -129,7 +129,7 @@ class AddDemoExamples(WithExamples):
     bl_idname = "smooth_segment.add_demo_examples"
     bl_label = "Add Demo Examples"
 
-    def work(self, context: Context) -> Job[demo.Generated]:
+    def work(self, context: Context) -> "Job[demo.Generated]":
         return demo.add_examples(ready_armature())
 
     def finished(self, context: Context, outcome: Any) -> None:

@@ -5,12 +5,10 @@ from typing import Any
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 from bpy.types import Collection, Context, Object, PropertyGroup
 
-from ...algorithms.locomotion.pieces import Gait
 from ...algorithms.motion.errors import UserError
 from ...scene import sliders
 from ...workflows.job import Job, Outcome
 from ...workflows.locomotion import travelling
-from ...workflows.locomotion.travelling import Route, Surroundings
 from ...workflows.results import ready_armature
 from ..options import Options, panel_settings, with_options
 from .examples import CLIPS, Travelling
@@ -108,7 +106,7 @@ class FollowPath(Travelling):
             raise UserError(
                 "The Speed has no keys: point at it in the Locomotion panel and press I"
             )
-        gait = None if self.gait == "AUTO" else Gait[self.gait]
-        route = Route(self.path, speed, gait, self.from_standing, self.to_standing)
-        around = Surroundings(self.ground, self.obstacles)
+        gait = None if self.gait == "AUTO" else travelling.Gait[self.gait]
+        route = travelling.Route(self.path, speed, gait, self.from_standing, self.to_standing)
+        around = travelling.Surroundings(self.ground, self.obstacles)
         return travelling.follow_path(armature, self.examples(armature), route, around)

@@ -7,14 +7,12 @@ from bpy.props import CollectionProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Object, PropertyGroup
 
 from ...algorithms.motion.errors import UserError
-from ...algorithms.retargeting.bone_map import BoneMap
 from ...scene import records
 from ...scene.armatures import active_armature
 from ...workflows import presets
 from ...workflows.job import Job, Outcome
 from ...workflows.results import ready_armature
-from ...workflows.retargeting import maps
-from ...workflows.retargeting.retarget import Matched, find_target, match_bones
+from ...workflows.retargeting import maps, retarget
 from .. import presets as settings_presets
 from ..options import panel_settings
 from ..running import Dialog, Result, Tool
@@ -49,7 +47,7 @@ def stored_map(target: Object) -> dict[str, str]:
     return {row.name: row.source for row in stored.bones}
 
 
-def store_map(target: Object, bone_map: BoneMap) -> None:
+def store_map(target: Object, bone_map: "maps.BoneMap") -> None:
     stored = list_of(target).bone_map
     stored.version, stored.index = records.VERSION, 0
     stored.bones.clear()
@@ -71,7 +69,8 @@ class Targeted:
 
     def chosen_target(self, context: Context) -> Object:
         in_panel = panel_settings(context).retarget.target
-        return find_target(active_armature(), self.target or (in_panel.name if in_panel else ""))
+        name = self.target or (in_panel.name if in_panel else "")
+        return retarget.find_target(active_armature(), name)
 
 
 class MatchBones(Targeted, Tool):
@@ -80,8 +79,8 @@ class MatchBones(Targeted, Tool):
     bl_idname = "smooth_segment.match_bones"
     bl_label = "Match Bones"
 
-    def work(self, context: Context) -> Job[Matched]:
-        return match_bones(ready_armature(), self.chosen_target(context), {})
+    def work(self, context: Context) -> "Job[retarget.Matched]":
+        return retarget.match_bones(ready_armature(), self.chosen_target(context), {})
 
     def finished(self, context: Context, outcome: Any) -> None:
         store_map(self.chosen_target(context), outcome.bone_map)
@@ -124,9 +123,9 @@ class LoadBoneMap(Targeted, Tool):
 
     name: StringProperty(name="Name", description="The preset's name", options={"SKIP_SAVE"})
 
-    def work(self, context: Context) -> Job[Matched]:
+    def work(self, context: Context) -> "Job[retarget.Matched]":
         given = maps.read_map(presets.preset_path(folder(), self.name))
-        return match_bones(ready_armature(), self.chosen_target(context), given)
+        return retarget.match_bones(ready_armature(), self.chosen_target(context), given)
 
     def finished(self, context: Context, outcome: Any) -> None:
         store_map(self.chosen_target(context), outcome.bone_map)

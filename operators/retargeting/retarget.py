@@ -8,7 +8,7 @@ from bpy.types import Context, Object, PropertyGroup
 
 from ...workflows.job import Job, Outcome
 from ...workflows.results import ready_armature
-from ...workflows.retargeting.retarget import Settings, retarget_take
+from ...workflows.retargeting import retarget
 from ..options import Options, panel_settings, with_options
 from ..running import Tool
 from .bone_map import Targeted, stored_map
@@ -68,5 +68,5 @@ class Retarget(Targeted, Tool):
     def work(self, context: Context) -> Job[Outcome]:
         target = self.chosen_target(context)
         kept = {name: getattr(self, name) for name in kept_options()}
-        settings = Settings(stored_map(target), **kept)
-        return retarget_take(ready_armature(), target, settings)
+        settings = retarget.Settings(stored_map(target), **kept)
+        return retarget.retarget_take(ready_armature(), target, settings)

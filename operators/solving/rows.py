@@ -7,12 +7,10 @@ from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProper
 from bpy.types import Context, Object, PropertyGroup
 
 from ...algorithms.motion.errors import UserError
-from ...algorithms.solving.fitting import Report
 from ...scene import takes
 from ...scene.armatures import active_armature
 from ...workflows import inspection
-from ...workflows.solving.attach import ATTACHMENTS
-from ...workflows.solving.solve import REPORT
+from ...workflows.solving import attach, solve
 from ..running import session
 
 _shown: list[object] = []
@@ -30,16 +28,16 @@ class MarkerRow(PropertyGroup):
     seen: FloatProperty()
 
 
-def report_of(armature: Object) -> Report | None:
+def report_of(armature: Object) -> "solve.Report | None":
     with suppress(UserError):
         if slot := takes.current_slot(armature):
-            return REPORT.get(slot)
+            return solve.REPORT.get(slot)
     return None
 
 
 def refresh(armature: Object) -> Any:
     """Gives the rows. They are made again only when what they show has changed."""
-    report, attached = report_of(armature), ATTACHMENTS.get(armature)
+    report, attached = report_of(armature), attach.ATTACHMENTS.get(armature)
     rows = session().markers
     if _shown == [report, attached, len(rows)]:
         return rows

@@ -14,14 +14,8 @@ from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.kinematics import forward, world_rotations
 from ...scene.bounds import boxes_of
 from ...scene.takes import Take
+from .kinds import KINDS
 
-KINDS = {
-    "REACH": ("Reach", "The bone is at an object at one frame"),
-    "PIN": ("Pin", "The bone stays on an object, or without one where it is at the first frame"),
-    "BELOW": ("Stay Below", "The bone and all that hangs from it stay under a height"),
-    "ABOVE": ("Stay Above", "The bone and all that hangs from it stay over a height: the floor"),
-    "OUTSIDE": ("Stay Out", "The bone and all that hangs from it stay out of an object's box"),
-}
 FLESH = 0.02  # sizes around the bones that keep out of a box too
 THINNEST = 1e-3  # sizes; a plane's box has no depth
 

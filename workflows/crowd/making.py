@@ -13,7 +13,8 @@ from ...scene import crowds
 from ..job import Commit, Job, Outcome, counted
 from . import paths
 from .cast import Cast, Performance
-from .site import Order, read_site
+from .order import Order
+from .site import read_site
 from .training import scene_weights
 
 

@@ -1,7 +1,6 @@
 """Reading the starts, goals and obstacles that the animator has chosen."""
 
 from dataclasses import dataclass
-from enum import Enum
 
 import bpy
 import numpy as np
@@ -17,32 +16,11 @@ from ...scene import crowds, playback, surroundings, takes
 from ...scene.surroundings import named
 from ...scene.timing import scene_fps
 from .cast import Cast
+from .order import Behaviour, Order
 
 MOST_PATHS = 5_000
 GLIMPSE = 0.25  # seconds between looks at a leader
 STILL = 0.02  # sizes within which a leader has stopped
-
-
-class Behaviour(Enum):
-    GOAL = "Go to Goal"
-    FOLLOW = "Follow Leader"
-    GATHER = "Gather"
-
-
-@dataclass(frozen=True)
-class Order:
-    """Objects and the collection are given by name. An empty name is none."""
-
-    count: int
-    behaviour: Behaviour
-    goal: str
-    obstacles: str
-    area: str
-    other_goal: str
-    other_area: str
-    speed: float
-    variety: float
-    seed: int
 
 
 @dataclass(frozen=True, eq=False)

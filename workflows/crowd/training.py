@@ -16,7 +16,8 @@ from ...algorithms.motion.progress import Progress, stage
 from ...scene import records
 from ..job import Commit, Job, Outcome
 from .cast import Cast
-from .site import Order, read_site
+from .order import Order
+from .site import read_site
 
 PREPARING = 0.15  # the share of the work before the first generation
 

@@ -1,1 +1,5 @@
 """Searching for motion, and using what is found."""
+
+from ..deferred import deferring
+
+__getattr__ = deferring(__name__)

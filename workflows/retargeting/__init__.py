@@ -1,1 +1,5 @@
 """Giving the current take to another armature."""
+
+from ..deferred import deferring
+
+__getattr__ = deferring(__name__)
