@@ -25,14 +25,14 @@ def rules_for(examples: Examples, speed: float, variety: float) -> Rules:
 
 def needed(values: Array, tolerance: float) -> Array:
     """Which of the values (samples, curves) to key. Most of a crowd stands for much of the time."""
-    count = len(values)
     kept = np.ones(values.shape, bool)
-    for block in BLOCKS:
-        whole = (count - 1) // block * block
-        pieces = values[:whole].reshape(-1, block, values.shape[1])
-        share = np.arange(block, dtype=values.dtype)[:, None] / block
-        chords = pieces[:, :1] + share * (values[block : whole + 1 : block, None] - pieces[:, :1])
-        is_bent = np.abs(pieces - chords).max(axis=1, keepdims=True) > tolerance
-        kept[:whole].reshape(pieces.shape)[:, 1:] &= is_bent
-    kept[1:-1] &= np.ptp(values, axis=0) > tolerance
+    kept[1:-1] = np.ptp(values.T.copy(), axis=1) > tolerance
+    for block in BLOCKS if kept[1:-1].any() else ():
+        whole = (len(values) - 1) // block * block
+        # The place within a piece comes first, so that numpy's inner loops are long.
+        pieces = values[:whole].reshape(-1, block, values.shape[1]).swapaxes(0, 1).copy()
+        share = np.arange(block, dtype=values.dtype)[:, None, None] / block
+        pieces -= pieces[0] + share * (values[block : whole + 1 : block] - pieces[0])
+        is_bent = np.abs(pieces).max(axis=0) > tolerance
+        kept[:whole].reshape(-1, block, values.shape[1])[:, 1:] &= is_bent[:, None]
     return kept

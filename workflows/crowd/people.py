@@ -30,7 +30,7 @@ from .site import check_count
 MOST_PEOPLE = 500
 BONE_POSES = Limit(20_000_000, "bone poses (people times keys times bones)")
 # Of a quaternion's parts, or of the longest bone: for the bones that place the feet, and the rest.
-BEARING, LOOSE = 4e-4, 4e-3
+BEARING, LOOSE = 5e-5, 4e-3
 LINGER = 1.5  # seconds for the last stop to end
 
 
@@ -101,7 +101,8 @@ class People:
         frames = self.first + key_step(self.fps) * np.arange(len(motion), dtype=np.float32)
         reach = np.abs(rig.skeleton.rest_offsets).max()
         turning = {(bone, "rotation") for bone in range(1, len(rig.bones))}
-        bearing = {bone for leg in examples.anatomy.legs for bone in rig.skeleton.chain(leg.lower)}
+        ends = (leg.end or leg.lower for leg in examples.anatomy.legs)
+        bearing = {bone for end in ends for bone in rig.skeleton.chain(end)}
         for (bone, kind), values in writing.all_curves(rig, motion, turning).items():
             if bone != OBJECT or kind == "rotation" or np.ptp(values, axis=0).any():
                 tolerance = BEARING if bone in bearing else LOOSE
