@@ -71,6 +71,17 @@ def test_they_do_so_after_a_move_to_the_origin_too():
     assert np.allclose(forward(played).heads, forward(WALK).heads, atol=0.03)
 
 
+@pytest.mark.parametrize("first", [80, 50])
+def test_the_way_a_later_clip_faces_changes_nothing(first):
+    earlier, later = clip(WALK.cut(0, 80)), WALK.cut(first)
+    turned = ground.moved(
+        later, ground.travellers(later, BODY, BODY.hips), BODY.up, 2.0, np.ones(3) - BODY.up
+    )
+    plain, result = (arrange([earlier, clip(each)]) for each in (later, turned))
+    assert np.allclose(forward(result.played()).heads, forward(plain.played()).heads, atol=0.03)
+    assert (result.joins[0].motion is None) == (plain.joins[0].motion is None)
+
+
 @pytest.mark.parametrize("blend", [0.0, 0.2, 1.0])
 def test_a_blend_time_is_kept(blend):
     arrangement = arrange([clip(WALK.cut(0, 120)), clip(WALK.cut(40), blend=blend)])

@@ -100,7 +100,7 @@ def test_copies_differ_share_their_data_keep_their_skins_and_do_not_slide(tmp_pa
         distance(np.mean([shown.matrix_world @ v.co for v in shown.data.vertices], 0), hips[-1, 0])
         < 0.15
     )
-    assert slide(people[0], played(people[0])) * 30 < 0.03
+    assert slide(people[0], played(people[0])) * 30 < 0.006
 
 
 def test_a_seed_gives_one_crowd_which_replaces_the_last_and_one_undo_removes():
