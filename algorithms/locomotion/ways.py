@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..motion.arrays import Array, clamped
 from ..motion.footing import averaged, running
 from ..motion.resampling import blur
 
@@ -38,9 +38,9 @@ class Way:
 
     def place(self, distances: Array) -> Array:
         """It goes straight on beyond its ends."""
-        inside = np.clip(distances, 0, self.length)
+        inside = clamped(distances, 0, self.length)
         # From the nearest point along an arc: a polygon's corners would show as jolts.
-        after = np.searchsorted(self.distances, inside, "right").clip(1, len(self.distances) - 1)
+        after = np.searchsorted(self.distances[1:-1], inside, "right") + 1
         span = self.distances[after] - self.distances[after - 1]
         u = (inside - self.distances[after - 1]) / span
         turn = self.headings[after] - self.headings[after - 1]

@@ -27,9 +27,14 @@ def runs(mask: Array) -> Array:
     return np.flatnonzero(np.diff(mask.astype(np.int8), prepend=0, append=0)).reshape(-1, 2)
 
 
+def clamped(values: Array, low: float, high: float) -> Array:
+    """For inner loops: in numpy 1.24, `clip` takes five times as long on a small array."""
+    return np.minimum(np.maximum(values, low), high)
+
+
 def ease(fraction: Array) -> Array:
     """Rises from 0 to 1 with no slope at either end, and is constant outside."""
-    fraction = np.clip(fraction, 0.0, 1.0)
+    fraction = clamped(fraction, 0.0, 1.0)
     return fraction * fraction * (3 - 2 * fraction)
 
 

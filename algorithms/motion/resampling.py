@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from . import rotations
-from .arrays import Array, runs, unit
+from .arrays import Array, clamped, runs, unit
 from .model import Motion
 
 PASSBAND = 0.9  # of the new Nyquist frequency, where the low-pass has fallen to a half
@@ -15,7 +15,7 @@ LOBES = 8  # of the windowed sinc, on each side
 
 def interpolate(values: Array, positions: Array) -> Array:
     """A Catmull-Rom spline along axis 0, read at fractional indices. The ends are held."""
-    positions = np.clip(positions, 0, len(values) - 1)
+    positions = clamped(positions, 0, len(values) - 1)
     if len(values) < 2:
         return values[positions.astype(int)]
     index = np.minimum(positions.astype(int), len(values) - 2)
