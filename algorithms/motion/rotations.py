@@ -14,6 +14,8 @@ def multiply(a: Array, b: Array) -> Array:
     # As pairs of complex numbers, q = u + v j, which takes a quarter of the array operations.
     kind = np.result_type(a, b, np.float32)
     (au, av), (bu, bv) = _complex_pair(a, kind), _complex_pair(b, kind)
+    # Copied, or numpy 1.26 rounds the products by where in memory they happen to lie.
+    av, bv = av.copy(), bv.copy()
     product = np.empty(np.broadcast_shapes(a.shape, b.shape), kind)
     u, v = _complex_pair(product, kind)
     np.subtract(au * bu, av * bv.conj(), out=u)

@@ -104,13 +104,14 @@ def test_the_clean_motion_is_the_same_at_any_rate(step):
 
 def test_noise_is_seeded_differs_by_joint_and_has_a_few_pops():
     demo = demo_take(seed=3)
-    assert np.array_equal(demo.motion.rotations, demo_take(seed=3).motion.rotations)
+    # Not to the last bit: numpy 1.26 rounds complex products by where they lie in memory.
+    assert np.abs(demo.motion.rotations - demo_take(seed=3).motion.rotations).max() < 1e-12
     assert demo.cuts != demo_take(seed=4).cuts
     errors = np.degrees(rotations.angle_between(demo.motion.rotations, demo.clean.rotations))
     usual = np.median(errors[:, 1:], axis=0)
     assert usual.max() > 2 * usual.min() > 0.5
     assert len(runs(errors.max(axis=1) > 8)) == 6
-    assert np.array_equal(demo_take(seed=3, noise=0).motion.rotations, demo.clean.rotations)
+    assert np.abs(demo_take(seed=3, noise=0).motion.rotations - demo.clean.rotations).max() < 1e-12
 
 
 def test_an_unknown_behaviour_is_refused():

@@ -82,3 +82,12 @@ def test_axis_angle_keeps_its_axis_through_the_rest_pose():
     angles = np.linspace(0.5, -7, 31)
     values = eulers.axis_angles_from_quats(rotations.about(np.array([0.6, 0.8, 0]), angles))
     assert np.allclose(values, np.column_stack([angles, np.tile([0.6, 0.8, 0], (31, 1))]))
+
+
+def test_a_product_is_the_same_wherever_it_lies_in_memory():
+    random, clutter = np.random.default_rng(0), []
+    for _ in range(500):
+        a, b = random.normal(size=(2, random.integers(1, 600), 4))
+        first = rotations.multiply(a.copy(), b.copy())
+        clutter = [*clutter[-20:], np.empty(random.integers(1, 3000))]
+        assert np.array_equal(rotations.multiply(a.copy(), b.copy()), first)
