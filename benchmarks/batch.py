@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..algorithms.bvh import reading, writing
+from ..algorithms.formats.bvh import reading, writing
 from .common import print_table
 
 BATCH = (sys.executable, Path(__file__).parents[1] / "batch.py")

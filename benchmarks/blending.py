@@ -10,13 +10,13 @@ import numpy as np
 import playback
 
 from ..algorithms.blending.sequence import Clip
+from ..algorithms.body import ground_plane
+from ..algorithms.body.anatomy import find_anatomy
+from ..algorithms.body.transfer import fit
 from ..algorithms.demo.take import demo_take
-from ..algorithms.motion import ground
-from ..algorithms.motion.anatomy import find_anatomy
-from ..algorithms.motion.arrays import Array, length
-from ..algorithms.motion.contacts import find_contacts
-from ..algorithms.motion.fitting import fit
+from ..algorithms.feet.contacts import find_contacts
 from ..algorithms.motion.resampling import resample
+from ..algorithms.numerics.arrays import Array, length
 from ..algorithms.smoothing.smoother import smooth
 from .blending_playback import joints, play_crossfade, play_lock, play_loop, play_sequence
 from .common import load, print_table
@@ -121,9 +121,9 @@ def loop_figures(clip: Clip, in_place: bool) -> list[float]:
 
 def stretched(clip: Clip, factor: float) -> Clip:
     hips, up = clip.anatomy.hips, clip.anatomy.up
-    path = ground.level(ground.chain_poses(clip.motion, hips).heads[:, -1], up)
-    extra = ground.spatial((factor - 1) * (path - path[0]), up)
-    return replace(clip, motion=ground.moved(clip.motion, [hips], up, 0.0, extra))
+    path = ground_plane.level(ground_plane.chain_poses(clip.motion, hips).heads[:, -1], up)
+    extra = ground_plane.spatial((factor - 1) * (path - path[0]), up)
+    return replace(clip, motion=ground_plane.moved(clip.motion, [hips], up, 0.0, extra))
 
 
 def lock_ratios(clip: Clip, factor: float) -> list[float]:

@@ -6,9 +6,9 @@ import bpy
 
 from ..algorithms.blending.loops import Loop
 from ..algorithms.blending.sequence import Arrangement, Clip
-from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
+from ..algorithms.numerics.arrays import Array
 from ..workflows.clean_up import clean_up
 from ..workflows.clips import make_loop
 from ..workflows.sequences import Entry, sequence

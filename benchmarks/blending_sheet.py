@@ -8,8 +8,8 @@ import numpy as np
 
 from ..algorithms.blending.joins import crossfade
 from ..algorithms.blending.sequence import arrange
-from ..algorithms.motion import ground
-from ..algorithms.motion.contacts import foot_points
+from ..algorithms.body import ground_plane
+from ..algorithms.feet.contacts import foot_points
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion, concatenate
 from .blending import CROSSFADE, repaired
@@ -40,7 +40,7 @@ def draw(captures: Path) -> None:
     figure, grid = plt.subplots(2, 2, figsize=(13, 5), width_ratios=(3, 1), layout="constrained")
     for (title, motion, at, length), (sheet, graph) in zip(rows, grid, strict=True):
         poses, middle = forward(motion), at + length // 2
-        path = ground.level(poses.heads[:, anatomy.hips], anatomy.up)
+        path = ground_plane.level(poses.heads[:, anatomy.hips], anatomy.up)
         azimuth = float(np.angle(path[at] - path[0]))
         along = (path * np.exp(-1j * azimuth)).real
         for column, frame in enumerate(middle + np.rint(MOMENTS * rate).astype(int)):
@@ -54,7 +54,7 @@ def draw(captures: Path) -> None:
 
         seconds = (np.arange(len(motion)) - middle) / rate
         shown = np.abs(seconds) <= 1
-        toes = ground.level(foot_points(poses, anatomy)[:, 1::2], anatomy.up)
+        toes = ground_plane.level(foot_points(poses, anatomy)[:, 1::2], anatomy.up)
         ways = np.column_stack([(toes * np.exp(-1j * azimuth)).real, along]) - along[at]
         lines = (("left toe", "tab:blue"), ("right toe", "tab:red"), ("hips", "0.2"))
         for way, (label, colour) in zip(ways.T, lines, strict=True):

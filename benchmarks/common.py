@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from ..algorithms.bvh import standing
+from ..algorithms.formats.bvh import standing
 from ..algorithms.motion.model import Motion
 
 PICTURES = Path(__file__).parents[1] / "docs" / "images"

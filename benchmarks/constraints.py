@@ -7,10 +7,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..algorithms.constraints.feet import stances
+from ..algorithms.body.mass import centre_of_mass
 from ..algorithms.constraints.flight import find_flights
-from ..algorithms.motion.arrays import length
-from ..algorithms.motion.mass import centre_of_mass
+from ..algorithms.feet.replanting import stances
+from ..algorithms.numerics.arrays import length
 from .common import load, print_table, seconds
 from .editing_playback import Played, addon, ops, walk
 from .figures import save_sheet

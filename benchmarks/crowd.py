@@ -17,7 +17,7 @@ from ..algorithms.crowd.network import shipped_weights
 from ..algorithms.crowd.simulation import Rules, simulate
 from ..algorithms.crowd.steering import Pilot, network_pilot
 from ..algorithms.crowd.training import train_from_nothing
-from ..algorithms.motion.arrays import Array
+from ..algorithms.numerics.arrays import Array
 from ..scene import takes
 from ..scene.timing import set_scene_fps
 from .common import print_table, seconds

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..algorithms.crowd.guides import Track
 from ..algorithms.crowd.layout import Layout, Stream, lay_out
-from ..algorithms.motion.arrays import Array
+from ..algorithms.numerics.arrays import Array
 
 Box = tuple[float, float, float, float]  # its middle's x and y, its width and its depth
 HEIGHT = 2.0

@@ -9,13 +9,13 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..algorithms.body.anatomy import find_anatomy
 from ..algorithms.editing.equalize import PRESETS
 from ..algorithms.editing.strides import mixed
 from ..algorithms.motion import rotations
-from ..algorithms.motion.anatomy import find_anatomy
-from ..algorithms.motion.arrays import Array, length
 from ..algorithms.motion.model import Motion
 from ..algorithms.motion.resampling import sample
+from ..algorithms.numerics.arrays import Array, length
 from .common import load, print_table, seconds
 from .editing_playback import ADVERBS, Played, addon, baked, ops, walk, with_walk_verb
 from .in_blender import staged

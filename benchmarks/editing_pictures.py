@@ -9,9 +9,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..algorithms.body import ground_plane
 from ..algorithms.editing.equalize import PRESETS
-from ..algorithms.motion import ground
-from ..algorithms.motion.arrays import Array, dot
+from ..algorithms.numerics.arrays import Array, dot
 from .common import PICTURES, load
 from .editing import AMOUNTS, blended, plainly_mixed, retimed, trembling
 from .editing_playback import ADVERBS, Played, addon, baked, ops, walk, with_walk_verb
@@ -30,8 +30,8 @@ def sheet(axes: Axes, title: str, shots: list[tuple[Played, int]], turn: float =
     """Poses in a row, each seen from its right unless `turn` says otherwise."""
     for column, (take, frame) in enumerate(shots):
         poses = take.poses()
-        azimuth = float(ground.headings(poses, take.anatomy).mean()) + turn
-        hips = ground.level(poses.heads[frame, take.anatomy.hips], take.anatomy.up)
+        azimuth = float(ground_plane.headings(poses, take.anatomy).mean()) + turn
+        hips = ground_plane.level(poses.heads[frame, take.anatomy.hips], take.anatomy.up)
         shift = column * SPACING - (hips * np.exp(-1j * azimuth)).real
         draw_figure(axes, poses, take.anatomy, frame, azimuth, shift)
     axes.axhline(shots[0][0].anatomy.floor, color="0.7", linewidth=0.8)
@@ -90,7 +90,7 @@ def with_feet(rows: Mapping[str, Played], moments: Array, name: str) -> None:
     for (title, take), (left, right) in zip(rows.items(), grid, strict=True):
         sheet(left, title, at_seconds(take, moments))
         for leg, side, colour in zip(take.anatomy.legs, ("left", "right"), SIDES, strict=True):
-            toe = ground.level(take.joint(leg.toe), take.anatomy.up)
+            toe = ground_plane.level(take.joint(leg.toe), take.anatomy.up)
             plot(right, take, np.abs(toe - toe[0]), f"{side} toe", colour)
         right.set_ylabel("metres covered")
     grid[0, 1].legend(frameon=False)

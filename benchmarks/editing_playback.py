@@ -13,10 +13,10 @@ import numpy as np
 import playback
 
 from .. import register, unregister
-from ..algorithms.motion.anatomy import Anatomy
-from ..algorithms.motion.arrays import Array, length
+from ..algorithms.body.anatomy import Anatomy
 from ..algorithms.motion.kinematics import Poses, forward
 from ..algorithms.motion.model import Motion
+from ..algorithms.numerics.arrays import Array, length
 from ..scene import takes
 from .common import load
 from .in_blender import heads, staged

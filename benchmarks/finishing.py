@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..algorithms.motion.arrays import Array, length
+from ..algorithms.numerics.arrays import Array, length
 from ..scene import takes, writing
 from ..workflows import clips, sequences
 from ..workflows.clean_up import clean_up

@@ -9,8 +9,8 @@ import bpy
 import playback
 from bpy.types import Object
 
-from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.model import Motion
+from ..algorithms.numerics.arrays import Array
 from ..scene.importing import add_motion
 from ..workflows.captures import import_capture
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ..algorithms.motion.anatomy import find_anatomy
-from ..algorithms.motion.arrays import length
+from ..algorithms.body.anatomy import find_anatomy
 from ..algorithms.motion.resampling import interpolate
+from ..algorithms.numerics.arrays import length
 from ..algorithms.retrieval.index import Entry
 from ..algorithms.retrieval.puppet import RATE, mirrored
 from ..algorithms.retrieval.regions import Region

@@ -7,16 +7,16 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..algorithms.body import ground_plane
+from ..algorithms.body.anatomy import Z_UP, find_anatomy
 from ..algorithms.locomotion import following
 from ..algorithms.locomotion.analysis import analyse
 from ..algorithms.locomotion.driving import Drive
 from ..algorithms.locomotion.graph import Examples
 from ..algorithms.locomotion.posing import OPEN_FLOOR
 from ..algorithms.locomotion.ways import measured
-from ..algorithms.motion import ground
-from ..algorithms.motion.anatomy import Z_UP, find_anatomy
-from ..algorithms.motion.arrays import Array
-from ..algorithms.motion.progress import silent
+from ..algorithms.numerics.arrays import Array
+from ..algorithms.numerics.progress import silent
 from ..scene import writing
 from ..scene.slots import Slot
 from ..workflows.locomotion.examples import forget, read_examples
@@ -84,7 +84,7 @@ def spelling(captures: Path) -> dict[str, float]:
 
 
 def figures(take: Played, line: Array, speed: float, usual_pop: float) -> list[float]:
-    hips, dense = ground.level(take.joint(take.anatomy.hips), Z_UP), measured(line)
+    hips, dense = ground_plane.level(take.joint(take.anatomy.hips), Z_UP), measured(line)
     misses = np.abs(hips[:, None] - np.interp(np.linspace(0, dense[-1], 4000), dense, line))
     along = np.maximum.accumulate(measured(hips)) / measured(hips)[-1] * dense[-1]
     is_open = (along > ENDS) & (along < dense[-1] - ENDS)
@@ -97,7 +97,9 @@ def figures(take: Played, line: Array, speed: float, usual_pop: float) -> list[f
 
 def on_a_constraint(captures: Path, clip: str, line: Array, speed: float) -> Played:
     """The clip as our best loop in place, at its own cadence, on an object that the curve moves."""
-    armature: Any = staged(ground.to_origin(motion := walk(captures, clip), find_anatomy(motion)))
+    armature: Any = staged(
+        ground_plane.to_origin(motion := walk(captures, clip), find_anatomy(motion))
+    )
     ops.smooth()
     ops.make_loop(in_place=True)
     writing.repeat_for_ever(Slot.of(armature.animation_data, armature))

@@ -5,13 +5,14 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ..algorithms.motion import ik
-from ..algorithms.motion.anatomy import find_anatomy
-from ..algorithms.motion.arrays import Array, length
-from ..algorithms.motion.goals import Point, Position
-from ..algorithms.motion.joints import find_joints
+from ..algorithms.body.anatomy import find_anatomy
+from ..algorithms.body.joints import find_joints
+from ..algorithms.ik import solver
+from ..algorithms.ik.goals import Position
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
+from ..algorithms.motion.points import Point
+from ..algorithms.numerics.arrays import Array, length
 from ..algorithms.solving.aiming import aimed
 from ..algorithms.solving.body import Body, Mounts
 from ..scene import keys
@@ -67,7 +68,9 @@ def frame_by_frame(motion: Motion, points: Array) -> Array:
     goals = [
         Position(Point.on(bone + 1), points[:, bone], give=1) for bone in range(points.shape[1])
     ]
-    return forward(ik.solve(motion, goals, find_joints(motion, find_anatomy(motion)))).heads[:, 1:]
+    return forward(solver.solve(motion, goals, find_joints(motion, find_anatomy(motion)))).heads[
+        :, 1:
+    ]
 
 
 def run(captures: Path) -> None:

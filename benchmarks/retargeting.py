@@ -10,9 +10,9 @@ import numpy as np
 import playback
 from bpy.types import Object
 
-from ..algorithms.motion.anatomy import find_anatomy
-from ..algorithms.motion.arrays import Array, dot, length, unit
+from ..algorithms.body.anatomy import find_anatomy
 from ..algorithms.motion.model import Motion
+from ..algorithms.numerics.arrays import Array, dot, length, unit
 from ..scene.armatures import build_armature, select_only
 from ..workflows.retargeting.retarget import match_bones
 from .common import load, print_table

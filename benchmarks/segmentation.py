@@ -14,7 +14,7 @@ import numpy as np
 import segmentation as scorer
 from smoothing import damage
 
-from ..algorithms.motion.anatomy import find_anatomy
+from ..algorithms.body.anatomy import find_anatomy
 from ..algorithms.motion.model import Motion, concatenate
 from ..algorithms.segmentation import kinds, neighbours
 from ..algorithms.segmentation.analysis import Analysis, analyse

@@ -15,8 +15,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..algorithms.motion import rotations
-from ..algorithms.motion.arrays import ease
 from ..algorithms.motion.resampling import interpolate
+from ..algorithms.numerics.arrays import ease
 
 RATE = 60.0
 BLENDS = (0.2, 1.5)  # seconds

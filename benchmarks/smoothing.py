@@ -8,9 +8,9 @@ import numpy as np
 import smoothing as scorer
 from scipy.signal import find_peaks
 
-from ..algorithms.bvh import model, reading, standing
-from ..algorithms.motion.anatomy import find_anatomy
-from ..algorithms.motion.arrays import Array, length
+from ..algorithms.body.anatomy import find_anatomy
+from ..algorithms.formats.bvh import model, reading, standing
+from ..algorithms.numerics.arrays import Array, length
 from ..algorithms.smoothing.smoother import smooth
 from .common import load, print_table
 from .smoothing_takes import Take, anatomy_of, best_stock, ratios, smoothed, truth

@@ -13,12 +13,12 @@ from scipy.interpolate import CubicSpline
 from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 
+from ..algorithms.body.anatomy import find_anatomy
 from ..algorithms.motion import rotations
-from ..algorithms.motion.anatomy import find_anatomy
-from ..algorithms.motion.arrays import Array, length
 from ..algorithms.motion.kinematics import forward, world_rotations
 from ..algorithms.motion.model import Motion
 from ..algorithms.motion.resampling import resample
+from ..algorithms.numerics.arrays import Array, length
 from ..algorithms.smoothing.chains import Points
 from ..algorithms.smoothing.settings import Method, SmoothSettings
 from ..algorithms.smoothing.smoother import smooth

@@ -9,11 +9,11 @@ import numpy as np
 import playback
 import smoothing as scorer
 
-from ..algorithms.bvh.standing import Y_AXIS
-from ..algorithms.motion.anatomy import Anatomy, find_anatomy
-from ..algorithms.motion.arrays import Array, unit
+from ..algorithms.body.anatomy import Anatomy, find_anatomy
+from ..algorithms.formats.bvh.standing import Y_AXIS
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion, Skeleton
+from ..algorithms.numerics.arrays import Array, unit
 from ..algorithms.smoothing.settings import Method, SmoothSettings
 from ..algorithms.smoothing.smoother import smooth
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..algorithms.bvh.standing import USUAL_LEG
-from ..algorithms.motion.anatomy import Anatomy
-from ..algorithms.motion.arrays import Array, dot
+from ..algorithms.body.anatomy import Anatomy
+from ..algorithms.formats.bvh.standing import USUAL_LEG
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
+from ..algorithms.numerics.arrays import Array, dot
 from ..algorithms.segmentation.model import Segment
 from ..algorithms.smoothing.smoother import Smoothed
 from ..workflows.clean_up import CleanedUp

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..algorithms.motion.progress import silent
+from ..algorithms.numerics.progress import silent
 from ..algorithms.retrieval.puppet import RATE
 from ..workflows.job import counted
 from ..workflows.library import folders

@@ -6,10 +6,10 @@ import zlib
 
 import numpy as np
 
-from ..algorithms.motion.anatomy import Anatomy, Part
-from ..algorithms.motion.arrays import Array, unit
+from ..algorithms.body.anatomy import Anatomy, Part
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
+from ..algorithms.numerics.arrays import Array, unit
 
 LOWEST_RATE = 24.0  # samples are picked and not filtered, so that jitter still shows
 LONGEST = 60.0  # seconds

@@ -14,7 +14,7 @@ from contextlib import suppress
 from functools import partial
 from typing import IO, Any
 
-from ..algorithms.motion.progress import Progress, silent
+from ..algorithms.numerics.progress import Progress, silent
 from ..workflows.launching import batch_command
 from .tasks import News, Result, Task, failure
 

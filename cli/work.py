@@ -7,7 +7,7 @@ from pathlib import Path
 from bpy.types import Object
 
 from ..algorithms.motion.errors import UserError
-from ..algorithms.motion.progress import Progress, stage
+from ..algorithms.numerics.progress import Progress, stage
 from ..scene import takes
 from ..scene.rigify import is_generated
 from ..workflows import exporting, shoot

@@ -2,12 +2,23 @@
 
 import bpy
 
-from . import clips, feet, files, inspection, main_job, presets, segments, sequences, state, watcher
+from . import (
+    clips,
+    contacts,
+    files,
+    inspection,
+    main_job,
+    presets,
+    segments,
+    sequences,
+    state,
+    watcher,
+)
 from .features import FEATURES
 
 CLASSES = tuple(
     cls
-    for module in (main_job, inspection, segments, feet, clips, sequences, files, presets)
+    for module in (main_job, inspection, segments, contacts, clips, sequences, files, presets)
     for cls in module.CLASSES
 ) + tuple(cls for feature in FEATURES for cls in feature.classes)
 

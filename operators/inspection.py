@@ -3,7 +3,7 @@
 from bpy.props import EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context
 
-from ..algorithms.motion.anatomy import ROLES
+from ..algorithms.body.anatomy import ROLES
 from ..scene.armatures import active_armature, editable_armature
 from ..workflows import inspection
 from ..workflows.job import Outcome

@@ -9,8 +9,8 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from ..algorithms.motion.arrays import Array
-from ..algorithms.motion.contacts import Contacts
+from ..algorithms.feet.contacts import Contacts
+from ..algorithms.numerics.arrays import Array
 from ..algorithms.segmentation.model import Segmentation
 from ..operators.options import panel_settings
 from ..scene import markers, records

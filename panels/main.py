@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Panel
 
-from ..algorithms.motion.anatomy import ROLES
+from ..algorithms.body.anatomy import ROLES
 from ..algorithms.motion.errors import UserError
 from ..operators.inspection import role_label
 from ..operators.options import panel_settings

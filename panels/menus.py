@@ -6,13 +6,13 @@ from typing import Any
 import bpy
 from bpy.types import Context, Menu, Operator
 
-from ..operators import clips, feet, files, inspection, main_job, segments, sequences
+from ..operators import clips, contacts, files, inspection, main_job, segments, sequences
 from ..operators.features import NAMED
 
 GROUPS: dict[str, Iterable[type]] = {
     "Take": (*files.CLASSES, *inspection.CLASSES),
     "Segments": segments.CLASSES,
-    "Feet": feet.CLASSES,
+    "Feet": contacts.CLASSES,
     "Clips and Loops": clips.CLASSES,
     "Sequence": sequences.CLASSES,
     **{name: feature.classes for name, feature in NAMED.items()},

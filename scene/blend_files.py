@@ -8,8 +8,8 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Vector
 
-from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.errors import UserError
+from ..algorithms.numerics.arrays import Array
 from . import markers, playback, records, writing
 from .armatures import leave_edit_modes, select_only
 from .slots import Slot

@@ -4,9 +4,9 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.boxes import Box
 from ..algorithms.motion.errors import UserError
+from ..algorithms.numerics.arrays import Array
 from . import playback
 
 

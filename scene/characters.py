@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 from bpy.types import ID, Object
 
-from ..algorithms.bvh import standing
-from ..algorithms.bvh.exporting import Header
+from ..algorithms.formats.bvh import standing
+from ..algorithms.formats.bvh.exporting import Header
 from ..algorithms.motion.errors import UserError
 from . import exporting, formats, importing, records, rigify
 

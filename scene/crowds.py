@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Collection, Object
 
-from ..algorithms.motion.arrays import Array
+from ..algorithms.numerics.arrays import Array
 from . import records
 from .armatures import leave_edit_modes, select_only
 

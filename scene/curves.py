@@ -8,8 +8,8 @@ import numpy as np
 from bpy.types import Object
 from mathutils.bvhtree import BVHTree
 
-from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.errors import UserError
+from ..algorithms.numerics.arrays import Array
 from . import surroundings
 
 SAMPLES = 32  # in each span of a curve

@@ -7,8 +7,8 @@ import numpy as np
 from bpy.types import FCurve, Object
 
 from ..algorithms.motion import limits
-from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.errors import UserError
+from ..algorithms.numerics.arrays import Array
 from . import keys, playback
 from .armatures import _placement
 from .slots import Slot

@@ -11,8 +11,8 @@ import numpy as np
 from bpy.types import ID, Object, Scene
 from mathutils import Matrix
 
-from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.model import OBJECT, Motion
+from ..algorithms.numerics.arrays import Array
 from . import formats, keys
 from .importing import correction_of
 from .rig import KINDS, BoneSetup, Rig

@@ -12,8 +12,9 @@ import bpy
 import numpy as np
 from bpy.types import ID, Action, Key, Object
 
-from ..algorithms.bvh import standing
-from ..algorithms.motion import fitting, gaps, limits
+from ..algorithms.body import transfer
+from ..algorithms.formats.bvh import standing
+from ..algorithms.motion import gaps, limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
 from . import formats, keys, records, writing
@@ -105,7 +106,7 @@ def add_motion(motion: Motion, name: str) -> tuple[Object, tuple[str, ...]]:
         if is_first:
             set_scene_fps(motion.rate)
         timing = Timing(FIRST_FRAME, scene_fps() / motion.rate, len(motion), scene_fps())
-        motion = fitting.reordered(
+        motion = transfer.reordered(
             replace(motion, skeleton=replace(motion.skeleton, names=names)), rig.skeleton
         )
         turning = {(bone, "rotation") for bone in range(1, len(names))}

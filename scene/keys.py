@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from bpy.types import FCurve
 
-from ..algorithms.motion.arrays import Array
+from ..algorithms.numerics.arrays import Array
 
 CONSTANT, LINEAR, BEZIER = 0, 1, 2
 ALIGNED = 3

@@ -10,8 +10,8 @@ import numpy as np
 from bpy.types import FCurve, NlaStrip, NlaTrack, Object
 
 from ..algorithms.motion import limits
-from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.errors import UserError
+from ..algorithms.numerics.arrays import Array
 from . import keys
 from .slots import Slot
 from .timing import Timing, find_timing, scene_fps

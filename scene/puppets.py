@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from bpy.types import Object
 
-from ..algorithms.motion import ground
-from ..algorithms.motion.arrays import Array
+from ..algorithms.body import ground_plane
 from ..algorithms.motion.model import OBJECT, Motion
+from ..algorithms.numerics.arrays import Array
 from ..algorithms.retargeting.body import Body
 from . import playback, rigify, takes
 from .rig import KINDS, Channel, Rig
@@ -93,9 +93,12 @@ class Puppet:
             return motion
         still = replace(motion, translations=motion.translations.copy())
         still.translations[:, hips] = 0
-        way = ground.chain_poses(motion, hips).heads - ground.chain_poses(still, hips).heads
-        return ground.posed(
-            still, carrier, ground.chain_poses(still, carrier).heads[:, -1] + way[:, -1]
+        way = (
+            ground_plane.chain_poses(motion, hips).heads
+            - ground_plane.chain_poses(still, hips).heads
+        )
+        return ground_plane.posed(
+            still, carrier, ground_plane.chain_poses(still, carrier).heads[:, -1] + way[:, -1]
         )
 
     def _control_curves(self, motion: Motion, driven: set[int]) -> dict[Channel, Array]:

@@ -15,10 +15,10 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from bpy.types import ID, Action
 
-from ..algorithms.bvh.exporting import Header
-from ..algorithms.motion.arrays import Array
-from ..algorithms.motion.contacts import Contacts
+from ..algorithms.feet.contacts import Contacts
+from ..algorithms.formats.bvh.exporting import Header
 from ..algorithms.motion.errors import UserError
+from ..algorithms.numerics.arrays import Array
 from ..algorithms.segmentation.model import Segmentation
 from ..algorithms.smoothing.repairs import Repair
 from .rig import Rig, Values

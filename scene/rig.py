@@ -9,8 +9,8 @@ import numpy as np
 from bpy.utils import escape_identifier
 
 from ..algorithms.motion import eulers, rotations
-from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.model import OBJECT, Motion, Skeleton
+from ..algorithms.numerics.arrays import Array
 
 Channel = tuple[int, str]  # a bone, and one of KINDS
 Curves = Mapping[Channel, Array]  # each (frames, 3 or 4), as Blender stores them

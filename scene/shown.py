@@ -10,8 +10,8 @@ import numpy as np
 from bpy.types import Object
 
 from ..algorithms.motion import rotations
-from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.model import OBJECT, Motion
+from ..algorithms.numerics.arrays import Array
 from . import layout, playback, takes, writing
 from .armatures import constrained
 from .slots import Slot

@@ -7,9 +7,9 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.limits import Limit
+from ..algorithms.numerics.arrays import Array
 
 SHAPED = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 TRIANGLES = Limit(3_000_000, "triangles")

@@ -9,12 +9,13 @@ import bpy
 import numpy as np
 from bpy.types import Action, FCurve, Object
 
-from ..algorithms.motion import fitting, gaps, limits
-from ..algorithms.motion.anatomy import Anatomy, find_anatomy
-from ..algorithms.motion.arrays import Array, runs
-from ..algorithms.motion.contacts import Contacts
+from ..algorithms.body import transfer
+from ..algorithms.body.anatomy import Anatomy, find_anatomy
+from ..algorithms.feet.contacts import Contacts
+from ..algorithms.motion import gaps, limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
+from ..algorithms.numerics.arrays import Array, runs
 from . import keys, layout, playback, records
 from .armatures import read_rig
 from .playback import Address
@@ -190,11 +191,11 @@ def read_clip(armature: Object, name: str) -> Take:
     clip, rig = read_action(armature, name), live_rig(armature)
     if same_rig(clip.rig, rig):
         return clip
-    if fitting.hierarchy(clip.rig.skeleton) != fitting.hierarchy(rig.skeleton):
+    if transfer.hierarchy(clip.rig.skeleton) != transfer.hierarchy(rig.skeleton):
         raise UserError(
             f'"{name}" is for another skeleton than "{armature.name}": retarget it first'
         )
-    motion = fitting.fit(clip.motion, rig.to_motion({}))
+    motion = transfer.fit(clip.motion, rig.to_motion({}))
     curves = {channel: rig.to_values(motion, channel) for channel in rig.channels()}
     curves = {
         channel: values

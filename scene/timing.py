@@ -9,8 +9,8 @@ import bpy
 import numpy as np
 from bpy.types import FCurve
 
-from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.model import Motion
+from ..algorithms.numerics.arrays import Array
 from . import keys
 
 SLOWEST_CAPTURE = 10.0  # samples a second; evenly spaced keys further apart are an animator's

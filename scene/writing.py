@@ -9,9 +9,9 @@ import numpy as np
 from bpy.types import FCurve, Object
 
 from ..algorithms.keys.splines import Keys
-from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.model import Motion
 from ..algorithms.motion.resampling import passings
+from ..algorithms.numerics.arrays import Array
 from . import keys, records
 from .rig import KINDS, Channel, Curves, Rig
 from .slots import Slot

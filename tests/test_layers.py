@@ -16,8 +16,12 @@ BELOW = {
     "panels": {"operators", "workflows", "scene", "algorithms"},
 }
 TIERS = [
+    {"numerics"},
     {"motion"},
-    {"blending", "bvh", "demo", "keys", "segmentation", "smoothing"},
+    {"body"},
+    {"ik"},
+    {"feet"},
+    {"blending", "demo", "formats", "keys", "segmentation", "smoothing"},
     {"editing"},
     {"constraints"},
     {"retargeting", "solving"},

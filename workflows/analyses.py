@@ -1,6 +1,6 @@
 """The costly half of segmentation, kept for the Detail slider and for edits."""
 
-from ..algorithms.motion.progress import Progress, silent
+from ..algorithms.numerics.progress import Progress, silent
 from ..algorithms.segmentation.analysis import Analysis, analyse
 from ..algorithms.segmentation.settings import Method
 from ..scene.takes import Take, content_key

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from bpy.types import Object
 
-from ..algorithms.bvh import standing
-from ..algorithms.bvh.exporting import Header
 from ..algorithms.demo.take import demo_take
+from ..algorithms.formats.bvh import standing
+from ..algorithms.formats.bvh.exporting import Header
 from ..algorithms.motion import limits
 from ..algorithms.motion.errors import UserError
-from ..algorithms.motion.progress import Progress, stage
+from ..algorithms.numerics.progress import Progress, stage
 from ..scene import importing, records
 from .files import SUFFIXES
 from .job import Commit, Job, Outcome

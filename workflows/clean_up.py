@@ -4,12 +4,12 @@ from dataclasses import dataclass, field, replace
 
 from bpy.types import Object
 
-from ..algorithms.blending.foot_lock import lock_feet
+from ..algorithms.feet.contacts import Contacts, find_contacts, require_feet
+from ..algorithms.feet.lock import lock_feet
 from ..algorithms.keys.reduction import reduce_keys
-from ..algorithms.motion.contacts import Contacts, find_contacts, require_feet
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
-from ..algorithms.motion.progress import Progress, stage
+from ..algorithms.numerics.progress import Progress, stage
 from ..algorithms.segmentation.model import Segmentation
 from ..algorithms.segmentation.segmenter import segment
 from ..algorithms.smoothing.settings import SmoothSettings

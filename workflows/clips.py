@@ -7,10 +7,10 @@ import numpy as np
 from bpy.types import Object
 
 from ..algorithms.blending import loops, travel
+from ..algorithms.body.ground_plane import to_origin
 from ..algorithms.motion.errors import UserError
-from ..algorithms.motion.ground import to_origin
 from ..algorithms.motion.model import Motion
-from ..algorithms.motion.progress import Progress
+from ..algorithms.numerics.progress import Progress
 from ..algorithms.segmentation import edits
 from ..algorithms.segmentation.model import Segmentation
 from ..algorithms.segmentation.segmenter import segment
@@ -21,7 +21,7 @@ from ..scene.slots import Slot
 from ..scene.takes import Take
 from ..scene.timing import Timing
 from . import analyses, results
-from .feet import contacts_of
+from .contacts import contacts_of
 from .job import Commit, Job, Outcome, counted
 
 

@@ -7,12 +7,12 @@ from bpy.types import Object
 
 from ..algorithms.blending.sequence import arrange
 from ..algorithms.motion.errors import UserError
-from ..algorithms.motion.progress import Progress
+from ..algorithms.numerics.progress import Progress
 from ..algorithms.segmentation import edits
 from ..algorithms.segmentation.model import Segmentation
 from ..scene import records, takes, writing
 from . import clips, results, segments
-from .feet import contacts_of
+from .contacts import contacts_of
 from .job import Commit, Job, Outcome
 from .sequences import Entry, clip_of
 

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 from bpy.types import Object
 
-from ..algorithms.bvh import writing
-from ..algorithms.bvh.exporting import Header, to_bvh
+from ..algorithms.formats.bvh import writing
+from ..algorithms.formats.bvh.exporting import Header, to_bvh
 from ..algorithms.motion import limits
-from ..algorithms.motion.arrays import Array
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
-from ..algorithms.motion.progress import Progress, stage
 from ..algorithms.motion.resampling import resample
+from ..algorithms.numerics.arrays import Array
+from ..algorithms.numerics.progress import Progress, stage
 from ..scene import exporting, records, shown, takes
 from ..scene.takes import Take
 from .files import safe_names, written_whole

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from bpy.types import Object
 
-from ..algorithms.motion.anatomy import find_anatomy
-from ..algorithms.motion.arrays import Array
+from ..algorithms.body.anatomy import find_anatomy
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.kinematics import forward
+from ..algorithms.numerics.arrays import Array
 from ..scene import layout, playback, records, takes, writing
 from ..scene.slots import Slot
 from ..scene.takes import Take

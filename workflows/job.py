@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from ..algorithms.motion.progress import Progress, silent
+from ..algorithms.numerics.progress import Progress, silent
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ import numpy as np
 from bpy.types import NlaStrip, Object
 
 from ..algorithms.blending.sequence import Arrangement, Clip, arrange
-from ..algorithms.motion.anatomy import find_anatomy
-from ..algorithms.motion.contacts import Contacts
+from ..algorithms.body.anatomy import find_anatomy
+from ..algorithms.feet.contacts import Contacts
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.limits import check_take
-from ..algorithms.motion.progress import Progress, stage
 from ..algorithms.motion.resampling import resample
+from ..algorithms.numerics.progress import Progress, stage
 from ..scene import layout, records, takes, writing
 from ..scene.importing import cover
 from ..scene.rig import Channel
@@ -23,7 +23,7 @@ from ..scene.slots import Slot
 from ..scene.takes import Take
 from ..scene.timing import Timing, scene_fps
 from . import results, segments
-from .feet import contacts_of
+from .contacts import contacts_of
 from .job import Commit, Job, Outcome, counted
 
 MOVED = 0.02  # frames by which a strip's end must have moved to count as trimmed

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..algorithms.motion.anatomy import Part
+from ..algorithms.body.anatomy import Part
 from ..algorithms.motion.errors import UserError
 from ..algorithms.segmentation.settings import Method, SegmentSettings
 from ..algorithms.smoothing.settings import Method as SmoothMethod

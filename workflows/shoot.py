@@ -8,7 +8,7 @@ from bpy.types import Object
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
-from ..algorithms.motion.progress import Progress
+from ..algorithms.numerics.progress import Progress
 from ..scene import blend_files, importing, takes
 from ..scene.timing import Timing
 from . import captures, results

@@ -1,1 +1,1 @@
-"""Joining clips, closing loops, planting feet and moving travel."""
+"""Joining clips, closing loops and moving travel."""

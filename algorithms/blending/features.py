@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion import ground
-from ..motion.anatomy import Anatomy, Part
-from ..motion.arrays import Array, length
+from ..body import ground_plane
+from ..body.anatomy import Anatomy, Part
 from ..motion.kinematics import Poses
 from ..motion.resampling import blur
+from ..numerics.arrays import Array, length
 
 VELOCITY_SECONDS = 0.1  # a velocity counts as much as the way covered in this time
 BLUR = 0.02  # seconds; keeps noise out of the velocities
@@ -49,10 +49,10 @@ def describe(poses: Poses, anatomy: Anatomy, rate: float, weights: Array) -> Fea
     both = (
         np.concatenate([around, velocities], axis=1) * np.sqrt(np.tile(weights[bones], 2))[:, None]
     )
-    return Features(ground.level(both, anatomy.up), both @ anatomy.up)
+    return Features(ground_plane.level(both, anatomy.up), both @ anatomy.up)
 
 
 def roams(poses: Poses, anatomy: Anatomy) -> bool:
     """Whether this is a body that goes places, and not an arm on a fixed base."""
-    travel = ground.extent(poses.heads[:, anatomy.hips], anatomy.up)
-    return bool(anatomy.legs) or bool(travel > ground.STILL * anatomy.size)
+    travel = ground_plane.extent(poses.heads[:, anatomy.hips], anatomy.up)
+    return bool(anatomy.legs) or bool(travel > ground_plane.STILL * anatomy.size)

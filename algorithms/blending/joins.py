@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..motion import ground, rotations
-from ..motion.arrays import length
+from ..body import ground_plane
+from ..motion import rotations
 from ..motion.kinematics import forward
 from ..motion.model import Motion, concatenate
-from ..motion.progress import Progress
+from ..numerics.arrays import length
+from ..numerics.progress import Progress
 from .matching import Match, find_matches
 from .seams import continuation, fault
 from .tracks import Track
@@ -45,7 +46,7 @@ def link(
 
     def placed(first: int, last: int, placement: Placement) -> Motion:
         part = later.motion.cut(first, last + 1)
-        return ground.moved(part, travellers, up, placement.turn, placement.shift)
+        return ground_plane.moved(part, travellers, up, placement.turn, placement.shift)
 
     if carries_on := continuation(earlier, later):
         (gap, placement), last, first = carries_on, earlier.closing[1], later.opening[0]

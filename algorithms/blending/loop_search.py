@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..motion import ground
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, squared_distances
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
 from ..motion.errors import UserError
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
-from ..motion.progress import Progress
+from ..numerics.arrays import Array, squared_distances
+from ..numerics.progress import Progress
 from .features import bone_weights, describe, roams
 
 SEARCH_RATE = 30.0  # samples a second, at least, in the first pass
@@ -31,11 +31,11 @@ def best_stretches(motion: Motion, anatomy: Anatomy, progress: Progress) -> list
     weights = bone_weights(poses, anatomy)
     free = roams(poses, anatomy)
     found = []
-    for start, stop in ground.pieces(motion, anatomy):
+    for start, stop in ground_plane.pieces(motion, anatomy):
         if stop - start <= max(np.ceil(SHORTEST * motion.rate), 2):
             continue
         part = Poses(poses.skeleton, poses.heads[start:stop], poses.axes[start:stop])
-        headings = ground.headings(part, anatomy) * free
+        headings = ground_plane.headings(part, anatomy) * free
         rows = describe(part, anatomy, motion.rate, weights).flat(headings)
         climb = part.heads[:, anatomy.hips] @ anatomy.up / anatomy.size
         places = np.stack([TURN_COST * headings, CLIMB_COST * climb], axis=1)

@@ -4,17 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..motion import ground, rotations
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array
-from ..motion.contacts import Contacts, foot_points
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
+from ..body.cycles import closed, ends, is_loop, repeated
+from ..feet.contacts import Contacts, foot_points
+from ..feet.lock import lock_loop
+from ..motion import rotations
 from ..motion.kinematics import forward
 from ..motion.model import Motion
-from ..motion.progress import Progress, silent, stage
 from ..motion.resampling import sample
-from .cycles import closed, ends, is_loop, repeated
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress, silent, stage
 from .features import roams
-from .foot_lock import lock_loop
 from .loop_search import LONGEST, best_stretches
 from .measures import jolt
 
@@ -39,7 +40,7 @@ def make_loop(
     progress: Progress = silent,
 ) -> Loop:
     """With `contacts`, the feet are planted again after the mismatch has been spread."""
-    ranges = ground.pieces(motion, anatomy)
+    ranges = ground_plane.pieces(motion, anatomy)
     planted = contacts.mask(motion) if contacts is not None and anatomy.legs else None
     stretches = [(0, len(motion) - 1.0)]
     if len(ranges) > 1 or motion.duration > LONGEST or not is_loop(motion, anatomy):
@@ -53,7 +54,7 @@ def make_loop(
         # A whole number of samples, so the speed changes by half a sample a cycle at most.
         positions = np.linspace(first, last, max(round(last - first), 2) + 1)
         loop = sample(source, positions - start)
-        travellers = ground.travellers(loop, anatomy)
+        travellers = ground_plane.travellers(loop, anatomy)
         loop = _without_kink(closed(_straightened(loop, anatomy, travellers), travellers))
         if planted is not None:
             floor = float((foot_points(forward(source), anatomy) @ anatomy.up).min())
@@ -79,18 +80,18 @@ def _straightened(motion: Motion, anatomy: Anatomy, travellers: list[int]) -> Mo
     if not roams(poses, anatomy):
         return motion
     share = np.linspace(0, 1, len(motion))
-    headings = ground.headings(poses, anatomy)
+    headings = ground_plane.headings(poses, anatomy)
     turn = (headings[0] - headings[-1]) * share
     hips = poses.heads[:, anatomy.hips]
-    path = ground.level(hips, up)
+    path = ground_plane.level(hips, up)
     straight = path[0] + np.r_[0, np.cumsum(np.diff(path) * np.exp(0.5j * (turn[1:] + turn[:-1])))]
-    shift = ground.spatial(straight - path * np.exp(1j * turn), up)
-    motion = ground.moved(motion, travellers, up, turn, shift)
+    shift = ground_plane.spatial(straight - path * np.exp(1j * turn), up)
+    motion = ground_plane.moved(motion, travellers, up, turn, shift)
 
     # Closing takes the net travel off every other bone, so the carrier must have all of it.
-    reached = ground.chain_poses(ends(closed(motion, travellers)), anatomy.hips).heads[:, -1]
-    missing = ground.spatial(straight[-1] - straight[0], up) - (reached[1] - reached[0])
-    return ground.moved(motion, travellers, up, 0.0, share[:, None] * missing)
+    reached = ground_plane.chain_poses(ends(closed(motion, travellers)), anatomy.hips).heads[:, -1]
+    missing = ground_plane.spatial(straight[-1] - straight[0], up) - (reached[1] - reached[0])
+    return ground_plane.moved(motion, travellers, up, 0.0, share[:, None] * missing)
 
 
 def _without_kink(loop: Motion) -> Motion:

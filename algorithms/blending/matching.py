@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array
 from ..motion.errors import UserError
+from ..numerics.arrays import Array
 from .tracks import Track
 
 BLENDS = (0.2, 0.33, 0.5, 0.75, 1.2)  # seconds that are tried for an automatic blend

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..motion import ground
-from ..motion.arrays import Array, length
+from ..body import ground_plane
+from ..numerics.arrays import Array, length
 
 GLANCE = 1 / 30  # seconds over which speeds and accelerations are taken
 CALM = 0.2  # sizes a second squared; nobody sees less
@@ -25,6 +25,6 @@ def slide(feet: Array, up: Array, rate: float) -> float:
     step = max(round(GLANCE * rate), 1)
     if len(feet) <= step:
         return CREEP
-    speeds = np.abs(ground.level(feet[step:] - feet[:-step], up)).min(axis=1) * rate / step
+    speeds = np.abs(ground_plane.level(feet[step:] - feet[:-step], up)).min(axis=1) * rate / step
     lowest = (feet[step:] @ up).min(axis=1)
     return float(speeds[lowest < lowest.min() + LOW].mean()) + CREEP

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..motion import ground
-from ..motion.arrays import Array, length
-from ..motion.contacts import foot_points
+from ..body import ground_plane
+from ..body.cycles import SAME_POSE
+from ..feet.contacts import foot_points
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
-from .cycles import SAME_POSE
+from ..numerics.arrays import Array, length
 from .matching import Match
 from .measures import jolt, slide
 from .tracks import Track
@@ -76,7 +76,7 @@ def continuation(earlier: Track, later: Track) -> tuple[int, Placement] | None:
 def _fit(out: Array, into: Array, gap: int, up: Array) -> Placement:
     """Lays the later clip's start on the earlier one's end; across a gap, they meet halfway."""
     end, start = out[-1] + gap * (out[-1] - out[-2]) / 2, into[0] - gap * (into[1] - into[0]) / 2
-    a, b = (ground.level(points - points.mean(axis=0), up) for points in (end, start))
+    a, b = (ground_plane.level(points - points.mean(axis=0), up) for points in (end, start))
     turned = Placement(float(np.angle(a @ b.conj())), np.zeros(3))
     return Placement(turned.turn, (end - turned.points(start, up)).mean(axis=0))
 

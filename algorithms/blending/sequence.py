@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..motion import ground, rotations
-from ..motion.anatomy import Anatomy
-from ..motion.contacts import Contacts
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
+from ..feet.contacts import Contacts
+from ..motion import rotations
 from ..motion.errors import UserError
 from ..motion.model import Motion, concatenate
-from ..motion.progress import Progress, silent, stage
+from ..numerics.progress import Progress, silent, stage
 from .joins import Link, crossfade, link
 from .tracks import Track, make_track
 from .transition import UNMOVED, Placement
@@ -77,7 +78,7 @@ def arrange(clips: Sequence[Clip], progress: Progress = silent) -> Arrangement:
     up = clips[0].anatomy.up
 
     def moved(motion: Motion, placement: Placement) -> Motion:
-        return ground.moved(motion, travellers, up, placement.turn, placement.shift)
+        return ground_plane.moved(motion, travellers, up, placement.turn, placement.shift)
 
     placed = [Placed(_signed(tracks[0].motion), 0, len(tracks[0].motion) - 1, 0)]
     joins: list[Join] = []
@@ -127,7 +128,7 @@ def _signed(motion: Motion, sample: int = 0, like: Motion | None = None) -> Moti
 def _tracks(clips: Sequence[Clip], progress: Progress) -> tuple[list[Track], list[int]]:
     """One for each clip, all with their travel on one bone; and the bones that place them."""
     anatomy, stage_motion = clips[0].anatomy, clips[0].motion
-    carriers = {clip.motion: ground.carrier(clip.motion, anatomy) for clip in clips}
+    carriers = {clip.motion: ground_plane.carrier(clip.motion, anatomy) for clip in clips}
     bone = min(carriers.values())
     above = anatomy.skeleton.chain(bone)[:-1]
     made: dict[tuple[Motion, Contacts | None], Track] = {}
@@ -148,5 +149,7 @@ def _tracks(clips: Sequence[Clip], progress: Progress) -> tuple[list[Track], lis
             motion = carried_by(motion, own, bone, stage_motion)
         like = next(iter(made.values()), None)
         made[clip.motion, clip.contacts] = make_track(clip.name, motion, own, clip.contacts, like)
-    travellers = {b for t in made.values() for b in ground.travellers(t.motion, anatomy, bone)}
+    travellers = {
+        b for t in made.values() for b in ground_plane.travellers(t.motion, anatomy, bone)
+    }
     return [made[clip.motion, clip.contacts] for clip in clips], sorted(travellers)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion import ground
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, runs, squared_distances
-from ..motion.contacts import Contacts, foot_points
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
+from ..feet.contacts import Contacts, foot_points
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
+from ..numerics.arrays import Array, runs, squared_distances
 from .features import Features, bone_weights, describe, roams
 
 SCRAP = 0.25  # seconds; a shorter piece at an end of a clip, such as a T-pose, is not joined to
@@ -46,7 +46,7 @@ class Track:
 
     def novelty(self, samples: Array, kept: slice) -> Array:
         """How far, in sizes, the pose at each of `samples` is from any that is `kept`."""
-        rows = self.features.flat(ground.headings(self.poses, self.anatomy) * self.roams)
+        rows = self.features.flat(ground_plane.headings(self.poses, self.anatomy) * self.roams)
         core = rows[kept][:: -(-len(rows[kept]) // CORE_POSES)]
         return np.sqrt(squared_distances(rows[samples], core).min(axis=1))
 
@@ -56,7 +56,7 @@ def make_track(
 ) -> Track:
     """Tracks that are compared must be made `like` the same one, to weigh their bones alike."""
     poses = forward(motion)
-    ranges = ground.pieces(motion, anatomy)
+    ranges = ground_plane.pieces(motion, anatomy)
     long = [(a, b - 1) for a, b in ranges if b - a > SCRAP * motion.rate]
     long = long or [max(((a, b - 1) for a, b in ranges), key=lambda piece: piece[1] - piece[0])]
     weights = bone_weights(like.poses if like else poses, like.anatomy if like else anatomy)

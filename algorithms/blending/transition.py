@@ -4,15 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..motion import ground, rotations
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, ease
-from ..motion.contacts import foot_points
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
+from ..feet.contacts import foot_points
+from ..feet.footwork import Footwork, solve_footwork
+from ..feet.legs import place_feet
+from ..motion import rotations
 from ..motion.kinematics import forward
 from ..motion.model import Motion
 from ..motion.resampling import interpolate, sample
-from .footwork import Footwork, solve_footwork
-from .legs import place_feet
+from ..numerics.arrays import Array, ease
 from .matching import Match
 from .tracks import Track
 
@@ -46,9 +47,11 @@ def aligned(earlier: Track, later: Track, match: Match) -> Placement:
         track.poses.heads[first : last + 1, earlier.anatomy.hips].mean(axis=0)
         for track, (first, last) in ((earlier, match.leave), (later, match.enter))
     )
-    gap = ground.level(leave, up) - ground.level(enter, up) * np.exp(1j * match.turn)
+    gap = ground_plane.level(leave, up) - ground_plane.level(enter, up) * np.exp(1j * match.turn)
     rise = earlier.floor(match.leave[0]) - later.floor(match.enter[1])
-    return Placement(match.turn, ground.spatial(gap, up) + rise * up * bool(earlier.anatomy.legs))
+    return Placement(
+        match.turn, ground_plane.spatial(gap, up) + rise * up * bool(earlier.anatomy.legs)
+    )
 
 
 def generate(
@@ -60,7 +63,9 @@ def generate(
     leaving, entering = _timing(match)
     weight = ease(np.linspace(0, 1, len(leaving)))
     out = _played(earlier, leaving)
-    into = ground.moved(_played(later, entering), travellers, up, placement.turn, placement.shift)
+    into = ground_plane.moved(
+        _played(later, entering), travellers, up, placement.turn, placement.shift
+    )
     blend = _mixed(out, into, weight)
     if not (earlier.roams or later.roams):
         return blend, placement
@@ -68,22 +73,24 @@ def generate(
     # Velocities are blended, not places: a walk then speeds up into a run without a lurch.
     before, after = (forward(motion) for motion in (out, into))
     poses = forward(blend)
-    hips = [ground.level(p.heads[:, anatomy.hips], up) for p in (before, after, poses)]
+    hips = [ground_plane.level(p.heads[:, anatomy.hips], up) for p in (before, after, poses)]
     between = (weight[1:] + weight[:-1]) / 2
     steps = np.diff(hips[0]) * (1 - between) + np.diff(hips[1]) * between
     shift = hips[0][0] + np.r_[0, np.cumsum(steps)] - hips[2]
-    blend = ground.moved(blend, travellers, up, 0.0, ground.spatial(shift, up))
+    blend = ground_plane.moved(blend, travellers, up, 0.0, ground_plane.spatial(shift, up))
     arrival = shift[-1]
     if earlier.planted is not None and later.planted is not None:
         feet = np.stack([foot_points(p, anatomy) for p in (before, after, poses)])
-        feet[2] += ground.spatial(shift, up)[:, None]
+        feet[2] += ground_plane.spatial(shift, up)[:, None]
         holds = np.stack([_holds(earlier.planted, leaving), _holds(later.planted, entering)])
         shares = holds * np.stack([1 - between, between])[..., None]
         work = solve_footwork(*_slips(feet, shares, anatomy, rate), rate)
-        blend = ground.moved(blend, travellers, up, 0, ground.spatial(work.hips * anatomy.size, up))
+        blend = ground_plane.moved(
+            blend, travellers, up, 0, ground_plane.spatial(work.hips * anatomy.size, up)
+        )
         blend = _with_footwork(blend, anatomy, feet, work, weight)
         arrival += work.hips[-1] * anatomy.size
-    return blend, replace(placement, shift=placement.shift + ground.spatial(arrival, up))
+    return blend, replace(placement, shift=placement.shift + ground_plane.spatial(arrival, up))
 
 
 def _with_footwork(
@@ -93,7 +100,9 @@ def _with_footwork(
     # A mix of two leg poses is not as high as the mix of their heights.
     out, into, mixed = (feet @ up).reshape(3, -1, 2, 2).mean(axis=3)
     rise = out + (into - out) * weight[:, None] - mixed + work.lift * anatomy.size
-    ankles = feet[2, :, ::2] + ground.spatial(work.feet * anatomy.size, up) + rise[..., None] * up
+    ankles = (
+        feet[2, :, ::2] + ground_plane.spatial(work.feet * anatomy.size, up) + rise[..., None] * up
+    )
     inside = ease(4 * np.linspace(0, 1, len(weight)))
     return place_feet(blend, anatomy, ankles, work.planted, freedom=inside * inside[::-1])
 
@@ -137,7 +146,7 @@ def _slips(feet: Array, shares: Array, anatomy: Anatomy, rate: float) -> tuple[A
 
     `feet` (3, frames, 4, 3) are the two clips' and the blend's; `shares` are the clips' holds.
     """
-    steps = np.diff(ground.level(feet, anatomy.up), axis=1) / anatomy.size
+    steps = np.diff(ground_plane.level(feet, anatomy.up), axis=1) / anatomy.size
     holds = shares.sum(axis=0)
     own = (steps[:2] * shares).sum(axis=0) / np.maximum(holds, 1e-9)
     edge = ease(np.arange(len(own)) / (EDGE_SECONDS * rate))

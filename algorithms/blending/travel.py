@@ -3,14 +3,15 @@
 from dataclasses import replace
 from enum import Enum
 
-from ..motion import ground, rotations
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
+from ..body.cycles import cyclically, is_loop
+from ..motion import rotations
 from ..motion.errors import UserError
 from ..motion.kinematics import Poses, forward
 from ..motion.model import OBJECT, Motion
 from ..motion.resampling import blur
-from .cycles import cyclically, is_loop
+from ..numerics.arrays import Array
 
 PATH_SECONDS = 0.25  # the blur that takes the sway of each step out of the path
 HEADING_SECONDS = 0.35  # the hips swing once in two steps
@@ -46,9 +47,9 @@ def carried_by(motion: Motion, anatomy: Anatomy, bone: int, stage: Motion) -> Mo
     translations[:, OBJECT] = stage.translations[0, OBJECT]
     result = replace(motion, rotations=quats, translations=translations)
     if bone != anatomy.hips:
-        result = ground.posed(result, bone, *_path(result, poses, anatomy, bone, motion))
-    for below in (anatomy.hips, *ground.side_branches(motion.skeleton, anatomy.hips)):
-        result = ground.posed(result, below, poses.heads[:, below], poses.axes[:, below])
+        result = ground_plane.posed(result, bone, *_path(result, poses, anatomy, bone, motion))
+    for below in (anatomy.hips, *ground_plane.side_branches(motion.skeleton, anatomy.hips)):
+        result = ground_plane.posed(result, below, poses.heads[:, below], poses.axes[:, below])
     return result
 
 
@@ -57,8 +58,8 @@ def _path(
 ) -> tuple[Array, Array]:
     """The carrier's heads and axes: under the hips, and turned from rest as they are."""
     up, rate = anatomy.up, parked.rate
-    path, heading = poses.heads[:, anatomy.hips].copy(), ground.headings(poses, anatomy)
-    for first, stop in ground.pieces(source, anatomy):
+    path, heading = poses.heads[:, anatomy.hips].copy(), ground_plane.headings(poses, anatomy)
+    for first, stop in ground_plane.pieces(source, anatomy):
         path[first:stop] = blur(path[first:stop], PATH_SECONDS * rate)
         heading[first:stop] = blur(heading[first:stop], HEADING_SECONDS * rate)
 
@@ -69,6 +70,6 @@ def _path(
     height = rest.heads[0, bone] @ up
     if anatomy.legs and abs(height - anatomy.floor) > NEAR_FLOOR * anatomy.size:
         height = anatomy.floor
-    turns = rotations.to_matrix(rotations.about(up, heading - ground.headings(rest, anatomy)))
-    axes = turns @ ground.chain_poses(parked, bone).axes[:, -1]
+    turns = rotations.to_matrix(rotations.about(up, heading - ground_plane.headings(rest, anatomy)))
+    axes = turns @ ground_plane.chain_poses(parked, bone).axes[:, -1]
     return path + (height - path @ up)[:, None] * up, axes

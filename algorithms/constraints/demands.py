@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from ..motion.arrays import Array, dot, length
+from ..numerics.arrays import Array, dot, length
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, ease, runs, unit
 from ..motion.model import Motion
+from ..numerics.arrays import Array, ease, runs, unit
 
 
 @dataclass(frozen=True)

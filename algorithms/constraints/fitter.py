@@ -7,20 +7,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion import ground
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, length, runs
-from ..motion.footing import averaged
-from ..motion.goals import END_LEVER, FIRM, Goal, Orientation, Point, Position, Reach
-from ..motion.ik import solve
-from ..motion.joints import Joints
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
+from ..body.joints import Joints
+from ..body.mass import mass_point
+from ..feet.detection import averaged
+from ..feet.replanting import PLANTED, SWINGING, Feet, balance, grounded, replanted, slip
+from ..ik.goals import END_LEVER, FIRM, Goal, Orientation, Position, Reach
+from ..ik.solver import solve
 from ..motion.kinematics import Poses, forward
-from ..motion.mass import mass_point
 from ..motion.model import Motion
-from ..motion.progress import Progress, stage
+from ..motion.points import Point
 from ..motion.rotations import IDENTITY
+from ..numerics.arrays import Array, length, runs
+from ..numerics.progress import Progress, stage
 from .demands import Avoid, Pin
-from .feet import PLANTED, SWINGING, Feet, balance, grounded, replanted, slip
 from .flight import Flight, find_flights
 from .obstacles import Outline, Push, clearances, find_pushes
 from .steps import body_over, clear_steps, pinned_side, pinned_steps, steps_over
@@ -108,8 +109,8 @@ class Fitter:
             return motion, feet, np.zeros(len(motion), bool)
         body, feet = body_over(shifts, anatomy.up, rate), feet.changed(changes)
         changed = np.asarray(changes.any(axis=(1, 2)) | body.any(axis=1))
-        travellers = ground.travellers(motion, anatomy, anatomy.hips)
-        moved = ground.moved(motion, travellers, anatomy.up, 0.0, body)
+        travellers = ground_plane.travellers(motion, anatomy, anatomy.hips)
+        moved = ground_plane.moved(motion, travellers, anatomy.up, 0.0, body)
         freedom = averaged(changed.astype(float), SHORTEST_FALLOFF / SPREAD * rate)
         moved = replanted(moved, anatomy, feet, planted, np.ones_like(planted), freedom)
         return moved, feet, changed

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, runs
+from ..body.anatomy import Anatomy
+from ..numerics.arrays import Array, runs
 
 SHORTEST_FLIGHT = 0.2  # seconds; a runner's are shorter
 WEAKEST_FALL = 1.0  # sizes a second squared, a little less than on the moon

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array, runs
 from ..motion.resampling import interpolate
+from ..numerics.arrays import Array, runs
 from .displacement import Fade, Influence, spread
 
 BERTH = 0.08  # between a footprint and a hurdle

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion import ground
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, ease, length, unit
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
+from ..body.mass import centre_of_mass
+from ..feet.replanting import Feet, replanted, slip
 from ..motion.errors import UserError
 from ..motion.kinematics import forward
-from ..motion.mass import centre_of_mass
 from ..motion.model import Motion, concatenate
-from ..motion.progress import Progress, silent
 from ..motion.resampling import sample
-from .feet import Feet, replanted, slip
+from ..numerics.arrays import Array, ease, length, unit
+from ..numerics.progress import Progress, silent
 from .flight import Flight
 
 CROUCH_SECONDS = 0.4  # at most, before take-off and after landing
@@ -88,19 +88,19 @@ def change_jump(
     feet = Feet(feet.ankles + (landed * onward)[:, None], feet.rotations)
     standing = planted[first + np.rint(positions).astype(int)] & ~flying[:, None]
     near = ease(4 * np.minimum(times - times[0], times[-1] - times) / CROUCH_SECONDS)
-    travellers, shifts = ground.travellers(motion, anatomy, anatomy.hips), wanted - path
+    travellers, shifts = ground_plane.travellers(motion, anatomy, anatomy.hips), wanted - path
     for done in range(ROUNDS):
         progress(done / ROUNDS)
-        result = ground.moved(part, travellers, anatomy.up, 0.0, shifts)
+        result = ground_plane.moved(part, travellers, anatomy.up, 0.0, shifts)
         held = np.broadcast_to(~flying[:, None], standing.shape)
         result = replanted(result, anatomy, feet, standing, held, near)
         missing = wanted - centre_of_mass(forward(result), anatomy)
         shifts = shifts + missing * near[:, None]
-    result = ground.moved(result, travellers, anatomy.up, 0.0, missing * flying[:, None])
+    result = ground_plane.moved(result, travellers, anatomy.up, 0.0, missing * flying[:, None])
 
     parts = [motion.cut(0, first), result]
     if stop < len(motion):
-        parts.append(ground.moved(motion.cut(stop), travellers, anatomy.up, 0.0, onward))
+        parts.append(ground_plane.moved(motion.cut(stop), travellers, anatomy.up, 0.0, onward))
     shown = np.r_[np.arange(first), first + positions, np.arange(stop, len(motion))]
     dragged = slip(feet, Feet.of(result, anatomy), standing).max()
     return Jumped(concatenate(parts), shown, old, new, float(dragged))

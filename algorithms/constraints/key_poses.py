@@ -5,14 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, length
-from ..motion.goals import Goal, Point, Position, Reach
-from ..motion.ik import solve
-from ..motion.joints import Joints
+from ..body.anatomy import Anatomy
+from ..body.joints import Joints
+from ..feet.replanting import SWINGING, Feet
+from ..ik.goals import Goal, Position, Reach
+from ..ik.solver import solve
 from ..motion.kinematics import forward
 from ..motion.model import Motion
-from .feet import SWINGING, Feet
+from ..motion.points import Point
+from ..numerics.arrays import Array, length
 
 NEAR = 0.002  # sizes within which a limb alone has reached its target
 RELAXED = np.radians(20)  # a limb is not straightened further than this while the body can help

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.anatomy import Anatomy, Part
-from ..motion.arrays import Array, length, runs
-from ..motion.goals import FIRM, Clearance, Point
+from ..body.anatomy import Anatomy, Part
+from ..body.limbs import tail
+from ..ik.goals import FIRM, Clearance
 from ..motion.kinematics import Poses, forward
-from ..motion.limbs import tail
 from ..motion.model import Motion
+from ..motion.points import Point
+from ..numerics.arrays import Array, length, runs
 from .demands import Avoid
 
 SPACING = 0.1  # sizes between the points along a bone

@@ -11,18 +11,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..motion import ground
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import length
-from ..motion.contacts import Contacts
-from ..motion.joints import Joints, find_joints
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
+from ..body.joints import Joints, find_joints
+from ..body.mass import mass_point
+from ..feet.contacts import Contacts
+from ..feet.replanting import stances
 from ..motion.kinematics import Poses, forward
-from ..motion.mass import mass_point
 from ..motion.model import Motion, concatenate
-from ..motion.progress import Progress, silent, stage
+from ..numerics.arrays import length
+from ..numerics.progress import Progress, silent, stage
 from .demands import Avoid, Pin
 from .displacement import poses_at
-from .feet import stances
 from .fitter import Fitter
 from .flight import find_flights
 from .obstacles import Outline, depths_in
@@ -66,7 +66,7 @@ def meet(
             place = forward(result.cut(at, at + 1)).heads[:, key.bone]
             ranged.append(Pin(key.bone, at, key.falloff, place))
         parts = []
-        for first, stop in ground.pieces(motion, anatomy):
+        for first, stop in ground_plane.pieces(motion, anatomy):
             fitter = Fitter(result.cut(first, stop), anatomy, joints, outline, planted[first:stop])
             within = [own for each in ranged if (own := _within(each, first, stop))]
             ends = share + (1 - share) * np.array([first, stop]) / len(motion)

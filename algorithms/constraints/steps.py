@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..body.anatomy import Anatomy
+from ..feet.detection import averaged
+from ..feet.replanting import Feet
 from ..motion import rotations
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, ease, length, runs
-from ..motion.footing import averaged
 from ..motion.kinematics import Poses
+from ..numerics.arrays import Array, ease, length, runs
 from .demands import Avoid, Pin
 from .displacement import Fade, Influence, by_steps, spread
-from .feet import Feet
 from .hurdles import Hurdle, over_hurdle
 from .obstacles import ONE_PASSAGE, Outline, Push, depths_in
 

@@ -13,17 +13,19 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..motion import ground, rotations
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, ease, length
-from ..motion.contacts import Contacts
-from ..motion.goals import FIRM, Goal, Point, Position
-from ..motion.joints import Joints, find_joints
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
+from ..body.joints import Joints, find_joints
+from ..feet.contacts import Contacts
+from ..feet.replanting import PLANTED, SWINGING, Feet, balance, grounded, replanted, slip, stances
+from ..ik.goals import FIRM, Goal, Position
+from ..motion import rotations
 from ..motion.kinematics import forward
 from ..motion.model import Motion, concatenate
-from ..motion.progress import Progress, silent, stage
+from ..motion.points import Point
+from ..numerics.arrays import Array, ease, length
+from ..numerics.progress import Progress, silent, stage
 from .displacement import Fade, Influence, by_steps, displaced, poses_at, spread
-from .feet import PLANTED, SWINGING, Feet, balance, grounded, replanted, slip, stances
 from .key_poses import reaching
 
 ROUNDS = 4  # at most; keys disturb each other, and the hips sink to keep the feet
@@ -75,7 +77,7 @@ def warp(
     first = max(int(min(key.time - key.falloff for key in keys) * rate) - 1, 0)
     stop = int(max(key.time + key.falloff for key in keys) * rate) + 3
     planted = stances(motion, anatomy, contacts)
-    cuts = np.array([start for start, _ in ground.pieces(motion, anatomy)] + [len(motion)])
+    cuts = np.array([start for start, _ in ground_plane.pieces(motion, anatomy)] + [len(motion)])
     part = motion.cut(first, stop)
     warper = _Warper(
         motion,

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 from .steering import View, network_pilot
 from .terrain import Route, Terrain
 from .walkers import Agility, Walkers, inner, stopping_speed

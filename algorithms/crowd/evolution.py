@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 
 Fitness = Callable[[Array], Array]
 """Scores genomes (count, genes). Higher is better."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..motion.arrays import Array
-from ..motion.progress import Progress, silent
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress, silent
 
 FAR = 1e9  # stands for infinity, which would turn differences into NaN
 BAND = 2.0  # the depth of the front that moves on at once

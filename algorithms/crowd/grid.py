@@ -7,8 +7,8 @@ from itertools import product
 
 import numpy as np
 
-from ..motion.arrays import Array, dot
-from ..motion.progress import Progress, silent
+from ..numerics.arrays import Array, dot
+from ..numerics.progress import Progress, silent
 
 WIDEST = 8.0  # cells: wider triangles are halved, so that their bounding boxes stay small
 PAIRS = 200_000  # of a triangle and a cell, tested at once

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 from . import places
 from .fields import FAR
 from .terrain import Route, Terrain

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array
 from ..motion.errors import UserError
-from ..motion.progress import Progress, silent, stage
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress, silent, stage
 from . import places
 from .fields import FAR
 from .grid import Grid, covered

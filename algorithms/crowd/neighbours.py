@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 from .grid import spread
 
 

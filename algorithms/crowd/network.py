@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 
 INPUTS, HIDDEN, OUTPUTS = 7, 15, 2
 GENES = (INPUTS + 1) * HIDDEN + (HIDDEN + 1) * OUTPUTS

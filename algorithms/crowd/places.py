@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..motion.arrays import Array
 from ..motion.errors import UserError
+from ..numerics.arrays import Array
 from .fields import FAR
 from .terrain import Route, Terrain
 

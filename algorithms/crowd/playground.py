@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 from .episodes import GROUP, Course, Episodes
 from .fields import FAR
 from .grid import Grid

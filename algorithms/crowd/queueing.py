@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 from .safety import GAP, is_first
 from .steering import View
 from .walkers import Agility, Walkers, inner

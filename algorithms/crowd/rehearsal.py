@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..motion.arrays import Array, length
 from ..motion.errors import UserError
+from ..numerics.arrays import Array, length
 from .episodes import GROUP, Course, Episodes
 from .fields import FAR
 from .layout import Layout

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 from .steering import View
 from .terrain import Terrain
 from .walkers import Agility, Walkers, inner

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..motion.arrays import Array
-from ..motion.progress import Progress, silent
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress, silent
 from .fields import FAR
 from .guides import Arriving, Following, keeping_right
 from .layout import Layout, Party

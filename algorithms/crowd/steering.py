@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 from .network import respond
 from .terrain import SIGHT, Terrain
 from .walkers import Agility, Walkers, inner

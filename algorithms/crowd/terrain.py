@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array
-from ..motion.progress import Progress, silent, stage
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress, silent, stage
 from . import fields
 from .fields import FAR
 from .grid import Grid

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 from .episodes import Episodes, fitness
 from .evolution import Evolution, evolve, mutated
 from .network import random_weights

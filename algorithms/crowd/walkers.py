@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 
 STRIDE = 0.2  # covered in one tick at the usual pace
 STEEPEST = 0.85  # the sine of a flier's steepest climb or dive

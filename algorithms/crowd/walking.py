@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..locomotion.graph import Examples
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 from .simulation import Rules
 from .walkers import Agility
 

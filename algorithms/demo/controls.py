@@ -18,7 +18,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 
 GRID_RATE = 50.0  # control points a second, whatever rate is asked for
 DEGREE = np.pi / 180

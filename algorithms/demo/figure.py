@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..body.limbs import Limb
 from ..motion import rotations
-from ..motion.arrays import length
-from ..motion.limbs import Limb
 from ..motion.model import Skeleton
+from ..numerics.arrays import length
 
 SIDES = {"L": 1, "R": -1}  # the sign of X on each side
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from ..ik.solver import reach
 from ..motion import rotations
-from ..motion.arrays import Array
-from ..motion.ik import reach
 from ..motion.kinematics import world_rotations
 from ..motion.model import Motion
+from ..numerics.arrays import Array
 from .controls import DEGREE, GRID_RATE, Controls, sample
 from .figure import ANKLE, BALL, HEEL, HIP, KNEE, LEGS, PELVIS, SIDES, SKELETON
 

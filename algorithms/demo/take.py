@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import unit
 from ..motion.model import Motion
+from ..numerics.arrays import unit
 from .controls import GRID_RATE, Piece, chain
 from .exercises import jump, squat, wave
 from .posing import pose

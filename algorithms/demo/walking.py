@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..motion.arrays import Array, ease
+from ..numerics.arrays import Array, ease
 from .controls import DEGREE, Controls, Key, Piece, delayed, grid, keyed
 from .figure import ANKLE, SIDES
 

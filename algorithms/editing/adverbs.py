@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array, length
 from ..motion.errors import UserError
+from ..numerics.arrays import Array, length
 
 SAME_POINT = 1e-3  # of the examples' range on each axis
 FLAT = 1e-6  # of the examples' widest extent; they do not spread in a direction with less

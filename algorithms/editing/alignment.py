@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..blending.cycles import is_loop, repeated
 from ..blending.sequence import Clip
-from ..motion.arrays import Array
-from ..motion.contacts import Contacts
+from ..body.cycles import is_loop, repeated
+from ..feet.contacts import Contacts
 from ..motion.errors import UserError
-from ..motion.progress import Progress, silent, stage
 from ..motion.resampling import blur, interpolate
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress, silent, stage
 from .signals import (
     STILL,
     Cost,

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, unit
+from ..numerics.arrays import Array, unit
 
 HALF_GAIN = np.sqrt(2 * np.log(2)) / (2 * np.pi)  # a blur's deviation, in periods that it halves
 NARROWEST = 0.3  # samples; a narrower blur changes nothing

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..blending.cycles import closed, is_loop
 from ..blending.sequence import Clip
 from ..blending.tracks import SCRAP
-from ..motion import ground
-from ..motion.arrays import Array
+from ..body import ground_plane
+from ..body.cycles import closed, is_loop
 from ..motion.errors import UserError
 from ..motion.limits import check_take
 from ..motion.model import Motion
-from ..motion.progress import Progress, silent, stage
 from ..motion.resampling import interpolate, sample
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress, silent, stage
 from .alignment import DOUBTFUL_LIKENESS, Alignment, WarpSettings, align, evenly, looped
 from .retime import positions_at_speed, retime
 from .strides import Stage, Strides, mixed, replanted, spliced, summed, walked
@@ -236,7 +236,9 @@ def _aligned(clips: list[Clip], first: Clip, warp: bool, progress: Progress) -> 
 
 
 def _longest_piece(clip: Clip, rate: float) -> Clip:
-    first, stop = max(ground.pieces(clip.motion, clip.anatomy), key=lambda ends: ends[1] - ends[0])
+    first, stop = max(
+        ground_plane.pieces(clip.motion, clip.anatomy), key=lambda ends: ends[1] - ends[0]
+    )
     motion, start = clip.motion.cut(first, stop), first / clip.motion.rate
     contacts = clip.contacts and clip.contacts.cut(start, start + motion.duration)
     if motion.rate != rate:

@@ -4,18 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..blending.cycles import cyclically, is_loop
 from ..blending.features import roams
-from ..blending.legs import place_feet
-from ..motion import ground, rotations
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, dot, ease, runs, unit
-from ..motion.contacts import Contacts, foot_points
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
+from ..body.cycles import cyclically, is_loop
+from ..body.limbs import Limb
+from ..feet.contacts import Contacts, foot_points
+from ..feet.legs import place_feet
+from ..motion import rotations
 from ..motion.errors import UserError
 from ..motion.kinematics import Poses, forward, world_rotations
-from ..motion.limbs import Limb
 from ..motion.model import Motion, concatenate
-from ..motion.progress import Progress, silent, stage
+from ..numerics.arrays import Array, dot, ease, runs, unit
+from ..numerics.progress import Progress, silent, stage
 from .bands import below, mean_turn, scaled, scaled_turns
 
 MOST_GAIN = 10.0
@@ -55,7 +56,7 @@ def equalize(
         return motion
     chosen = np.ones(len(motion.skeleton), bool) if bones is None else bones
     planted = contacts.mask(motion) if contacts and anatomy.legs else None
-    free = roams(forward(motion.thinned(ground.SAMPLES)), anatomy)
+    free = roams(forward(motion.thinned(ground_plane.SAMPLES)), anatomy)
 
     def change(part: Motion, samples: Array, report: Progress = progress) -> Motion:
         if len(part) < 3:
@@ -65,7 +66,7 @@ def equalize(
             return result
         return _on_its_feet(result, part, anatomy, planted[samples], chosen)
 
-    ranges = ground.pieces(motion, anatomy)
+    ranges = ground_plane.pieces(motion, anatomy)
     if len(ranges) == 1 and is_loop(motion, anatomy):
         return cyclically(change, motion, anatomy)
     parts = (
@@ -100,12 +101,12 @@ def _filtered(
     if not (free and chosen[hips]):
         return result
     # Where the body goes, and which way it faces, is not style: those keep their lowest band.
-    facing = rotations.about(up, below(ground.headings(poses, anatomy), edges[0]))
+    facing = rotations.about(up, below(ground_plane.headings(poses, anatomy), edges[0]))
     old = world_rotations(motion)[:, hips]
     new = scaled_turns(rotations.multiply(rotations.inverse(facing), old), edges, gains)
     turn = rotations.multiply(rotations.multiply(facing, new), rotations.inverse(old))
     heads = scaled(poses.heads[:, hips], edges, (1.0, *gains[1:]))
-    return ground.posed(result, hips, heads, rotations.to_matrix(turn) @ poses.axes[:, hips])
+    return ground_plane.posed(result, hips, heads, rotations.to_matrix(turn) @ poses.axes[:, hips])
 
 
 def _short_of_straight(new: Array, old: Array, limb: Limb, poses: Poses) -> Array:

@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..motion.arrays import Array
-from ..motion.contacts import Contacts
+from ..feet.contacts import Contacts
 from ..motion.model import Motion
 from ..motion.resampling import passings
+from ..numerics.arrays import Array
 from ..segmentation import edits
 from ..segmentation.model import Segmentation
 from ..smoothing.repairs import Repair

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from ..blending.cycles import cyclically, is_loop
-from ..blending.legs import place_feet
-from ..motion import ground, rotations
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, length
-from ..motion.contacts import Contacts, foot_points
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
+from ..body.cycles import cyclically, is_loop
+from ..feet.contacts import Contacts, foot_points
+from ..feet.legs import place_feet
+from ..motion import rotations
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
+from ..numerics.arrays import Array, length
 from .symmetry import Symmetry, find_symmetry, reflection
 
 FACING_SECONDS = 1.0  # about two steps, over which the hips' swing cancels
@@ -28,13 +29,13 @@ def mirror(motion: Motion, anatomy: Anatomy, contacts: Contacts | None = None) -
     glass = reflection(normal)
     result = _swapped(motion, symmetry)
     # The bones that place the body are reflected in the world. One that is parked stays so.
-    placing = sorted([*skeleton.chain(hips), *ground.side_branches(skeleton, hips)])
+    placing = sorted([*skeleton.chain(hips), *ground_plane.side_branches(skeleton, hips)])
     for bone in placing:
         twin = symmetry.twins.get(bone, bone)
         if bone == hips or any(np.ptp(v[:, twin], axis=0).max() > 1e-6 for v in motion.arrays()):
             heads = (poses.heads[:, twin] - origin) @ glass + origin
             axes = glass @ poses.axes[:, twin] @ symmetry.flips[bone]
-            result = ground.posed(result, bone, heads, axes)
+            result = ground_plane.posed(result, bone, heads, axes)
         else:
             for new, old in zip(result.arrays(), motion.arrays(), strict=True):
                 new[:, bone] = old[:, bone]
@@ -80,21 +81,21 @@ def _swapped(motion: Motion, symmetry: Symmetry) -> Motion:
 def _plane(motion: Motion, poses: Poses, anatomy: Anatomy) -> tuple[Array, Array]:
     """The upright mirror's normal, and a point on it. A T-pose in front is not the start."""
     up, count = anatomy.up, max(round(FACING_SECONDS * motion.rate), 1)
-    ranges = ground.pieces(motion, anatomy)
+    ranges = ground_plane.pieces(motion, anatomy)
     longest = max(ranges, key=lambda ends: ends[1] - ends[0])
     first, stop = next(((a, b) for a, b in ranges if b - a > count), longest)
     hips = poses.heads[first:stop, anatomy.hips]
     left, right = (poses.heads[:, limb.upper] for limb in anatomy.legs or anatomy.arms)
-    ahead = ground.level(np.cross(left - right, up), up)
+    ahead = ground_plane.level(np.cross(left - right, up), up)
     heading = np.angle(ahead[first:stop][:count].sum())
-    path = ground.level(hips - hips[0], up)
+    path = ground_plane.level(hips - hips[0], up)
     way = path[-1]
     if (
         abs(way) > anatomy.size
-        and abs(np.angle(way * np.exp(-1j * heading))) < ground.STRAIGHT
-        and np.ptp((path / way).imag) < ground.STRAIGHT / 4
+        and abs(np.angle(way * np.exp(-1j * heading))) < ground_plane.STRAIGHT
+        and np.ptp((path / way).imag) < ground_plane.STRAIGHT / 4
     ):
         heading = np.angle(way)
     square = np.round(heading / (np.pi / 2)) * np.pi / 2
     heading = square if abs(heading - square) < SQUARE else heading
-    return ground.spatial(1j * np.exp(1j * heading), up), hips[0]
+    return ground_plane.spatial(1j * np.exp(1j * heading), up), hips[0]

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..blending.cycles import is_loop, repeated
-from ..motion import ground
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
+from ..body.cycles import is_loop, repeated
 from ..motion.errors import UserError
 from ..motion.limits import check_take
 from ..motion.model import Motion, concatenate
-from ..motion.progress import Progress, silent
 from ..motion.resampling import LOBES, PASSBAND, interpolate, low_pass, sample
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress, silent
 
 ROUNDING = 1e-3  # samples
 
@@ -51,7 +51,7 @@ def retime(
     motion: Motion, anatomy: Anatomy, positions: Array, rate: float, progress: Progress = silent
 ) -> Motion:
     """The poses at rising fractional samples. Nothing aliases, and nothing bleeds across a cut."""
-    ranges = ground.pieces(motion, anatomy)
+    ranges = ground_plane.pieces(motion, anatomy)
     period = len(motion) - 1
     if len(ranges) == 1 and np.ptp(positions) > period - ROUNDING and is_loop(motion, anatomy):
         return replace(_around(motion, positions), rate=rate)

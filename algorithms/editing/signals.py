@@ -9,12 +9,12 @@ import numpy as np
 
 from ..blending.features import bone_weights, roams
 from ..blending.tracks import SCRAP
-from ..motion import ground
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, dot, length
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
 from ..motion.kinematics import forward
 from ..motion.model import Motion
 from ..motion.resampling import blur, interpolate
+from ..numerics.arrays import Array, dot, length
 
 BLUR = 0.03  # seconds; keeps noise out of slopes and bends
 VELOCITY_SECONDS = 0.1  # a velocity counts as much as the way covered in this time
@@ -62,13 +62,13 @@ def joint_curves(motion: Motion, anatomy: Anatomy, weights: Array) -> Array:
     """(frames, columns): the joints in sizes, as seen from the ground under the hips."""
     poses, up, bones = forward(motion), anatomy.up, np.flatnonzero(weights)
     points = poses.tails()[:, bones]
-    level = ground.level(points - poses.heads[:, anatomy.hips, None], up)
+    level = ground_plane.level(points - poses.heads[:, anatomy.hips, None], up)
     if roams(poses, anatomy):
-        level = level * np.exp(-1j * ground.headings(poses, anatomy))[:, None]
+        level = level * np.exp(-1j * ground_plane.headings(poses, anatomy))[:, None]
     curves = np.concatenate([level.real, level.imag, points @ up], axis=1)
     curves *= np.tile(np.sqrt(weights[bones]), 3) / anatomy.size
     # A scrap at either end, such as a T-pose, is no part of the performance.
-    long = [(a, b) for a, b in ground.pieces(motion, anatomy) if b - a > SCRAP * motion.rate]
+    long = [(a, b) for a, b in ground_plane.pieces(motion, anatomy) if b - a > SCRAP * motion.rate]
     if long:
         curves = curves[np.clip(np.arange(len(curves)), long[0][0], long[-1][1] - 1)]
     return blur(curves, BLUR * motion.rate)

@@ -10,18 +10,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..blending.cycles import ends
 from ..blending.features import roams
-from ..blending.foot_lock import lock_feet
 from ..blending.sequence import Clip
 from ..blending.travel import Carrier, carried_by, move_travel
-from ..motion import ground, rotations
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, ease, unit
-from ..motion.contacts import Contacts, foot_points
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
+from ..body.cycles import ends
+from ..feet.contacts import Contacts, foot_points
+from ..feet.lock import lock_feet
+from ..motion import rotations
 from ..motion.kinematics import Poses, forward
 from ..motion.model import OBJECT, Motion
 from ..motion.resampling import blur
+from ..numerics.arrays import Array, ease, unit
 
 HEADING_SECONDS = 0.15  # the blur that keeps jitter of the hips out of the heading
 SPLICE_SECONDS = 0.25  # the crossfade where a cycle is repeated or dropped
@@ -42,9 +43,9 @@ class Stage:
     @classmethod
     def of(cls, clip: Clip) -> Stage:
         motion, anatomy = clip.motion, clip.anatomy
-        poses, carrier = forward(motion), ground.carrier(motion, anatomy)
-        few = motion.thinned(ground.SAMPLES)
-        travellers = ground.travellers(carried_by(few, anatomy, anatomy.hips, few), anatomy)
+        poses, carrier = forward(motion), ground_plane.carrier(motion, anatomy)
+        few = motion.thinned(ground_plane.SAMPLES)
+        travellers = ground_plane.travellers(carried_by(few, anatomy, anatomy.hips, few), anatomy)
         free = roams(poses, anatomy)
         return cls(anatomy, motion.cut(0, 1), free, carrier, travellers, _floor(clip, poses))
 
@@ -53,7 +54,9 @@ class Stage:
         if not self.roams:
             return poses
         up = self.anatomy.up
-        return ground.moved(poses, self.travellers, up, heading, ground.spatial(path, up))
+        return ground_plane.moved(
+            poses, self.travellers, up, heading, ground_plane.spatial(path, up)
+        )
 
     def carried(self, motion: Motion) -> Motion:
         """With the travel moved from the hips to where the clip has it."""
@@ -81,12 +84,12 @@ class Strides:
                 motion, np.zeros(len(motion), complex), np.zeros(len(motion)), 0, planted, False
             )
         poses = forward(motion)
-        path = ground.level(poses.heads[:, anatomy.hips], up)
-        heading = blur(ground.headings(poses, anatomy), HEADING_SECONDS * motion.rate)
-        shift = ground.spatial(-path * np.exp(-1j * heading), up)
+        path = ground_plane.level(poses.heads[:, anatomy.hips], up)
+        heading = blur(ground_plane.headings(poses, anatomy), HEADING_SECONDS * motion.rate)
+        shift = ground_plane.spatial(-path * np.exp(-1j * heading), up)
         shift += (stage.floor - _floor(clip, poses)) * up
         on_hips = carried_by(motion, anatomy, anatomy.hips, stage.first)
-        on_spot = ground.moved(on_hips, stage.travellers, up, -heading, shift)
+        on_spot = ground_plane.moved(on_hips, stage.travellers, up, -heading, shift)
         way = summed(np.diff(path) * _bearings(heading).conj())
         return cls(on_spot, way, heading, path[0], planted, _grips(poses, clip, planted))
 
@@ -120,8 +123,8 @@ def _grips(poses: Poses, clip: Clip, planted: Array) -> bool:
     held = planted[1:] & planted[:-1]
     if not held.any():
         return False
-    steps = np.diff(ground.level(foot_points(poses, clip.anatomy), clip.anatomy.up), axis=0)
-    seen = steps * np.exp(-1j * ground.headings(poses, clip.anatomy))[1:, None]
+    steps = np.diff(ground_plane.level(foot_points(poses, clip.anatomy), clip.anatomy.up), axis=0)
+    seen = steps * np.exp(-1j * ground_plane.headings(poses, clip.anatomy))[1:, None]
     return bool(abs(seen[held].mean()) * clip.motion.rate < TREADMILL * clip.anatomy.size)
 
 
@@ -177,6 +180,10 @@ def replanted(motion: Motion, anatomy: Anatomy, planted: Array) -> Motion:
 
 def started_like(motion: Motion, other: Motion, anatomy: Anatomy) -> Motion:
     """Shifted over the ground, to start where the other motion does."""
-    ours, theirs = (ground.chain_poses(ends(m), anatomy.hips).heads[0, -1] for m in (motion, other))
-    shift = ground.spatial(ground.level(theirs - ours, anatomy.up), anatomy.up)
-    return ground.moved(motion, ground.travellers(motion, anatomy), anatomy.up, 0.0, shift)
+    ours, theirs = (
+        ground_plane.chain_poses(ends(m), anatomy.hips).heads[0, -1] for m in (motion, other)
+    )
+    shift = ground_plane.spatial(ground_plane.level(theirs - ours, anatomy.up), anatomy.up)
+    return ground_plane.moved(
+        motion, ground_plane.travellers(motion, anatomy), anatomy.up, 0.0, shift
+    )

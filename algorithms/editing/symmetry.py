@@ -5,11 +5,11 @@ from itertools import product
 
 import numpy as np
 
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, dot, length, unit
+from ..body.anatomy import Anatomy
 from ..motion.errors import UserError
 from ..motion.kinematics import Poses, forward
 from ..motion.model import OBJECT, Motion
+from ..numerics.arrays import Array, dot, length, unit
 from .bands import mean_turn
 
 LOPSIDED = 0.15  # of the limbs' extent, from which a rest pose is not symmetric

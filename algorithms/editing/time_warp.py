@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..blending.sequence import Clip
-from ..motion.arrays import Array
 from ..motion.model import Motion
-from ..motion.progress import Progress, silent, stage
 from ..motion.resampling import interpolate
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress, silent, stage
 from .alignment import DOUBTFUL_LIKENESS, Alignment, WarpSettings, align, no_alignment
 from .retime import retime
 from .strides import Stage, Strides, replanted, spliced, started_like

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..motion.arrays import Array, dot, squared_distances
-from ..motion.progress import Progress
+from ..numerics.arrays import Array, dot, squared_distances
+from ..numerics.progress import Progress
 from .signals import Signal
 
 ROW_RATE = 30.0  # rows a second

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, dot, length, unit
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
+from ..numerics.arrays import Array, dot, length, unit
 
 KINDS = ("rotation", "translation", "scale")
 CHUNK = 100_000  # poses of bones that are worked on at once, which bounds memory and waiting

@@ -20,11 +20,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.anatomy import find_anatomy
-from ..motion.arrays import Array, length
+from ..body.anatomy import find_anatomy
 from ..motion.errors import UserError
 from ..motion.model import Motion
-from ..motion.progress import Progress, silent, stage
+from ..numerics.arrays import Array, length
+from ..numerics.progress import Progress, silent, stage
 from .gauge import KINDS, Gauge, chunks
 from .splines import Keys, every_sample
 from .thinning import split, thin

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 
 # From the value and slope at an interval's start and end to the coefficients of 1, u, u^2, u^3.
 HERMITE = np.array([[1, 0, -3, 2], [0, 1, -2, 1], [0, 0, 3, -2], [0, 0, -1, 1]], float)

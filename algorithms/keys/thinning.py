@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 from .splines import Keys, fit
 
 # The error allowed in each pass, as a share of the last: the least needed keys go first.

@@ -4,21 +4,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..blending.cycles import is_loop, repeated
-from ..blending.foot_lock import lock_feet
+from ..body import ground_plane
+from ..body.anatomy import Z_UP, Anatomy
+from ..body.cycles import is_loop, repeated
+from ..body.limbs import tail
+from ..body.mass import centre_of_mass
 from ..editing.mirror import mirror
-from ..motion import ground
-from ..motion.anatomy import Z_UP, Anatomy
-from ..motion.arrays import Array, runs
-from ..motion.contacts import Contacts, find_contacts, foot_points, require_feet
+from ..feet.contacts import Contacts, find_contacts, foot_points, require_feet
+from ..feet.detection import averaged, running
+from ..feet.lock import lock_feet
 from ..motion.errors import UserError
-from ..motion.footing import averaged, running
 from ..motion.kinematics import forward
-from ..motion.limbs import tail
-from ..motion.mass import centre_of_mass
 from ..motion.model import Motion
-from ..motion.progress import Progress, silent, stage
 from ..motion.resampling import resample
+from ..numerics.arrays import Array, runs
+from ..numerics.progress import Progress, silent, stage
 from ..smoothing.smoother import smooth
 from .pieces import SWAPPED, Cutting, Track, cut
 from .support import find_phases
@@ -60,7 +60,7 @@ def analyse(
     motion = repeated(motion, 3) if is_loop(motion, anatomy) else motion
     motion = smooth(motion, anatomy, progress=stage(progress, 0, 0.6)).motion
     clips: list[Clip] = []
-    for first, stop in ground.pieces(motion, anatomy):
+    for first, stop in ground_plane.pieces(motion, anatomy):
         if stop - first > SHORTEST * motion.rate:
             part = motion.cut(first, stop)
             part = resample(part, RATE).cut(0, int(part.duration * RATE + 1e-6) + 1)
@@ -77,9 +77,9 @@ def _analysed(name: str, motion: Motion, anatomy: Anatomy) -> list[Clip]:
     heights = foot_points(forward(motion), anatomy)[:, 1::2, 2]
     floor = _floor(heights, planted)
     contacts = _without_skids(contacts, motion, (heights - floor[:, None]) / anatomy.size)
-    bones = ground.travellers(motion, anatomy, anatomy.hips)
+    bones = ground_plane.travellers(motion, anatomy, anatomy.hips)
     motion = lock_feet(
-        ground.moved(motion, bones, Z_UP, 0, -floor[:, None] * Z_UP), anatomy, contacts
+        ground_plane.moved(motion, bones, Z_UP, 0, -floor[:, None] * Z_UP), anatomy, contacts
     )
 
     balls, centre, track = _measures(motion, anatomy)
@@ -104,7 +104,7 @@ def _measures(motion: Motion, anatomy: Anatomy) -> tuple[Array, Array, Track]:
     poses = forward(motion)
     centre = centre_of_mass(poses, anatomy) / anatomy.size
     joints = np.hstack([limb.points(poses)[:, 1:] for limb in anatomy.legs + anatomy.arms])
-    track = Track.of(centre, ground.headings(poses, anatomy), joints / anatomy.size, RATE)
+    track = Track.of(centre, ground_plane.headings(poses, anatomy), joints / anatomy.size, RATE)
     return foot_points(poses, anatomy)[:, 1::2] / anatomy.size, centre, track
 
 

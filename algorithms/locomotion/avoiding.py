@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..body import ground_plane
+from ..body.anatomy import Z_UP, Anatomy
 from ..constraints.hurdles import Hurdle, over_hurdle
 from ..constraints.warp import Key, warp
-from ..motion import ground
-from ..motion.anatomy import Z_UP, Anatomy
-from ..motion.arrays import Array
-from ..motion.contacts import Contacts
+from ..feet.contacts import Contacts
 from ..motion.kinematics import forward
 from ..motion.model import Motion
-from ..motion.progress import Progress
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress
 from . import features as f
 from .features import Coding
 from .obstacles import Crossing
@@ -42,7 +42,7 @@ def stepped_over(rows: Array, crossing: Crossing, coding: Coding, rate: float) -
         balls, ankles = f.balls_of(rows)[:, side], coding.ankles_of(rows)[:, side]
         along = _along(rows, f.flat(balls)[:, None]) + np.array([TOE, -HEEL])
         onward, up = over_hurdle(along, np.c_[balls[:, 2], ankles[:, 2]], planted, hurdle, rate).T
-        balls += ground.spatial(onward * ahead, Z_UP) + up[:, None] * Z_UP
+        balls += ground_plane.spatial(onward * ahead, Z_UP) + up[:, None] * Z_UP
     return rows
 
 
@@ -86,7 +86,9 @@ def ducked(
         drop, result = 0.0, motion
         for _ in range(ROUNDS):
             drop += high.max()
-            shift = ground.spatial(ahead * min(STOOP * drop, FURTHEST_STOOP), Z_UP) - drop * Z_UP
+            shift = (
+                ground_plane.spatial(ahead * min(STOOP * drop, FURTHEST_STOOP), Z_UP) - drop * Z_UP
+            )
             keys = [
                 Key(sample / rate, DUCK_SECONDS, bone, target)
                 for sample, target in zip(samples, heads + shift * size, strict=True)

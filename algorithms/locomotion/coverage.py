@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 from .analysis import Clip
 from .graph import NAMES, RUN, WALK, Examples
 

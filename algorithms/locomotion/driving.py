@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..motion.model import Motion
-from ..motion.progress import Progress, silent
+from ..numerics.progress import Progress, silent
 from . import features as f
 from .following import SETTLING, lacks
 from .graph import STAND, Examples

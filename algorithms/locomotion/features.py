@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..motion import ground, rotations
-from ..motion.anatomy import Z_UP, Anatomy
-from ..motion.arrays import Array, dot, unit
-from ..motion.contacts import foot_points
+from ..body import ground_plane
+from ..body.anatomy import Z_UP, Anatomy
+from ..feet.contacts import foot_points
+from ..motion import rotations
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import Motion
 from ..motion.resampling import interpolate
+from ..numerics.arrays import Array, dot, unit
 from .analysis import RATE, Clip
 from .pieces import Piece
 
@@ -100,8 +101,8 @@ class Coding:
             anatomy,
             template,
             (first.track.places[0], first.track.headings[0]),
-            ground.carrier(first.motion, anatomy),
-            ground.travellers(first.motion, anatomy, anatomy.hips),
+            ground_plane.carrier(first.motion, anatomy),
+            ground_plane.travellers(first.motion, anatomy, anatomy.hips),
             (spread > 1e-6) & inside[:, None],
             rotations.rotate(feet, points[:, ::2] - points[:, 1::2]).mean(axis=0),
             float(np.median([clip.height for clip in clips])),
@@ -134,15 +135,19 @@ class Coding:
         roots, headings = root_of(rows), rows[:, HEADING]
         if self.carrier != self.anatomy.hips:
             turn = headings - self.template_root[1]
-            shift = ground.spatial(roots - self.template_root[0] * np.exp(1j * turn), Z_UP) * size
+            shift = (
+                ground_plane.spatial(roots - self.template_root[0] * np.exp(1j * turn), Z_UP) * size
+            )
             rise = (floors - self.floor)[:, None] * Z_UP
-            motion = ground.moved(motion, [self.carrier], Z_UP, turn, shift + rise)
+            motion = ground_plane.moved(motion, [self.carrier], Z_UP, turn, shift + rise)
         for bone, values in zip(self.placed, np.split(placed, count, axis=1), strict=True):
             heads = values[:, :3] * size + floors[:, None] * Z_UP
             set_flat(heads, (roots + flat(values) * np.exp(1j * headings)) * size)
-            scale = np.linalg.norm(ground.chain_poses(self.template, bone).axes[0, -1], axis=0)
+            scale = np.linalg.norm(
+                ground_plane.chain_poses(self.template, bone).axes[0, -1], axis=0
+            )
             axes = rotations.to_matrix(yawed(unit(values[:, 3:]), headings)) * scale
-            motion = ground.posed(motion, bone, heads, axes)
+            motion = ground_plane.posed(motion, bone, heads, axes)
         return replace(motion, rotations=rotations.continuous(motion.rotations))
 
     def ankles_of(self, rows: Array) -> Array:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..motion.arrays import Array, runs
 from ..motion.errors import UserError
-from ..motion.progress import Progress, silent, stage
+from ..numerics.arrays import Array, runs
+from ..numerics.progress import Progress, silent, stage
 from .graph import STAND, Examples
 from .pieces import Gait
 from .posing import OPEN_FLOOR, Performance, Scenery, perform

@@ -11,9 +11,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array
+from ..body.anatomy import Anatomy
 from ..motion.errors import UserError
+from ..numerics.arrays import Array
 from . import features as f
 from . import improvised
 from .analysis import RATE, Clip

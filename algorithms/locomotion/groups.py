@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 from . import features as f
 from .analysis import RATE
 from .features import Example

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..motion.anatomy import Z_UP
-from ..motion.arrays import Array, ease, unit
+from ..body.anatomy import Z_UP
+from ..numerics.arrays import Array, ease, unit
 from . import features as f
 from .analysis import RATE
 from .features import Coding, Example

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, dot, ease
+from ..numerics.arrays import Array, dot, ease
 from . import features as f
 
 FADE = 0.45  # seconds for the body; what is left at a step's end passes to the next

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array, length
 from ..motion.limits import Limit
+from ..numerics.arrays import Array, length
 from .ways import Way
 
 SPACING = 0.04  # between the points that stand for a surface

@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..blending.measures import CALM, jolt
-from ..motion.arrays import Array
 from ..motion.resampling import blur
+from ..numerics.arrays import Array
 from .support import FEET, Phase
 
 VALID = re.compile(

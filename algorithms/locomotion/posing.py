@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..blending.legs import place_feet
-from ..motion import ground, rotations
-from ..motion.anatomy import Z_UP
-from ..motion.arrays import Array, unit
-from ..motion.contacts import Contacts
+from ..body import ground_plane
+from ..body.anatomy import Z_UP
+from ..feet.contacts import Contacts
+from ..feet.legs import place_feet
+from ..motion import rotations
 from ..motion.errors import UserError
 from ..motion.model import Motion
-from ..motion.progress import Progress, silent
 from ..motion.resampling import blur
+from ..numerics.arrays import Array, unit
+from ..numerics.progress import Progress, silent
 from . import features as f
 from .avoiding import ducked, stepped_over
 from .graph import NAMES, RUN, STAND, WALK, Examples
@@ -123,7 +124,7 @@ def _on_the_ground(rows: Array, examples: Examples, scenery: Scenery) -> Array:
             )
             rise = (x + 1j * y) / (2 * SOLE_LENGTH)
             rise /= np.maximum(np.abs(rise) / np.tan(STEEPEST_FOOT), 1)
-            tilts = rotations.between(Z_UP, Z_UP - ground.spatial(rise, Z_UP))
+            tilts = rotations.between(Z_UP, Z_UP - ground_plane.spatial(rise, Z_UP))
             turns[:] = rotations.multiply(tilts, turns)
     return rows
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array
 from ..motion.resampling import interpolate
+from ..numerics.arrays import Array
 from . import features as f
 from .analysis import RATE
 from .graph import STAND, Examples

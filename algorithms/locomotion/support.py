@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..motion.arrays import Array, runs
+from ..numerics.arrays import Array, runs
 
 FEET = "LR"
 PIVOT = 0.2  # sizes that a foot may move between two contacts of one stance

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array, clamped
-from ..motion.footing import averaged, running
+from ..feet.detection import averaged, running
 from ..motion.resampling import blur
+from ..numerics.arrays import Array, clamped
 
 SPACING = 0.05
 FINE = 0.12  # the blur that every line gets

@@ -1,1 +1,1 @@
-"""The model that every tool shares: rotations, skeletons, motions and anatomy."""
+"""The model that every tool shares: rotations, skeletons, motions and kinematics."""

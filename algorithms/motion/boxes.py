@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array, length, unit
+from ..numerics.arrays import Array, length, unit
 
 
 @dataclass(frozen=True, eq=False)

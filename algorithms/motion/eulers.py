@@ -5,8 +5,8 @@ An order such as "XYZ" names the fixed axes in the sequence in which they are ap
 
 import numpy as np
 
+from ..numerics.arrays import Array
 from . import rotations
-from .arrays import Array
 
 TURN = 2 * np.pi
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..numerics.arrays import Array, unit
 from . import rotations
-from .arrays import Array, unit
 from .model import Motion
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..numerics.arrays import Array
 from . import rotations
-from .arrays import Array
 from .model import Motion, Skeleton
 
 AT_ONCE = 2048  # bone poses: few calls for a short motion, and within the cache for a long one

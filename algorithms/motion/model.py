@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .arrays import Array
+from ..numerics.arrays import Array
 from .rotations import IDENTITY
 
 OBJECT = 0

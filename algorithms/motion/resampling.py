@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..numerics.arrays import Array, clamped, runs, unit
 from . import rotations
-from .arrays import Array, clamped, runs, unit
 from .model import Motion
 
 PASSBAND = 0.9  # of the new Nyquist frequency, where the low-pass has fallen to a half

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, dot, length, unit
+from ..numerics.arrays import Array, dot, length, unit
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 

@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, length, unit
 from ..motion.kinematics import Poses, world_rotations
 from ..motion.model import OBJECT, Motion
+from ..numerics.arrays import Array, length, unit
 from .body import Body
 from .t_pose import X, Z, t_pose
 

@@ -8,14 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
+from ..body.anatomy import SAMPLES, Anatomy, find_anatomy
+from ..body.limbs import Limb
+from ..body.stance import on_all_fours
+from ..body.transfer import reordered
 from ..motion import rotations
-from ..motion.anatomy import SAMPLES, Anatomy, find_anatomy
-from ..motion.arrays import Array, length, unit
-from ..motion.fitting import reordered
 from ..motion.kinematics import Poses, forward, world_rotations
-from ..motion.limbs import Limb
 from ..motion.model import OBJECT, Motion, Skeleton
-from ..motion.stance import on_all_fours
+from ..numerics.arrays import Array, length, unit
 from .fingers import Fingers, find_fingers
 
 SQUARE = np.cos(np.radians(20))  # a rest pose this close to an axis of its object is along it

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..motion.anatomy import Anatomy
+from ..body.anatomy import Anatomy
 from ..motion.errors import UserError
 from .body import Body
 

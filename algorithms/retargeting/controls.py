@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, dot, ease, length, unit
 from ..motion.kinematics import Poses, forward, world_rotations
 from ..motion.model import OBJECT, Motion, Skeleton
+from ..numerics.arrays import Array, dot, ease, length, unit
 
 CLEARLY_BENT = 0.25  # the sine of a bend that shows the plane of a limb
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..blending.legs import place_feet
-from ..motion import ground
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, ease, length, runs
-from ..motion.footing import averaged
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
+from ..feet.detection import averaged
+from ..feet.legs import place_feet
 from ..motion.kinematics import forward
 from ..motion.model import Motion
+from ..numerics.arrays import Array, ease, length, runs
 from .soles import Soles, toe_tips
 
 FADE_SECONDS = 0.3  # before and after a contact, over which the angles take over
@@ -58,7 +58,7 @@ def keep_feet(motion: Motion, anatomy: Anatomy, soles: Soles, footprints: Footpr
             span = slice(first, stop)
             held = _held(points[span, side], prints[span, side], planted[span, side], up)
             held += _less_slip(prints[span, side], planted[span, side], anatomy, footprints.scale)
-            shifts[span, side] = ground.spatial(held, up) + rises[span, side, None] * up
+            shifts[span, side] = ground_plane.spatial(held, up) + rises[span, side, None] * up
         shifts[:, side] = _faded(shifts[:, side], stance[:, side], rate)
     # What both feet need is cheaper to do with the hips, as it changes no angle.
     weights = stance + 1e-3
@@ -73,7 +73,9 @@ def keep_feet(motion: Motion, anatomy: Anatomy, soles: Soles, footprints: Footpr
     sunk = floor - soles.levels(points + (ankles - points[:, :, 0])[:, :, None], up)
     tips = (toe_tips(poses, anatomy.legs) + ankles - points[:, :, 0]) @ up - soles.tips
     ankles += np.maximum(np.maximum(sunk, 0), _stubbed(floor - tips, stance))[..., None] * up
-    motion = ground.moved(motion, ground.travellers(motion, anatomy, anatomy.hips), up, 0, lift)
+    motion = ground_plane.moved(
+        motion, ground_plane.travellers(motion, anatomy, anatomy.hips), up, 0, lift
+    )
     return place_feet(motion, anatomy, ankles, stance)
 
 
@@ -81,7 +83,9 @@ def _pivot_path(points: Array, prints: Array, planted: Array, up: Array) -> Arra
     """The level path of whichever of heel and toe the source's foot turns on, about its mean."""
     speeds = length(np.diff(prints, axis=0))
     weights = (planted[1:] | planted[:-1]) / (speeds + 1e-9 * speeds.max(initial=0) + 1e-30) ** 2
-    steps = (ground.level(np.diff(points, axis=0), up) * weights).sum(axis=1) / weights.sum(axis=1)
+    steps = (ground_plane.level(np.diff(points, axis=0), up) * weights).sum(axis=1) / weights.sum(
+        axis=1
+    )
     path = np.r_[0, np.cumsum(steps)]
     return path - path.mean()
 

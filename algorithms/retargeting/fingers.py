@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..motion.arrays import Array, length, unit
+from ..body.limbs import Limb
 from ..motion.kinematics import Poses
-from ..motion.limbs import Limb
+from ..numerics.arrays import Array, length, unit
 
 NAMES = {
     "thumb": "thumb|finger_?0",

@@ -7,16 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion import ground, ik
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, length, runs
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
+from ..body.joints import find_joints
+from ..feet.detection import averaged, running
+from ..ik import solver
+from ..ik.goals import Goal, Orientation, Position
 from ..motion.boxes import Box
-from ..motion.footing import averaged, running
-from ..motion.goals import Goal, Orientation, Point, Position
-from ..motion.joints import find_joints
 from ..motion.kinematics import Poses, forward, world_rotations
 from ..motion.model import Motion
-from ..motion.progress import Progress
+from ..motion.points import Point
+from ..numerics.arrays import Array, length, runs
+from ..numerics.progress import Progress
 from .body import Body, centre
 from .importance import HOLDING, TOUCHING, importance
 
@@ -68,13 +70,13 @@ def way_to_objects(motion: Motion, body: Body, work: Handwork, up: Array) -> Arr
     """
     poses, weights = forward(motion), work.holding**2
     misses = work.places - np.stack([palm.path(poses) for palm in palms(body)], axis=1)
-    wanted, total = (ground.level(misses, up) * weights).sum(axis=1), weights.sum(axis=1)
+    wanted, total = (ground_plane.level(misses, up) * weights).sum(axis=1), weights.sum(axis=1)
     deviation = STEP_SECONDS * motion.rate
     known = np.flatnonzero(total > 0.25 * total.max())
     shifts = averaged(wanted, deviation)[known] / averaged(total, deviation)[known]
-    steps = np.abs(np.diff(ground.level(poses.heads[:, body.anatomy.hips], up)))
+    steps = np.abs(np.diff(ground_plane.level(poses.heads[:, body.anatomy.hips], up)))
     walked = np.r_[0, np.cumsum(steps + 0.05 * body.leg_length / motion.rate)]
-    return ground.spatial(
+    return ground_plane.spatial(
         averaged(np.asarray(np.interp(walked, walked[known], shifts)), deviation / 2), up
     )
 
@@ -102,7 +104,7 @@ def keep_hands(
         goals += [Position(palm, places[:, side]), Orientation(hand, turned[:, hand], HAND_WEIGHT)]
     legs = {bone for leg in anatomy.legs for bone in motion.skeleton.chain(leg.upper)}
     joints = find_joints(motion, anatomy).only(set(range(len(motion.skeleton))) - legs)
-    motion = ik.solve(motion, goals, joints, SMOOTHING, np.asarray(movable), progress)
+    motion = solver.solve(motion, goals, joints, SMOOTHING, np.asarray(movable), progress)
 
     misses = np.zeros(len(motion))
     for first, stop in runs(matters > 0.99):

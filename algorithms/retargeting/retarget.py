@@ -5,17 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..blending.cycles import closed, cyclically, is_loop
-from ..motion import ground, rotations
-from ..motion.anatomy import Z_UP, Anatomy
-from ..motion.arrays import Array
+from ..body import ground_plane
+from ..body.anatomy import Z_UP, Anatomy
+from ..body.cycles import closed, cyclically, is_loop
+from ..body.limbs import Limb
+from ..feet.contacts import Contacts, find_contacts
+from ..motion import rotations
 from ..motion.boxes import Box
-from ..motion.contacts import Contacts, find_contacts
 from ..motion.errors import UserError
 from ..motion.kinematics import forward
-from ..motion.limbs import Limb
 from ..motion.model import OBJECT, Motion, concatenate
-from ..motion.progress import Progress, silent, stage
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress, silent, stage
 from .angles import turns_from_t_pose, with_flat_feet, with_turns
 from .body import Body, centre, is_a_pose
 from .bone_map import BoneMap, automatic_map
@@ -115,7 +116,7 @@ def retarget(
         points = scaling(their_soles.points(poses))
         prints = Footprints(points, (points @ up - heights).min(axis=2), planted, scaling.factor)
         result = _with_feet(
-            result, anatomy, our_soles, prints, ground.pieces(motion, source.anatomy)
+            result, anatomy, our_soles, prints, ground_plane.pieces(motion, source.anatomy)
         )
     progress(0.6)
     if not work:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array, unit
+from ..body.limbs import Limb, tail
 from ..motion.kinematics import Poses
-from ..motion.limbs import Limb, tail
 from ..motion.model import OBJECT
+from ..numerics.arrays import Array, unit
 from .body import Body
 
 USUAL_BALL = np.array([0.0, -0.15, -0.07])  # legs from the ankle, where the rig does not show it

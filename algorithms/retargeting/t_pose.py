@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..body.limbs import Limb
 from ..motion import rotations
-from ..motion.arrays import Array, length, unit
 from ..motion.kinematics import world_rotations
-from ..motion.limbs import Limb
+from ..numerics.arrays import Array, length, unit
 from .body import Body
 from .fingers import Fingers
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion import ground, rotations
-from ..motion.anatomy import SAMPLES, Anatomy
-from ..motion.arrays import Array
+from ..body import ground_plane
+from ..body.anatomy import SAMPLES, Anatomy
+from ..motion import rotations
 from ..motion.kinematics import Poses, forward
 from ..motion.model import OBJECT, Motion
+from ..numerics.arrays import Array
 from .body import Body
 from .soles import Soles
 
@@ -66,6 +67,8 @@ class Scaling:
 def carried(motion: Motion, anatomy: Anatomy, path: Array) -> Motion:
     """With the middle between the hip joints on the path."""
     bones = sorted({b for leg in anatomy.legs for b in motion.skeleton.chain(leg.upper)})
-    heads = forward(ground.only_bones(motion, bones)).heads
+    heads = forward(ground_plane.only_bones(motion, bones)).heads
     middle = heads[:, [bones.index(leg.upper) for leg in anatomy.legs]].mean(axis=1)
-    return ground.posed(motion, anatomy.hips, heads[:, bones.index(anatomy.hips)] + path - middle)
+    return ground_plane.posed(
+        motion, anatomy.hips, heads[:, bones.index(anatomy.hips)] + path - middle
+    )

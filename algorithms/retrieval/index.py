@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array
+from ..body.anatomy import Anatomy
 from ..motion.model import Motion
-from ..motion.progress import Progress, silent
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress, silent
 from .puppet import puppet
 from .regions import Group, groups_of
 from .relations import WORDS, words

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..motion import ground
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, length, unit
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
-from ..motion.progress import Progress, silent, stage
 from ..motion.resampling import blur, interpolate
+from ..numerics.arrays import Array, length, unit
+from ..numerics.progress import Progress, silent, stage
 from .regions import Group
 
 RATE = 15.0  # samples a second
@@ -27,7 +27,7 @@ def puppet(motion: Motion, anatomy: Anatomy, progress: Progress = silent) -> tup
     """The vectors (samples, *SHAPE) at `RATE`, and which samples start a continuous piece."""
     moments = np.arange(int(motion.duration * RATE + 1e-3) + 1) * motion.rate / RATE
     vectors, starts = np.zeros((len(moments), *SHAPE)), np.zeros(len(moments), bool)
-    for first, stop in ground.pieces(motion, anatomy):
+    for first, stop in ground_plane.pieces(motion, anatomy):
         inside = np.flatnonzero((moments > first - 1 + 1e-3) & (moments <= stop - 1 + 1e-3))
         if inside.size:
             step = max(int(motion.rate / READ_RATE + 1e-3), 1)
@@ -48,12 +48,14 @@ def mirrored(vectors: Array) -> Array:
 
 def shoulder_facing(poses: Poses, anatomy: Anatomy) -> Array:
     """Complex numbers of length 1. Without arms, it is how the hips face."""
-    hips = ground.level(anatomy.facing(poses), anatomy.up)
+    hips = ground_plane.level(anatomy.facing(poses), anatomy.up)
     if not anatomy.arms:
         return hips
     left, right = (poses.heads[:, arm.upper] for arm in anatomy.arms)
     # The hips decide while one shoulder is above the other.
-    return np.exp(1j * np.angle(-1j * ground.level(unit(left - right), anatomy.up) + 0.05 * hips))
+    return np.exp(
+        1j * np.angle(-1j * ground_plane.level(unit(left - right), anatomy.up) + 0.05 * hips)
+    )
 
 
 def _vectors(motion: Motion, anatomy: Anatomy, progress: Progress) -> Array:
@@ -65,14 +67,14 @@ def _vectors(motion: Motion, anatomy: Anatomy, progress: Progress) -> Array:
         progress(first / len(motion))
         poses = forward(motion.cut(first, first + BLOCK))
         joints.append(np.stack([limb.points(poses)[:, :3] for limb in limbs], axis=1))
-        hips = ground.level(anatomy.facing(poses), anatomy.up)
+        hips = ground_plane.level(anatomy.facing(poses), anatomy.up)
         facings.append(np.stack([shoulder_facing(poses, anatomy), hips], axis=1))
     points, (shoulders, hips) = np.concatenate(joints), np.concatenate(facings).T
     bones = np.diff(points, axis=2)
     reaches, tops = np.cumsum(unit(bones) / 2, axis=2), points[:, :, 0]
 
     def seen(vectors: Array, facing: Array) -> Array:
-        level = (ground.level(vectors, anatomy.up).T * facing.conj()).T
+        level = (ground_plane.level(vectors, anatomy.up).T * facing.conj()).T
         return np.stack([level.real, level.imag, vectors @ anatomy.up], axis=-1)
 
     result = np.zeros((len(motion), *SHAPE))
@@ -87,5 +89,5 @@ def _vectors(motion: Motion, anatomy: Anatomy, progress: Progress) -> Array:
             result[:, Group.HIPS, 0] = seen(np.gradient(pelvis, axis=0) * motion.rate / leg, hips)
         if anatomy.arms:
             result[:, Group.TRUNK, 0] = seen(unit(tops[:, :2].mean(axis=1) - pelvis), shoulders)
-            result[:, Group.TRUNK, 1] = seen(ground.spatial(shoulders, anatomy.up), hips)
+            result[:, Group.TRUNK, 1] = seen(ground_plane.spatial(shoulders, anatomy.up), hips)
     return blur(result, BLUR * motion.rate)

@@ -2,7 +2,7 @@
 
 from enum import Enum, IntEnum
 
-from ..motion.anatomy import Anatomy, Part
+from ..body.anatomy import Anatomy, Part
 from ..motion.errors import UserError
 
 

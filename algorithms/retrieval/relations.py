@@ -5,7 +5,7 @@ A group's answers in one pose are the bits of its *word*. The thresholds are our
 
 import numpy as np
 
-from ..motion.arrays import Array, length
+from ..numerics.arrays import Array, length
 from .puppet import RATE
 from .regions import Group
 

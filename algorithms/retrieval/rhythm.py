@@ -5,12 +5,12 @@ from enum import Enum
 
 import numpy as np
 
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, dot, ease, length
+from ..body.anatomy import Anatomy
+from ..body.limbs import Limb
 from ..motion.kinematics import forward
-from ..motion.limbs import Limb
 from ..motion.model import Motion
 from ..motion.resampling import blur, mixed, sample
+from ..numerics.arrays import Array, dot, ease, length
 from .relations import holds
 
 SCALED = 1.5  # the most by which a source is made faster or slower unasked

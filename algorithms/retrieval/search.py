@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array
 from ..motion.errors import UserError
-from ..motion.progress import Progress, silent, stage
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress, silent, stage
 from .index import Entry, Lists
 from .puppet import RATE, mirrored
 from .regions import Group

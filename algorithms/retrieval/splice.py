@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..blending.cycles import is_loop, repeated
 from ..blending.travel import HEADING_SECONDS, PATH_SECONDS
-from ..motion import ground, rotations
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, ease, unit
+from ..body import ground_plane
+from ..body.anatomy import Anatomy
+from ..body.cycles import is_loop, repeated
+from ..motion import rotations
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import Motion, concatenate
 from ..motion.resampling import blur, mixed
+from ..numerics.arrays import Array, ease, unit
 from .regions import Group, bones_of, spine_of
 from .rhythm import Fit, Fitted, fitted
 
@@ -40,16 +41,16 @@ class _Front:
     def of(cls, motion: Motion, anatomy: Anatomy) -> "_Front":
         poses = forward(motion)
         path = blur(poses.heads[:, anatomy.hips], PATH_SECONDS * motion.rate)
-        headings = blur(ground.headings(poses, anatomy), HEADING_SECONDS * motion.rate)
-        return cls(ground.level(path, anatomy.up), headings)
+        headings = blur(ground_plane.headings(poses, anatomy), HEADING_SECONDS * motion.rate)
+        return cls(ground_plane.level(path, anatomy.up), headings)
 
     def steps(self) -> tuple[Array, Array]:
         """The travel in a sample, as the body sees it, and the turn."""
         return np.gradient(self.places) * np.exp(-1j * self.headings), np.gradient(self.headings)
 
     def removed(self, motion: Motion, anatomy: Anatomy) -> Motion:
-        shift = ground.spatial(-self.places * np.exp(-1j * self.headings), anatomy.up)
-        return ground.moved(motion, [anatomy.hips], anatomy.up, -self.headings, shift)
+        shift = ground_plane.spatial(-self.places * np.exp(-1j * self.headings), anatomy.up)
+        return ground_plane.moved(motion, [anatomy.hips], anatomy.up, -self.headings, shift)
 
 
 def splice(
@@ -96,7 +97,7 @@ def _gaze(source: Motion, base: Motion, anatomy: Anatomy, front: _Front) -> floa
         return 0.0
     ours, theirs = forward(base.thinned(200)), forward(source)
     eyes = np.einsum("fij,fi->j", ours.axes[:, anatomy.head], anatomy.facing(ours))
-    looks = ground.level(theirs.axes[:, anatomy.head] @ eyes, anatomy.up)
+    looks = ground_plane.level(theirs.axes[:, anatomy.head] @ eyes, anatomy.up)
     aside = np.angle((looks * np.exp(-1j * front.headings)).mean())
     pace = abs(front.steps()[0].mean()) * source.rate / anatomy.size
     return float(np.clip(aside, -MOST_GAZE, MOST_GAZE) * ease(2 - pace / TRAVELLING * 2))
@@ -172,15 +173,17 @@ def _travelling(
     headings = own.headings + summed(changes[1])
     steps = (own.steps()[0] + changes[0]) * np.exp(1j * headings)
     places = own.places + summed(steps - np.gradient(own.places))
-    part, theirs = motion.cut(first, stop), ground.chain_poses(fit.motion, hips)
+    part, theirs = motion.cut(first, stop), ground_plane.chain_poses(fit.motion, hips)
     still = own.removed(part, anatomy)
-    part = mixed(still, ground.posed(still, hips, theirs.heads[:, -1], theirs.axes[:, -1]), share)
+    part = mixed(
+        still, ground_plane.posed(still, hips, theirs.heads[:, -1], theirs.axes[:, -1]), share
+    )
     parts = [
         motion.cut(0, first),
-        ground.moved(part, [hips], up, headings, ground.spatial(places, up)),
+        ground_plane.moved(part, [hips], up, headings, ground_plane.spatial(places, up)),
     ]
     if stop < len(motion):
         turn = headings[-1] - own.headings[-1]
-        shift = ground.spatial(places[-1] - own.places[-1] * np.exp(1j * turn), up)
-        parts.append(ground.moved(motion.cut(stop), [hips], up, turn, shift))
+        shift = ground_plane.spatial(places[-1] - own.places[-1] * np.exp(1j * turn), up)
+        parts.append(ground_plane.moved(motion.cut(stop), [hips], up, turn, shift))
     return concatenate(parts)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array, length, squared_distances
-from ..motion.progress import Progress, silent
+from ..numerics.arrays import Array, length, squared_distances
+from ..numerics.progress import Progress, silent
 from .puppet import RATE
 from .regions import Group
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array
+from ..body.anatomy import Anatomy
 from ..motion.model import Motion
-from ..motion.progress import Progress, silent, stage
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress, silent, stage
 from .features import describe
 from .links import link
 from .paper import embed_cells

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 from . import landmarks
 from .spectrum import between_samples, main_direction, responses, summits
 from .track import RATE, Track, local_mean

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..motion.arrays import Array, dot, unit
-from ..motion.progress import Progress
+from ..numerics.arrays import Array, dot, unit
+from ..numerics.progress import Progress
 from .features import RATE
 
 WINDOW = round(2.5 * RATE)  # moments; the paper's 300 frames

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..motion.arrays import Array, dot
-from ..motion.progress import Progress
+from ..numerics.arrays import Array, dot
+from ..numerics.progress import Progress
 from . import landmarks
 from .track import RATE as TRACK_RATE
 from .track import Track, local_mean, slope

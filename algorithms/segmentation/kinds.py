@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..motion.arrays import Array, squared_distances
-from ..motion.progress import Progress
+from ..numerics.arrays import Array, squared_distances
+from ..numerics.progress import Progress
 from .features import RATE
 
 SELF = 11  # moments on each side that may not explain a moment, as their contexts overlap

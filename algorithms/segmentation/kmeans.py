@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..motion.arrays import Array, length, squared_distances
+from ..numerics.arrays import Array, length, squared_distances
 
 MOST = 10  # clusters, as in the paper
 BETWEEN = 1.0  # the weight of the distance between clusters

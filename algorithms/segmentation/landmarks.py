@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, length
+from ..body.anatomy import Anatomy
+from ..body.limbs import longest_chains
 from ..motion.kinematics import Poses
-from ..motion.limbs import longest_chains
+from ..numerics.arrays import Array, length
 
 POINTS = 9
 # Which point is which on a rig with four limbs; left first.

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..motion.arrays import Array, squared_distances
-from ..motion.progress import Progress
+from ..numerics.arrays import Array, squared_distances
+from ..numerics.progress import Progress
 from .features import RATE
 
 CELL = 3  # moments that are pooled; the search puts cuts between cells

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..motion.arrays import Array, dot, squared_distances
-from ..motion.progress import Progress
+from ..numerics.arrays import Array, dot, squared_distances
+from ..numerics.progress import Progress
 
 LANDMARKS = 128  # rows of the kernel matrix that stand for all of it
 SCALES = (1.0, 1.25, 1.5, 2.0, 3.0)  # times the shortest length

@@ -7,8 +7,8 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from ..motion.arrays import length, unit
-from ..motion.progress import Progress
+from ..numerics.arrays import length, unit
+from ..numerics.progress import Progress
 from .landmarks import ELBOWS, FEET, HANDS, HEAD, KNEES
 from .track import RATE, Track, local_mean, slope
 

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..motion.arrays import Array
-from ..motion.progress import Progress, stage
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress, stage
 from .kinds import CHAPTER, chapters, sort_into_kinds
 from .links import CELL, CELL_RATE
 from .partition import reassign, split

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..motion.arrays import Array, squared_distances
-from ..motion.progress import Progress, stage
+from ..numerics.arrays import Array, squared_distances
+from ..numerics.progress import Progress, stage
 from . import dasr, features, mstcs
 from .cycles import FEWEST
 from .kmeans import adaptive_kmeans

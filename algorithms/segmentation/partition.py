@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..motion.arrays import Array
-from ..motion.progress import Progress
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress
 from .links import CELL_RATE, votes
 
 LONGEST = 200  # cells in a piece; a longer behaviour is several pieces of one kind

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 from .links import CELL_RATE
 from .names import suggest
 from .track import Track

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from ..motion.progress import Progress, silent, stage
+from ..numerics.progress import Progress, silent, stage
 from . import cycles, neighbours, paper, transitions
 from .analysis import Analysis, Graph
 from .links import CELL_RATE

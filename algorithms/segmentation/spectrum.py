@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 from .track import RATE
 
 SLOWEST, FASTEST = 0.15, 6.0  # repetitions a second

@@ -6,14 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..body.anatomy import Anatomy
+from ..body.breaks import find_breaks
 from ..motion import rotations
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, dot, length
-from ..motion.breaks import find_breaks
 from ..motion.kinematics import forward
 from ..motion.model import Motion
-from ..motion.progress import Progress
 from ..motion.resampling import blur, interpolate
+from ..numerics.arrays import Array, dot, length
+from ..numerics.progress import Progress
 from . import landmarks
 
 RATE = 30.0  # samples a second

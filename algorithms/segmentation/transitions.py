@@ -6,7 +6,7 @@ the change. The ramp that the angles can reproduce best, by ridge regression, is
 
 import numpy as np
 
-from ..motion.arrays import ease
+from ..numerics.arrays import ease
 from .track import RATE, Track
 
 WINDOW = 2.7  # seconds on each side of the cut

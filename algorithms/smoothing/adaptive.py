@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..motion.arrays import Array, ease
+from ..feet.stilling import still_feet
 from ..motion.model import Motion
-from ..motion.progress import Progress
+from ..numerics.arrays import Array, ease
+from ..numerics.progress import Progress
 from .charts import Chart
 from .kalman import adaptive_path
 from .noise import Noise, identify_noise
 from .signals import by_track
 from .spaces import calmer_in_world, into_spaces, out_of_spaces
-from .stilling import still_feet
 from .tracks import Tracks
 from .wiener import refine
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, length, unit
 from ..motion.kinematics import forward
 from ..motion.model import Motion
+from ..numerics.arrays import Array, length, unit
 
 LONGEST_CHAIN = 3  # bones that are solved together
 TWIST = 0.3  # radians by which a bone usually twists away from the first guess

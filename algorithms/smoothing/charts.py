@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, dot, unit
-from .signals import running_mean
+from ..numerics.arrays import Array, dot, unit
+from ..numerics.filters import running_mean
 
 GUIDE_REACH = 0.1  # seconds on each side, in each of two running means
 

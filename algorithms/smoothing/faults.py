@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, length, runs
-from .signals import running_median
+from ..numerics.arrays import Array, length, runs
+from ..numerics.filters import running_median
 
 SMALLEST_POP = np.radians(4)
 SMALLEST_FLIP = np.radians(100)

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..body.anatomy import Anatomy
+from ..body.limbs import Limb
 from ..motion import rotations
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, dot, length, unit
 from ..motion.kinematics import Poses, forward
-from ..motion.limbs import Limb
 from ..motion.model import Motion
+from ..numerics.arrays import Array, dot, length, unit
 
 SAMPLES = 1000  # poses from which a hinge's axis is learnt
 CLEAR_BEND = np.radians(20)  # which a tenth of the poses must reach, to show the right way

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, length, unit
 from ..motion.kinematics import forward
 from ..motion.model import Motion
-from ..motion.progress import Progress
 from ..motion.resampling import blur
+from ..numerics.arrays import Array, length, unit
+from ..numerics.progress import Progress
 from .adaptive import CLEAN, assumed_noise, denoise
 from .chains import Points
 from .charts import Chart

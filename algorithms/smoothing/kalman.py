@@ -7,10 +7,11 @@ solves one banded system, which needs no loop over the frames.
 
 import numpy as np
 
-from ..motion.arrays import Array
-from .banded import solve_pentadiagonal
+from ..numerics.arrays import Array
+from ..numerics.banded import solve_pentadiagonal
+from ..numerics.filters import running_mean
 from .noise import Noise
-from .signals import by_track, fast_length, read_at, running_mean
+from .signals import by_track, fast_length, read_at
 from .spectra import noise_spectrum
 
 LOWEST_CUTOFF = 0.3  # hertz

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array, ease
-from .signals import by_track, read_at, running_mean
+from ..numerics.arrays import Array, ease
+from ..numerics.filters import running_mean
+from .signals import by_track, read_at
 from .spectra import Spectra, noise_spectrum
 
 CORRELATION_TIMES = np.array([1e-6, 0.004, 0.008, 0.014, 0.021, 0.03, 0.042, 0.06])  # seconds

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..motion import gaps
-from ..motion.arrays import Array, runs
 from ..motion.model import Motion
+from ..numerics.arrays import Array, runs
 from .faults import find_faults
 from .tracks import Tracks
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
-from ..motion.anatomy import Part
+from ..body.anatomy import Part
 
 
 class Method(Enum):

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..body.anatomy import Anatomy
+from ..body.breaks import find_breaks
 from ..motion import gaps, rotations
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, dot, unit
-from ..motion.breaks import find_breaks
 from ..motion.errors import UserError
 from ..motion.model import Motion
-from ..motion.progress import Progress, silent, stage
+from ..numerics.arrays import Array, dot, unit
+from ..numerics.progress import Progress, silent, stage
 from .adaptive import smooth_adaptively
 from .hinges import find_hinges, limit_hinges
 from .joints import smooth_through_joints

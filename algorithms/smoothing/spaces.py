@@ -10,9 +10,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, length
 from ..motion.kinematics import world_rotations
 from ..motion.model import Motion, Skeleton
+from ..numerics.arrays import Array, length
 
 PROBES = 100  # moments at which the roughness is measured
 ORDER = 4  # of the difference that measures it

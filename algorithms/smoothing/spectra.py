@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 
 WINDOW = 0.66  # seconds
 FEWEST_SAMPLES = 12  # in a window, at low rates

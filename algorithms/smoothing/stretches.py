@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..motion.arrays import Array, ease
+from ..numerics.arrays import Array, ease
 
 LONGEST = 24.0  # seconds
 REACH = 0.75  # seconds past each seam

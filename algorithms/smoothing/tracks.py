@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array
+from ..body.anatomy import Anatomy
 from ..motion.kinematics import forward
 from ..motion.model import OBJECT, Motion
+from ..numerics.arrays import Array
 
 LEVER = 1 / 3  # sizes of travel that count as one radian
 CONSTANT = 1e-7  # radians within which a channel does not move

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..motion import rotations
-from ..motion.arrays import Array, dot, runs, unit
 from ..motion.model import Motion
-from ..motion.progress import Progress, silent, stage
+from ..numerics.arrays import Array, dot, runs, unit
+from ..numerics.progress import Progress, silent, stage
 from .chains import Chain, Points, Rigging
 
 SPREAD = 3.0  # the squared distance of the sigma points, in deviations

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..motion.arrays import Array
+from ..numerics.arrays import Array
 from .noise import Noise
 from .signals import by_track, fast_length
 from .spectra import noise_spectrum

@@ -10,12 +10,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..body.limbs import Limb
 from ..motion import rotations
-from ..motion.arrays import Array, ease, length, unit
 from ..motion.kinematics import forward, world_rotations
-from ..motion.limbs import Limb
 from ..motion.model import Motion
-from ..smoothing.banded import solve_pentadiagonal
+from ..numerics.arrays import Array, ease, length, unit
+from ..numerics.banded import solve_pentadiagonal
 from .body import Mounts
 
 HABIT = 1e-3  # the weight of a bone's usual orientation, where a marker of its own has 1

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..motion.anatomy import Anatomy
-from ..motion.arrays import Array, dot, length
+from ..body.anatomy import Anatomy
 from ..motion.kinematics import Poses
+from ..numerics.arrays import Array, dot, length
 from .body import Body, Place
 
 FURTHEST = 0.3  # sizes from a marker to its bone

@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..motion.anatomy import Anatomy, Part, find_anatomy
-from ..motion.arrays import Array, length
+from ..body.anatomy import Anatomy, Part, find_anatomy
+from ..body.joints import find_joints
 from ..motion.errors import UserError
-from ..motion.joints import find_joints
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
+from ..numerics.arrays import Array, length
 
 FEWEST = 3  # markers, which show how a body is turned
 ON_JOINT = 1e-3  # sizes within which a marker has no leverage on a bone

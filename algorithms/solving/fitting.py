@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array, length
 from ..motion.errors import UserError
 from ..motion.model import Motion
-from ..motion.progress import Progress, silent
+from ..numerics.arrays import Array, length
+from ..numerics.progress import Progress, silent
 from .body import Body, Mounts, Place
 from .gaps import is_seen, without_made_up
 from .jitter import calm_paths

@@ -5,9 +5,9 @@ Positions are (frames, markers, 3), with NaN where a marker is not seen.
 
 import numpy as np
 
-from ..motion.arrays import Array, length, runs
-from ..motion.progress import Progress, silent
-from ..smoothing.banded import solve_pentadiagonal
+from ..numerics.arrays import Array, length, runs
+from ..numerics.banded import solve_pentadiagonal
+from ..numerics.progress import Progress, silent
 
 ROUNDING = 4e-7  # of a coordinate, in single precision
 ROUGH = 1.5  # third over second differences: 1.83 in white noise, and far less in motion

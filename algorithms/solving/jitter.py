@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..motion.arrays import Array, length
+from ..numerics.arrays import Array, length
 from ..smoothing.adaptive import assumed_noise, denoise
 from ..smoothing.noise import identify_noise
 from ..smoothing.signals import by_track

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array, length
-from ..smoothing.signals import running_median
+from ..numerics.arrays import Array, length
+from ..numerics.filters import running_median
 from .body import Mounts
 from .gaps import bridged, hidden, is_seen
 

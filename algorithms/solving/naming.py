@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ..motion.anatomy import Anatomy
+from ..body.anatomy import Anatomy
 from .body import Place
 
 COPY = re.compile(r"\.\d{3}$")  # what Blender adds to a name that is taken

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..body.anatomy import find_anatomy
 from ..motion import rotations
-from ..motion.anatomy import find_anatomy
-from ..motion.arrays import Array, length
 from ..motion.kinematics import forward
 from ..motion.model import OBJECT, Motion
+from ..numerics.arrays import Array, length
 from .body import Body
 from .links import median_seen
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..motion.anatomy import Part
-from ..motion.arrays import length, unit
+from ..body.anatomy import Part
 from ..motion.kinematics import forward
+from ..numerics.arrays import length, unit
 from .body import Mounts
 
 ALIKE = 0.1  # sizes from a marker's mirror image to its counterpart

@@ -4,16 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..motion import breaks, ik, rotations
-from ..motion.arrays import Array, length
-from ..motion.goals import Point, Position
-from ..motion.joints import find_joints
+from ..body import breaks
+from ..body.joints import find_joints
+from ..ik import solver
+from ..ik.goals import Position
+from ..motion import rotations
 from ..motion.kinematics import forward
 from ..motion.model import Motion
-from ..motion.progress import Progress, silent, stage
+from ..motion.points import Point
 from ..motion.resampling import interpolate
+from ..numerics.arrays import Array, length
+from ..numerics.filters import running_median
+from ..numerics.progress import Progress, silent, stage
 from ..smoothing.chains import Points
-from ..smoothing.signals import running_median
 from ..smoothing.stretches import split
 from ..smoothing.unscented import Wander, solve_points
 from .aiming import aimed
@@ -130,7 +133,7 @@ def _fitted(
         Position(Point.on(bone, offset), targets[at, marker], weights[:, marker])
         for marker, (bone, offset) in enumerate(zip(mounts.bones, mounts.offsets, strict=True))
     ]
-    after = ik.solve(before, goals, joints, progress=progress)
+    after = solver.solve(before, goals, joints, progress=progress)
     turns = rotations.to_rotvec(
         rotations.multiply(after.rotations, rotations.inverse(before.rotations))
     )

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.arrays import Array, length, runs
-from ..motion.progress import Progress, silent
+from ..numerics.arrays import Array, length, runs
+from ..numerics.progress import Progress, silent
 from .body import Mounts
 from .gaps import is_seen
 from .links import PLAY, SURE, SWERVE, Links, median_seen

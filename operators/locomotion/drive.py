@@ -11,7 +11,7 @@ from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.progress import Progress
+from ...algorithms.numerics.progress import Progress
 from ...workflows.job import Commit, Job, Outcome
 from ...workflows.locomotion import travelling
 from ...workflows.results import ready_armature

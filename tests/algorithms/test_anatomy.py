@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from smooth_and_segment.algorithms.bvh import model, reading, standing
+from smooth_and_segment.algorithms.body.anatomy import Part, find_anatomy
 from smooth_and_segment.algorithms.demo.take import perform
+from smooth_and_segment.algorithms.formats.bvh import model, reading, standing
 from smooth_and_segment.algorithms.motion import rotations
-from smooth_and_segment.algorithms.motion.anatomy import Part, find_anatomy
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.model import Motion, Skeleton

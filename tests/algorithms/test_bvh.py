@@ -8,8 +8,8 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from smooth_and_segment.algorithms.bvh import model, reading, standing, writing
-from smooth_and_segment.algorithms.bvh.exporting import Header, to_bvh
+from smooth_and_segment.algorithms.formats.bvh import model, reading, standing, writing
+from smooth_and_segment.algorithms.formats.bvh.exporting import Header, to_bvh
 from smooth_and_segment.algorithms.motion import gaps
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward

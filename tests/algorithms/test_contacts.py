@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from smooth_and_segment.algorithms.body import ground_plane
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.demo.take import demo_take, perform
-from smooth_and_segment.algorithms.motion import ground
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
-from smooth_and_segment.algorithms.motion.arrays import ease, length, runs
-from smooth_and_segment.algorithms.motion.contacts import Contacts, find_contacts, foot_points
+from smooth_and_segment.algorithms.feet.contacts import Contacts, find_contacts, foot_points
+from smooth_and_segment.algorithms.feet.detection import planted
 from smooth_and_segment.algorithms.motion.errors import UserError
-from smooth_and_segment.algorithms.motion.footing import planted
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.model import Motion, concatenate
+from smooth_and_segment.algorithms.numerics.arrays import ease, length, runs
 from support.captures import capture
 
 WALK = perform(["walk"], 60.0)
@@ -47,7 +47,7 @@ def test_noise_neither_adds_nor_splits_steps():
 @pytest.mark.parametrize("factor", [0.0, 0.7, 1.12, 1.3])
 def test_steps_are_found_whatever_the_travel(factor):
     path = forward(WALK).heads[:, BODY.hips] * (1, 1, 0)
-    motion = ground.moved(WALK, [BODY.hips], BODY.up, 0.0, (factor - 1) * path)
+    motion = ground_plane.moved(WALK, [BODY.hips], BODY.up, 0.0, (factor - 1) * path)
     assert (found(motion)[:, 1::2] == still_toes(WALK)).mean() > 0.88
 
 
@@ -74,7 +74,7 @@ def test_stairs_and_ladders(tread, riser):
 
 
 def test_a_t_pose_in_front_changes_nothing_after_it():
-    away = ground.moved(WALK, [BODY.hips], BODY.up, 1.0, np.array([2.0, 0.0, 0.0]))
+    away = ground_plane.moved(WALK, [BODY.hips], BODY.up, 1.0, np.array([2.0, 0.0, 0.0]))
     take = concatenate([Motion.at_rest(WALK.skeleton, WALK.rate), away])
     assert np.array_equal(found(take)[1:], found(away))
 

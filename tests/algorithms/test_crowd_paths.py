@@ -14,8 +14,8 @@ from smooth_and_segment.algorithms.crowd.steering import network_pilot
 from smooth_and_segment.algorithms.crowd.trips import Timetable, Trip
 from smooth_and_segment.algorithms.crowd.walking import needed
 from smooth_and_segment.algorithms.motion import rotations
-from smooth_and_segment.algorithms.motion.arrays import runs
 from smooth_and_segment.algorithms.motion.errors import UserError
+from smooth_and_segment.algorithms.numerics.arrays import runs
 from smooth_and_segment.benchmarks.crowd_layouts import SITES, Site, judge, planned, triangles
 
 ORIGIN = np.zeros(2)

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.demo.take import perform
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
 from smooth_and_segment.algorithms.segmentation import cycles, paper
 from smooth_and_segment.algorithms.segmentation.analysis import analyse
 from smooth_and_segment.algorithms.segmentation.landmarks import FEET

@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.demo import figure
 from smooth_and_segment.algorithms.demo.take import BEHAVIOURS, demo_take, perform
 from smooth_and_segment.algorithms.motion import rotations
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
-from smooth_and_segment.algorithms.motion.arrays import dot, length, runs, unit
 from smooth_and_segment.algorithms.motion.kinematics import forward, world_rotations
 from smooth_and_segment.algorithms.motion.model import Motion
+from smooth_and_segment.algorithms.numerics.arrays import dot, length, runs, unit
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -3,18 +3,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from smooth_and_segment.algorithms.blending.cycles import is_loop
-from smooth_and_segment.algorithms.blending.foot_lock import lock_feet
 from smooth_and_segment.algorithms.blending.loops import make_loop
 from smooth_and_segment.algorithms.blending.measures import jolt, slide
+from smooth_and_segment.algorithms.body import ground_plane
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
+from smooth_and_segment.algorithms.body.cycles import is_loop
 from smooth_and_segment.algorithms.demo.take import perform
-from smooth_and_segment.algorithms.motion import ground, rotations
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
-from smooth_and_segment.algorithms.motion.arrays import length, runs
-from smooth_and_segment.algorithms.motion.contacts import Contacts, find_contacts, foot_points
+from smooth_and_segment.algorithms.feet.contacts import Contacts, find_contacts, foot_points
+from smooth_and_segment.algorithms.feet.lock import lock_feet
+from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.model import Motion, concatenate
+from smooth_and_segment.algorithms.numerics.arrays import length, runs
 from support.captures import capture
 
 WALK = perform(["walk"], 60.0)
@@ -27,7 +28,7 @@ def locked(motion, anatomy=BODY):
 
 
 def shifted(motion, shift, anatomy=BODY):
-    return ground.moved(motion, [anatomy.hips], anatomy.up, 0.0, shift)
+    return ground_plane.moved(motion, [anatomy.hips], anatomy.up, 0.0, shift)
 
 
 def stretched(motion, factor, anatomy=BODY):
@@ -132,6 +133,6 @@ def test_a_capture_from_video_gets_travel_and_a_floor():
 def test_a_cut_jumps_no_further_than_it_did():
     spoilt = stretched(WALK, 1.12)
     take = concatenate([spoilt.cut(0, 200), spoilt.cut(235)])
-    assert len(ground.pieces(take, BODY)) == 2
+    assert len(ground_plane.pieces(take, BODY)) == 2
     before, after = (forward(m).heads[199:201, BODY.hips, :2] for m in (take, locked(take)))
     assert np.diff(after, axis=0) == pytest.approx(np.diff(before, axis=0), abs=1e-6)

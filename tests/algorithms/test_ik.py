@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
+from smooth_and_segment.algorithms.body.joints import DEEPEST_BEND
+from smooth_and_segment.algorithms.body.limbs import Limb
+from smooth_and_segment.algorithms.ik.solver import reach
 from smooth_and_segment.algorithms.motion import rotations
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
-from smooth_and_segment.algorithms.motion.arrays import dot, length, unit
-from smooth_and_segment.algorithms.motion.ik import reach
-from smooth_and_segment.algorithms.motion.joints import DEEPEST_BEND
 from smooth_and_segment.algorithms.motion.kinematics import forward, world_rotations
-from smooth_and_segment.algorithms.motion.limbs import Limb
 from smooth_and_segment.algorithms.motion.model import Motion, Skeleton
+from smooth_and_segment.algorithms.numerics.arrays import dot, length, unit
 from support.captures import capture
 
 pytestmark = pytest.mark.filterwarnings("error")

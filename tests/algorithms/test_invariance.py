@@ -6,12 +6,12 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.constraints.warp import Key, warp
 from smooth_and_segment.algorithms.locomotion import graph
 from smooth_and_segment.algorithms.locomotion.analysis import analyse
 from smooth_and_segment.algorithms.locomotion.following import Course, follow_path
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
-from smooth_and_segment.algorithms.motion.progress import silent
+from smooth_and_segment.algorithms.numerics.progress import silent
 from smooth_and_segment.algorithms.retargeting.retarget import performed_like
 from smooth_and_segment.algorithms.retrieval.index import Entry
 from smooth_and_segment.algorithms.retrieval.regions import Region

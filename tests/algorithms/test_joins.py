@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 
 from smooth_and_segment.algorithms.blending.measures import jolt, slide
 from smooth_and_segment.algorithms.blending.sequence import Clip, arrange
+from smooth_and_segment.algorithms.body import ground_plane
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.demo.take import perform
-from smooth_and_segment.algorithms.motion import ground
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
-from smooth_and_segment.algorithms.motion.arrays import length
-from smooth_and_segment.algorithms.motion.contacts import find_contacts, foot_points
-from smooth_and_segment.algorithms.motion.ik import reach
+from smooth_and_segment.algorithms.feet.contacts import find_contacts, foot_points
+from smooth_and_segment.algorithms.ik.solver import reach
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.model import Motion, concatenate
+from smooth_and_segment.algorithms.numerics.arrays import length
 from support.captures import capture
 
 WALK = perform(["walk"], 30.0).cut(45, 135)
@@ -32,7 +32,7 @@ def heads(*motions):
 
 
 def test_two_walks_at_a_right_angle_make_one_path():
-    turned = ground.moved(WALK, [BODY.hips], BODY.up, np.pi / 2, np.array([5.0, 1.0, 0.4]))
+    turned = ground_plane.moved(WALK, [BODY.hips], BODY.up, np.pi / 2, np.array([5.0, 1.0, 0.4]))
     played = heads(WALK, turned)
     hips = played[:, BODY.hips]
     assert (np.diff(hips[:, 1]) < 0).all()
@@ -45,7 +45,7 @@ def test_two_walks_at_a_right_angle_make_one_path():
 @given(st.integers(0, 1000), st.floats(-4, 4))
 def test_signs_and_places_make_no_difference(seed, turn):
     signs = np.random.default_rng(seed).choice([-1, 1], (*OTHER.rotations.shape[:2], 1))
-    other = ground.moved(OTHER, [BODY.hips], BODY.up, turn, np.array([seed / 100, 2.0, 0.0]))
+    other = ground_plane.moved(OTHER, [BODY.hips], BODY.up, turn, np.array([seed / 100, 2.0, 0.0]))
     flipped = replace(other, rotations=other.rotations * signs)
     assert np.allclose(heads(WALK, flipped), heads(WALK, OTHER), atol=1e-4)
 
@@ -72,7 +72,7 @@ def test_a_jump_near_the_end_keeps_its_flight(blend):
 
 
 def test_a_t_pose_is_not_joined_to():
-    away = ground.moved(OTHER, [BODY.hips], BODY.up, 0.0, np.array([2.0, 0.0, 0.0]))
+    away = ground_plane.moved(OTHER, [BODY.hips], BODY.up, 0.0, np.array([2.0, 0.0, 0.0]))
     posed = concatenate([Motion.at_rest(WALK.skeleton, 30.0), away])
     assert jolt(heads(WALK, posed), 30.0) < 1.25 * jolt(heads(WALK, OTHER), 30.0)
 
@@ -80,10 +80,10 @@ def test_a_t_pose_is_not_joined_to():
 def test_walks_in_place_stay_in_place():
     def in_place(motion):
         hips = forward(motion).heads[:, BODY.hips]
-        return ground.moved(motion, [BODY.hips], BODY.up, 0.0, -hips * (1, 1, 0))
+        return ground_plane.moved(motion, [BODY.hips], BODY.up, 0.0, -hips * (1, 1, 0))
 
     played = heads(in_place(WALK), in_place(perform(["walk"], 30.0, seed=2).cut(45, 135)))
-    assert ground.extent(played[:, BODY.hips], BODY.up) < 0.1
+    assert ground_plane.extent(played[:, BODY.hips], BODY.up) < 0.1
 
 
 @pytest.mark.parametrize("names", [("16_21", "16_35"), ("16_36", "16_17"), ("16_33", "16_41")])

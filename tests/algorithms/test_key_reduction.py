@@ -9,10 +9,10 @@ from smooth_and_segment.algorithms.demo.take import demo_take, perform
 from smooth_and_segment.algorithms.keys import gauge, splines
 from smooth_and_segment.algorithms.keys.reduction import reduce_keys
 from smooth_and_segment.algorithms.motion import eulers, rotations
-from smooth_and_segment.algorithms.motion.arrays import length, unit
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.model import Motion, Skeleton
+from smooth_and_segment.algorithms.numerics.arrays import length, unit
 from support.captures import capture
 
 pytestmark = pytest.mark.filterwarnings("error")

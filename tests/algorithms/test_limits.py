@@ -4,7 +4,7 @@ import tracemalloc
 
 import pytest
 
-from smooth_and_segment.algorithms.bvh import reading
+from smooth_and_segment.algorithms.formats.bvh import reading
 from smooth_and_segment.algorithms.motion import limits
 from smooth_and_segment.algorithms.motion.errors import UserError
 

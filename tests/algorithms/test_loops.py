@@ -3,17 +3,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from smooth_and_segment.algorithms.blending.cycles import repeated
 from smooth_and_segment.algorithms.blending.loops import make_loop
 from smooth_and_segment.algorithms.blending.measures import jolt, slide
+from smooth_and_segment.algorithms.body import ground_plane
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
+from smooth_and_segment.algorithms.body.cycles import repeated
 from smooth_and_segment.algorithms.demo.take import perform
-from smooth_and_segment.algorithms.motion import ground, rotations
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
-from smooth_and_segment.algorithms.motion.arrays import length
-from smooth_and_segment.algorithms.motion.contacts import find_contacts, foot_points
+from smooth_and_segment.algorithms.feet.contacts import find_contacts, foot_points
+from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.model import Motion, Skeleton, concatenate
+from smooth_and_segment.algorithms.numerics.arrays import length
 from support.captures import capture
 
 WALK = perform(["walk"], 60.0).cut(90, 270)
@@ -51,7 +52,7 @@ def test_a_cycle_of_30_4_frames_with_drift_has_no_hitch(frames):
 @pytest.mark.parametrize("in_place", [False, True])
 def test_a_climbing_turn_becomes_straight_and_level(in_place):
     turn = perform(["walk left"], 60.0).cut(90, 270)
-    turn = ground.moved(
+    turn = ground_plane.moved(
         turn, [BODY.hips], BODY.up, 0.0, np.linspace(0, 0.05, 180)[:, None] * BODY.up
     )
     loop = looped(turn, in_place).motion
@@ -73,11 +74,11 @@ def test_a_pause_does_not_win_in_a_mixed_take():
     take = concatenate([walk.map(lambda values: values[[0] * 400]), walk])
     loop = looped(take)
     assert loop.first > 400 / 60
-    assert ground.extent(forward(loop.motion).heads[:, BODY.hips], BODY.up) > 1
+    assert ground_plane.extent(forward(loop.motion).heads[:, BODY.hips], BODY.up) > 1
 
 
 def test_no_loop_spans_a_cut():
-    away = ground.moved(WALK, [BODY.hips], BODY.up, 0.0, np.array([3.0, 0, 0]))
+    away = ground_plane.moved(WALK, [BODY.hips], BODY.up, 0.0, np.array([3.0, 0, 0]))
     loop = looped(concatenate([WALK.cut(0, 50), away.cut(50)]))
     assert loop.first >= 50 / 60
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
+from smooth_and_segment.algorithms.body.mass import centre_of_mass
 from smooth_and_segment.algorithms.demo.take import perform
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
 from smooth_and_segment.algorithms.motion.kinematics import forward
-from smooth_and_segment.algorithms.motion.mass import centre_of_mass
 from support.captures import capture
 from support.swinging import arm
 

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from smooth_and_segment.algorithms.body import transfer
 from smooth_and_segment.algorithms.demo.take import perform
-from smooth_and_segment.algorithms.motion import fitting, gaps, resampling, rotations
+from smooth_and_segment.algorithms.motion import gaps, resampling, rotations
 from smooth_and_segment.algorithms.motion.kinematics import forward, world_rotations
 from smooth_and_segment.algorithms.motion.model import Motion, Skeleton
 
@@ -83,5 +84,5 @@ def test_a_fitted_clip_is_the_same_motion_at_the_targets_size(scale, y_up):
     )
     target = Motion.at_rest(other).map(np.array)
     target.rotations[:, 0] = tilt
-    result = forward(fitting.fit(walk, target)).heads
+    result = forward(transfer.fit(walk, target)).heads
     assert np.allclose(result / scale, forward(walk).heads, atol=1e-6)

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.demo.take import demo_take, perform
 from smooth_and_segment.algorithms.motion import rotations
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
 from smooth_and_segment.algorithms.motion.model import Motion, Skeleton, concatenate
 from smooth_and_segment.algorithms.motion.resampling import resample
 from smooth_and_segment.algorithms.segmentation import kinds, track

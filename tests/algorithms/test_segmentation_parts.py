@@ -5,8 +5,8 @@ from itertools import combinations, groupby, pairwise, product
 import numpy as np
 import pytest
 
-from smooth_and_segment.algorithms.motion.arrays import ease, squared_distances, unit
-from smooth_and_segment.algorithms.motion.progress import silent
+from smooth_and_segment.algorithms.numerics.arrays import ease, squared_distances, unit
+from smooth_and_segment.algorithms.numerics.progress import silent
 from smooth_and_segment.algorithms.segmentation import dasr, links, mstcs, partition, transitions
 from smooth_and_segment.algorithms.segmentation.kmeans import adaptive_kmeans, kmeans
 from smooth_and_segment.algorithms.segmentation.names import letters

@@ -3,14 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from smooth_and_segment.algorithms.blending.cycles import repeated
 from smooth_and_segment.algorithms.blending.loops import make_loop
 from smooth_and_segment.algorithms.blending.measures import jolt
 from smooth_and_segment.algorithms.blending.sequence import Clip, arrange
+from smooth_and_segment.algorithms.body import ground_plane
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
+from smooth_and_segment.algorithms.body.cycles import repeated
 from smooth_and_segment.algorithms.demo.take import perform
-from smooth_and_segment.algorithms.motion import ground, rotations
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
-from smooth_and_segment.algorithms.motion.contacts import find_contacts
+from smooth_and_segment.algorithms.feet.contacts import find_contacts
+from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.model import Motion, Skeleton
@@ -66,7 +67,7 @@ def test_clips_that_follow_in_a_take_join_without_change(shared):
 
 
 def test_they_do_so_after_a_move_to_the_origin_too():
-    later = replace(ground.to_origin(WALK.cut(80), BODY), start=0.0)
+    later = replace(ground_plane.to_origin(WALK.cut(80), BODY), start=0.0)
     played = arrange([clip(WALK.cut(0, 80)), clip(later)]).played()
     assert np.allclose(forward(played).heads, forward(WALK).heads, atol=0.03)
 
@@ -74,8 +75,8 @@ def test_they_do_so_after_a_move_to_the_origin_too():
 @pytest.mark.parametrize("first", [80, 50])
 def test_the_way_a_later_clip_faces_changes_nothing(first):
     earlier, later = clip(WALK.cut(0, 80)), WALK.cut(first)
-    turned = ground.moved(
-        later, ground.travellers(later, BODY, BODY.hips), BODY.up, 2.0, np.ones(3) - BODY.up
+    turned = ground_plane.moved(
+        later, ground_plane.travellers(later, BODY, BODY.hips), BODY.up, 2.0, np.ones(3) - BODY.up
     )
     plain, result = (arrange([earlier, clip(each)]) for each in (later, turned))
     assert np.allclose(forward(result.played()).heads, forward(plain.played()).heads, atol=0.03)

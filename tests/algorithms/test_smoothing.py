@@ -6,16 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from smooth_and_segment.algorithms.body.anatomy import Part, find_anatomy
+from smooth_and_segment.algorithms.body.breaks import find_breaks
+from smooth_and_segment.algorithms.body.limbs import bone_lengths
 from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.motion import rotations
-from smooth_and_segment.algorithms.motion.anatomy import Part, find_anatomy
-from smooth_and_segment.algorithms.motion.arrays import dot, length
-from smooth_and_segment.algorithms.motion.breaks import find_breaks
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward, world_rotations
-from smooth_and_segment.algorithms.motion.limbs import bone_lengths
 from smooth_and_segment.algorithms.motion.model import Motion, concatenate
 from smooth_and_segment.algorithms.motion.resampling import blur, filtered
+from smooth_and_segment.algorithms.numerics.arrays import dot, length
 from smooth_and_segment.algorithms.smoothing.settings import Method, SmoothSettings
 from smooth_and_segment.algorithms.smoothing.smoother import smooth
 from support.captures import capture

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from smooth_and_segment.algorithms.motion import rotations
-from smooth_and_segment.algorithms.motion.arrays import unit
 from smooth_and_segment.algorithms.motion.resampling import interpolate
-from smooth_and_segment.algorithms.smoothing.banded import solve_pentadiagonal
+from smooth_and_segment.algorithms.numerics.arrays import unit
+from smooth_and_segment.algorithms.numerics.banded import solve_pentadiagonal
+from smooth_and_segment.algorithms.numerics.filters import running_mean, running_median
 from smooth_and_segment.algorithms.smoothing.charts import Chart
 from smooth_and_segment.algorithms.smoothing.kalman import most_probable_path
 from smooth_and_segment.algorithms.smoothing.noise import identify_noise
-from smooth_and_segment.algorithms.smoothing.signals import running_mean, running_median
 
 
 @pytest.mark.parametrize("rows", [3, 4, 5, 6, 7, 16, 37, 100])

@@ -7,16 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from smooth_and_segment.algorithms.blending.cycles import is_loop, repeated
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
+from smooth_and_segment.algorithms.body.cycles import is_loop, repeated
 from smooth_and_segment.algorithms.editing import bands
 from smooth_and_segment.algorithms.editing.equalize import PRESETS, Equalizer, equalize
 from smooth_and_segment.algorithms.editing.mirror import mirror
+from smooth_and_segment.algorithms.feet.contacts import foot_points
 from smooth_and_segment.algorithms.motion import rotations
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
-from smooth_and_segment.algorithms.motion.arrays import length
-from smooth_and_segment.algorithms.motion.contacts import foot_points
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.model import Skeleton
+from smooth_and_segment.algorithms.numerics.arrays import length
 from support.captures import capture
 from support.gaits import X, clip, joints, loop, turned, walk
 

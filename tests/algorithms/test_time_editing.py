@@ -7,21 +7,22 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from smooth_and_segment.algorithms.blending.cycles import is_loop, repeated
 from smooth_and_segment.algorithms.blending.measures import slide
+from smooth_and_segment.algorithms.body import ground_plane
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
+from smooth_and_segment.algorithms.body.cycles import is_loop, repeated
 from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.editing import blend, retime, warp_search
 from smooth_and_segment.algorithms.editing.adverbs import AdverbSpace
 from smooth_and_segment.algorithms.editing.alignment import WarpSettings, align
 from smooth_and_segment.algorithms.editing.signals import Cost, Signal
 from smooth_and_segment.algorithms.editing.time_warp import time_warp
-from smooth_and_segment.algorithms.motion import ground, rotations
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
-from smooth_and_segment.algorithms.motion.arrays import length
-from smooth_and_segment.algorithms.motion.contacts import foot_points
+from smooth_and_segment.algorithms.feet.contacts import foot_points
+from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward
-from smooth_and_segment.algorithms.motion.progress import silent
+from smooth_and_segment.algorithms.numerics.arrays import length
+from smooth_and_segment.algorithms.numerics.progress import silent
 from support.captures import capture
 from support.gaits import clip, in_steps, joints, loop, pace, turned, unevenly, walk, wave
 
@@ -114,7 +115,7 @@ def test_the_band_follows_a_path_far_from_the_diagonal(monkeypatch):
 @settings(max_examples=4)
 @given(st.floats(-3, 3), st.sampled_from([0.01, 100.0]), st.sampled_from([24.0, 60.0]))
 def test_alignment_ignores_heading_scale_rate_and_signs(turn, scale, rate):
-    motion = ground.moved(walk(rate), [1], np.array([0, 0, 1.0]), turn, np.array([3.0, 1, 0]))
+    motion = ground_plane.moved(walk(rate), [1], np.array([0, 0, 1.0]), turn, np.array([3.0, 1, 0]))
     skeleton = replace(motion.skeleton, placement=np.diag([scale, scale, scale, 1]))
     signs = (-1.0) ** np.arange(len(motion))[:, None, None]
     motion = replace(motion, skeleton=skeleton, rotations=motion.rotations * signs)
@@ -131,7 +132,7 @@ def test_other_actions_have_no_alignment():
 def family():
     """The second walk is quicker, elsewhere, turned away, and has its head bowed."""
     other = turned(in_steps(walk(), 81), "Head", 0.4)
-    other = ground.moved(other, [1], np.array([0, 0, 1.0]), 2.0, np.array([5.0, -2, 0]))
+    other = ground_plane.moved(other, [1], np.array([0, 0, 1.0]), 2.0, np.array([5.0, -2, 0]))
     return blend.gather([clip(walk()), clip(other)])
 
 

@@ -6,20 +6,21 @@ from itertools import product
 import numpy as np
 import pytest
 
-from smooth_and_segment.algorithms.blending.cycles import repeated
-from smooth_and_segment.algorithms.blending.foot_lock import lock_feet
 from smooth_and_segment.algorithms.blending.loops import make_loop
 from smooth_and_segment.algorithms.blending.measures import jolt
 from smooth_and_segment.algorithms.blending.sequence import Clip, arrange
 from smooth_and_segment.algorithms.blending.travel import Carrier, move_travel
+from smooth_and_segment.algorithms.body import ground_plane
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
+from smooth_and_segment.algorithms.body.cycles import repeated
 from smooth_and_segment.algorithms.demo.take import perform
-from smooth_and_segment.algorithms.motion import ground, rotations
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
-from smooth_and_segment.algorithms.motion.arrays import length
-from smooth_and_segment.algorithms.motion.contacts import find_contacts
+from smooth_and_segment.algorithms.feet.contacts import find_contacts
+from smooth_and_segment.algorithms.feet.lock import lock_feet
+from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.model import OBJECT, Motion, Skeleton
+from smooth_and_segment.algorithms.numerics.arrays import length
 
 PLAIN = perform(["walk left"], 30.0).cut(45, 135)
 BONES = {Carrier.OBJECT: OBJECT, Carrier.ROOT: 1, Carrier.HIPS: 2}
@@ -57,7 +58,7 @@ def clip(motion):
 def test_world_poses_stay_the_same(first, second):
     moved = move_travel(move_travel(WALK, BODY, first), BODY, second)
     assert np.allclose(body(moved), body(PLAIN))
-    assert ground.carrier(moved, BODY) == BONES[second]
+    assert ground_plane.carrier(moved, BODY) == BONES[second]
 
 
 @pytest.mark.parametrize("to", [Carrier.ROOT, Carrier.OBJECT])
@@ -103,7 +104,7 @@ TOOLS = {
     "lock": lambda c: lock_feet(c.motion, c.anatomy, c.contacts),
     "loop": lambda c: repeated(make_loop(c.motion, c.anatomy, c.contacts).motion, 2),
     "loop in place": lambda c: make_loop(c.motion, c.anatomy, c.contacts, True).motion,
-    "origin": lambda c: ground.to_origin(c.motion, c.anatomy),
+    "origin": lambda c: ground_plane.to_origin(c.motion, c.anatomy),
     "sequence": lambda c: arrange([c, c]).played(),
 }
 

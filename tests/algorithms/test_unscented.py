@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.motion import rotations
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
-from smooth_and_segment.algorithms.motion.arrays import length
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.model import Motion
+from smooth_and_segment.algorithms.numerics.arrays import length
 from smooth_and_segment.algorithms.smoothing.chains import Points
 from smooth_and_segment.algorithms.smoothing.settings import Method
 from smooth_and_segment.algorithms.smoothing.unscented import Wander, solve_points

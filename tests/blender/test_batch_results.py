@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 import pytest
 
-from smooth_and_segment.algorithms.bvh import reading
+from smooth_and_segment.algorithms.formats.bvh import reading
 from smooth_and_segment.cli import findings
 from smooth_and_segment.workflows import captures
 from smooth_and_segment.workflows.clean_up import clean_up

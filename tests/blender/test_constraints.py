@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from mathutils import Quaternion
 
+from smooth_and_segment.algorithms.body.mass import centre_of_mass
 from smooth_and_segment.algorithms.motion.kinematics import forward
-from smooth_and_segment.algorithms.motion.mass import centre_of_mass
 from smooth_and_segment.scene import takes
 from support import variants
 from support.characters import joints

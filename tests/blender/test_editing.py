@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
-from smooth_and_segment.algorithms.motion.ground import only_bones
+from smooth_and_segment.algorithms.body.ground_plane import only_bones
 from smooth_and_segment.scene import records, takes, writing
 from support.gaits import in_steps, loop, turned, unevenly, walk, wave
 from support.measures import pop

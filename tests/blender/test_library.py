@@ -8,10 +8,10 @@ import bpy
 import numpy as np
 import pytest
 
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
+from smooth_and_segment.algorithms.body.ground_plane import only_bones
 from smooth_and_segment.algorithms.editing.mirror import mirror
 from smooth_and_segment.algorithms.motion import rotations
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
-from smooth_and_segment.algorithms.motion.ground import only_bones
 from smooth_and_segment.workflows.library import folders, searching
 from support import vendors
 from support.characters import degrees_apart, joints

@@ -4,9 +4,9 @@ import bpy
 import numpy as np
 import pytest
 
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.demo.take import locomotion_examples
 from smooth_and_segment.algorithms.locomotion.analysis import analyse
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
 from smooth_and_segment.scene import takes
 from smooth_and_segment.workflows.locomotion.examples import COVERAGE
 from support.captures import capture

@@ -5,7 +5,7 @@ import json
 import bpy
 import pytest
 
-from smooth_and_segment.algorithms.motion.anatomy import Part
+from smooth_and_segment.algorithms.body.anatomy import Part
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.operators import options, presets
 from smooth_and_segment.workflows.files import safe_names

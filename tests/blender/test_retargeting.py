@@ -6,9 +6,9 @@ import bpy
 import numpy as np
 import pytest
 
+from smooth_and_segment.algorithms.ik.goals import Reach
+from smooth_and_segment.algorithms.ik.solver import solve
 from smooth_and_segment.algorithms.motion import rotations
-from smooth_and_segment.algorithms.motion.goals import Reach
-from smooth_and_segment.algorithms.motion.ik import solve
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.scene.armatures import select_only
 from support import vendors

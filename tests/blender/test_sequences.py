@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
-from smooth_and_segment.algorithms.motion import ground
+from smooth_and_segment.algorithms.body import ground_plane
 from smooth_and_segment.algorithms.motion.model import Motion, Skeleton
 from smooth_and_segment.scene import layout, playback, records, takes
 from support.measures import pop, slide
@@ -44,7 +44,8 @@ def clip_names(armature):
 @pytest.mark.parametrize("mode", ["QUATERNION", "XYZ"])
 def test_two_walks_in_other_places_become_one_path(mode):
     add(
-        ground.moved(STRIDE, [1], np.array([0, 0, 1.0]), np.pi / 2, np.array([3, 1.0, 0])), "Turned"
+        ground_plane.moved(STRIDE, [1], np.array([0, 0, 1.0]), np.pi / 2, np.array([3, 1.0, 0])),
+        "Turned",
     )
     armature = in_modes(STRIDE, [mode])
     source = played(armature)

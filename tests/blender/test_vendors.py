@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
-from smooth_and_segment.algorithms.bvh import reading
+from smooth_and_segment.algorithms.formats.bvh import reading
 from smooth_and_segment.scene import takes
 from support.stage import distance, ops, played, strips
 from support.vendors import VENDORS, sample

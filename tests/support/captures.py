@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from smooth_and_segment.algorithms.bvh import standing
+from smooth_and_segment.algorithms.formats.bvh import standing
 
 FOLDER = Path(os.environ.get("MOCAP", Path(__file__).parents[3] / "shared" / "mocap"))
 

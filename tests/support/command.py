@@ -11,9 +11,9 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from smooth_and_segment.algorithms.bvh import writing
-from smooth_and_segment.algorithms.bvh.exporting import to_bvh
 from smooth_and_segment.algorithms.demo.take import perform
+from smooth_and_segment.algorithms.formats.bvh import writing
+from smooth_and_segment.algorithms.formats.bvh.exporting import to_bvh
 from smooth_and_segment.algorithms.motion import rotations
 
 ROOT = Path(__file__).parents[2]

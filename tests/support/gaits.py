@@ -7,10 +7,10 @@ import numpy as np
 
 from smooth_and_segment.algorithms.blending.loops import make_loop
 from smooth_and_segment.algorithms.blending.sequence import Clip
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.demo.take import perform
+from smooth_and_segment.algorithms.feet.contacts import find_contacts
 from smooth_and_segment.algorithms.motion import rotations
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
-from smooth_and_segment.algorithms.motion.contacts import find_contacts
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.resampling import sample
 

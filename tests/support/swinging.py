@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.motion import gaps, rotations
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
 from smooth_and_segment.algorithms.motion.model import Motion, Skeleton
 from smooth_and_segment.algorithms.smoothing.settings import SmoothSettings
 from smooth_and_segment.algorithms.smoothing.smoother import smooth

@@ -9,8 +9,8 @@ import bpy
 import numpy as np
 
 from smooth_and_segment.algorithms.blending.travel import Carrier, move_travel
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.motion import rotations
-from smooth_and_segment.algorithms.motion.anatomy import find_anatomy
 from smooth_and_segment.algorithms.motion.model import Skeleton
 from smooth_and_segment.scene import keys, records, takes, writing
 from smooth_and_segment.scene.slots import Slot

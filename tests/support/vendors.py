@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from smooth_and_segment.algorithms.bvh import writing
-from smooth_and_segment.algorithms.bvh.model import POSITIONS, Bvh, Joint
 from smooth_and_segment.algorithms.demo.figure import SKELETON
 from smooth_and_segment.algorithms.demo.take import perform
+from smooth_and_segment.algorithms.formats.bvh import writing
+from smooth_and_segment.algorithms.formats.bvh.model import POSITIONS, Bvh, Joint
 from smooth_and_segment.algorithms.motion import eulers, rotations
 from smooth_and_segment.algorithms.motion.kinematics import forward, world_rotations
 from smooth_and_segment.algorithms.motion.model import Motion

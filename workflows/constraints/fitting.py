@@ -14,7 +14,7 @@ from ...algorithms.motion import gaps
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.kinematics import forward
 from ...algorithms.motion.model import Motion
-from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.numerics.progress import Progress, stage
 from ...scene import takes, writing
 from ...scene.armatures import constrained, read_rig
 from ...scene.rig import Channel, Values

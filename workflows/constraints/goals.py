@@ -9,9 +9,9 @@ from ...algorithms.constraints.demands import Avoid, Pin, box_faces, plane_faces
 from ...algorithms.constraints.spacetime import Demand
 from ...algorithms.constraints.warp import Key
 from ...algorithms.motion import rotations
-from ...algorithms.motion.arrays import Array, length
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.kinematics import forward, world_rotations
+from ...algorithms.numerics.arrays import Array, length
 from ...scene.bounds import boxes_of
 from ...scene.takes import Take
 from .kinds import KINDS

@@ -6,14 +6,14 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...algorithms.constraints.feet import stances
+from ...algorithms.body.mass import centre_of_mass
 from ...algorithms.constraints.flight import find_flights
 from ...algorithms.constraints.jump import change_jump
-from ...algorithms.motion.contacts import require_feet
+from ...algorithms.feet.contacts import require_feet
+from ...algorithms.feet.replanting import stances
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.kinematics import forward
-from ...algorithms.motion.mass import centre_of_mass
-from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.numerics.progress import Progress, stage
 from ...scene import takes
 from ...scene.units import length_text
 from ..editing.saving import Retimed

@@ -9,8 +9,8 @@ from bpy.types import Collection, Object
 
 from ...algorithms.crowd.simulation import Rules
 from ...algorithms.crowd.trips import Trip
-from ...algorithms.motion.arrays import Array
-from ...algorithms.motion.progress import Progress
+from ...algorithms.numerics.arrays import Array
+from ...algorithms.numerics.progress import Progress
 
 SIZES = 0.05  # the spread of sizes at a variety of 1
 KEY_RATE = 30.0  # about so many keys a second, however fast the scene plays

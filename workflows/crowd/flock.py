@@ -12,9 +12,9 @@ from ...algorithms.crowd.simulation import Rules
 from ...algorithms.crowd.terrain import BODY
 from ...algorithms.crowd.trips import Trip
 from ...algorithms.crowd.walkers import Agility
-from ...algorithms.motion.arrays import Array
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.progress import Progress
+from ...algorithms.numerics.arrays import Array
+from ...algorithms.numerics.progress import Progress
 from ...scene import crowds, keys, surroundings
 from ...scene.slots import Slot
 from ...scene.timing import scene_fps

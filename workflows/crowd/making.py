@@ -8,7 +8,7 @@ from ...algorithms.crowd.simulation import simulate
 from ...algorithms.crowd.steering import network_pilot
 from ...algorithms.crowd.trips import Trip, trips_of
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.numerics.progress import Progress, stage
 from ...scene import crowds
 from ..job import Commit, Job, Outcome, counted
 from . import paths

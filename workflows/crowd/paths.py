@@ -8,9 +8,9 @@ import numpy as np
 from bpy.types import Collection, Object
 
 from ...algorithms.crowd.trips import Timetable, Trip, bezier, distances_along
-from ...algorithms.motion.arrays import Array
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.progress import Progress
+from ...algorithms.numerics.arrays import Array
+from ...algorithms.numerics.progress import Progress
 from ...scene import crowds, records
 from ...scene.curves import line_of
 from .cast import Space

@@ -7,18 +7,18 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Object
 
+from ...algorithms.body import ground_plane
+from ...algorithms.body.anatomy import Z_UP
 from ...algorithms.crowd.simulation import Rules
 from ...algorithms.crowd.trips import Trip
 from ...algorithms.crowd.walking import needed, rules_for
 from ...algorithms.locomotion.following import keep_timetable
 from ...algorithms.locomotion.graph import Examples
-from ...algorithms.motion import ground
-from ...algorithms.motion.anatomy import Z_UP
-from ...algorithms.motion.arrays import Array
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.limits import Limit
 from ...algorithms.motion.model import OBJECT, Motion
-from ...algorithms.motion.progress import Progress, silent
+from ...algorithms.numerics.arrays import Array
+from ...algorithms.numerics.progress import Progress, silent
 from ...scene import armatures, crowds, keys, takes, writing
 from ...scene.rig import Channel
 from ...scene.slots import Slot
@@ -49,7 +49,7 @@ class People:
         self.rig = takes.live_rig(self.model)
         clip = takes.read_clip(self.model, clips[0])
         self.space = Space(clip.anatomy.size, clip.anatomy.floor, 2)
-        self.home = ground.chain_poses(clip.motion.cut(0, 1), OBJECT).heads[0, 0]
+        self.home = ground_plane.chain_poses(clip.motion.cut(0, 1), OBJECT).heads[0, 0]
         self.first, self.fps = bpy.context.scene.frame_start, scene_fps()
 
     def check_count(self, count: int) -> None:
@@ -67,10 +67,10 @@ class People:
         walks, notes = [], set[str]()
         for number, trip in enumerate(trips):
             progress(number / len(trips))
-            places = ground.level(self.space.to_scene(trip.at(times)), Z_UP)
+            places = ground_plane.level(self.space.to_scene(trip.at(times)), Z_UP)
             size = size_of(np.random.default_rng(trip.seed), variety)
             # Each walks from where the original stands, and is then moved and scaled as an object.
-            home = ground.level(self.home, Z_UP)
+            home = ground_plane.level(self.home, Z_UP)
             done = keep_timetable(
                 examples, home + (places - places[0]) / size, rate, seed=trip.seed
             )
@@ -90,9 +90,9 @@ class People:
     def _placed(self, motion: Motion, examples: Examples, start: complex, size: float) -> Walk:
         floor = examples.coding.floor * Z_UP
         pivot = self.home * (1, 1, 0) + floor
-        origins = ground.chain_poses(motion, OBJECT).heads[:, 0]
-        target = ground.spatial(np.array(start), Z_UP) + floor
-        motion = ground.posed(motion, OBJECT, target + (origins - pivot) * size)
+        origins = ground_plane.chain_poses(motion, OBJECT).heads[:, 0]
+        target = ground_plane.spatial(np.array(start), Z_UP) + floor
+        motion = ground_plane.posed(motion, OBJECT, target + (origins - pivot) * size)
         scales = motion.scales.copy()
         scales[:, OBJECT] *= size
         motion = replace(motion, scales=scales)

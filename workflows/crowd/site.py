@@ -9,9 +9,9 @@ from bpy.types import Object
 from ...algorithms.crowd.guides import Track
 from ...algorithms.crowd.layout import Layout, Stream, lay_out
 from ...algorithms.crowd.simulation import Rules
-from ...algorithms.motion.arrays import Array, length
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.progress import Progress
+from ...algorithms.numerics.arrays import Array, length
+from ...algorithms.numerics.progress import Progress
 from ...scene import crowds, playback, surroundings, takes
 from ...scene.surroundings import named
 from ...scene.timing import scene_fps

@@ -11,8 +11,8 @@ from ...algorithms.crowd.rehearsal import Rehearsal
 from ...algorithms.crowd.simulation import simulate
 from ...algorithms.crowd.steering import network_pilot
 from ...algorithms.crowd.training import train
-from ...algorithms.motion.arrays import Array
-from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.numerics.arrays import Array
+from ...algorithms.numerics.progress import Progress, stage
 from ...scene import records
 from ..job import Commit, Job, Outcome
 from .cast import Cast

@@ -9,7 +9,7 @@ from ...algorithms.blending.sequence import Clip
 from ...algorithms.editing import blend as mixing
 from ...algorithms.editing.blend import Blended, Family
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.numerics.progress import Progress, stage
 from ...scene import takes
 from ...scene.takes import Take
 from ...scene.timing import Timing

@@ -12,9 +12,9 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...algorithms.editing.blend import Course, Family
-from ...algorithms.motion.arrays import Array
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.progress import Progress, silent
+from ...algorithms.numerics.arrays import Array
+from ...algorithms.numerics.progress import Progress, silent
 from ...scene import records, sliders, takes, writing
 from ...scene.rig import Channel, Rig
 from ...scene.slots import Slot

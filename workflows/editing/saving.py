@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...algorithms.blending.cycles import is_loop
 from ...algorithms.blending.sequence import Clip
+from ...algorithms.body.cycles import is_loop
 from ...algorithms.editing import following
-from ...algorithms.motion.arrays import Array
-from ...algorithms.motion.contacts import Contacts
+from ...algorithms.feet.contacts import Contacts
 from ...algorithms.motion.model import Motion
+from ...algorithms.numerics.arrays import Array
 from ...scene import records, writing
 from ...scene.armatures import constrained
 from ...scene.importing import cover
@@ -17,7 +17,7 @@ from ...scene.slots import Slot
 from ...scene.takes import Take
 from ...scene.timing import Timing
 from .. import results
-from ..feet import contacts_of
+from ..contacts import contacts_of
 
 
 def clip_of(take: Take) -> Clip:

@@ -5,16 +5,16 @@ from collections.abc import Collection
 import numpy as np
 from bpy.types import Object
 
+from ...algorithms.body.anatomy import Part
 from ...algorithms.editing import equalize as equalizing
 from ...algorithms.editing import mirror as mirroring
-from ...algorithms.motion.anatomy import Part
-from ...algorithms.motion.arrays import Array
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.numerics.arrays import Array
+from ...algorithms.numerics.progress import Progress, stage
 from ...scene import records, takes, writing
 from ...scene.takes import Take
 from .. import results
-from ..feet import contacts_of
+from ..contacts import contacts_of
 from ..job import Commit, Job, Outcome
 from .saving import overruled_legs
 

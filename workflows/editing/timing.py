@@ -6,14 +6,14 @@ import bpy
 import numpy as np
 from bpy.types import FCurve, Object
 
-from ...algorithms.blending.cycles import is_loop
 from ...algorithms.blending.sequence import Clip
+from ...algorithms.body.cycles import is_loop
 from ...algorithms.editing import retime as retiming
 from ...algorithms.editing import time_warp as warping
 from ...algorithms.editing.alignment import DOUBTFUL_LIKENESS, Alignment, WarpSettings
-from ...algorithms.motion.arrays import Array
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.numerics.arrays import Array
+from ...algorithms.numerics.progress import Progress, stage
 from ...scene import keys, takes
 from ...scene.importing import cover
 from ...scene.takes import Take

@@ -11,10 +11,10 @@ from bpy.types import FCurve, Object
 
 from ...algorithms.editing.adverbs import AdverbSpace
 from ...algorithms.editing.blend import Course, Family
-from ...algorithms.motion.arrays import Array
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.limits import FRAMES
-from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.numerics.arrays import Array
+from ...algorithms.numerics.progress import Progress, stage
 from ...scene import keys, takes
 from ...scene.takes import Take
 from ...scene.timing import scene_fps

@@ -14,12 +14,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ...algorithms.bvh import standing
-from ...algorithms.motion.anatomy import Anatomy, find_anatomy
+from ...algorithms.body.anatomy import Anatomy, find_anatomy
+from ...algorithms.formats.bvh import standing
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.limits import Limit
 from ...algorithms.motion.model import Motion
-from ...algorithms.motion.progress import Progress, silent, stage
+from ...algorithms.numerics.progress import Progress, silent, stage
 from ...algorithms.retrieval.index import Entry
 from ...algorithms.retrieval.regions import Group
 from ..files import SUFFIXES, written_whole

@@ -9,7 +9,7 @@ import bpy
 from bpy.types import Action, Object
 
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.numerics.progress import Progress, stage
 from ...algorithms.retrieval.index import Entry
 from ...algorithms.retrieval.regions import Region, require
 from ...algorithms.retrieval.search import Library, Query, check_length, search

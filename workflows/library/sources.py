@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ...algorithms.body import transfer
+from ...algorithms.body.anatomy import Anatomy
 from ...algorithms.editing.mirror import mirror
-from ...algorithms.motion import fitting
-from ...algorithms.motion.anatomy import Anatomy
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.model import Motion
-from ...algorithms.motion.progress import Progress, stage
 from ...algorithms.motion.resampling import resample
+from ...algorithms.numerics.progress import Progress, stage
 from ...algorithms.retargeting.retarget import performed_like
 from ...scene import importing, takes
 from ...scene.takes import Take
@@ -70,8 +70,8 @@ def read_source(take: Take, source: Source) -> Callable[[Progress], Motion]:
         motion = resample(mirror(motion, anatomy) if source.mirrored else motion, take.timing.rate)
         if clip and takes.same_rig(clip.rig, take.rig):
             pass
-        elif fitting.hierarchy(motion.skeleton) == fitting.hierarchy(take.rig.skeleton):
-            motion = fitting.fit(motion, take.motion)
+        elif transfer.hierarchy(motion.skeleton) == transfer.hierarchy(take.rig.skeleton):
+            motion = transfer.fit(motion, take.motion)
         else:
             told = stage(progress, 0.5, 1)
             motion = performed_like(motion, anatomy, take.motion, take.roles, told)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import bpy
 from bpy.types import Object
 
-from ...algorithms.motion import ground
+from ...algorithms.body import ground_plane
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.kinematics import forward
 from ...algorithms.motion.model import Motion
-from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.numerics.progress import Progress, stage
 from ...algorithms.retrieval import splice as splicing
 from ...algorithms.retrieval.regions import LOWER, Region, bones_of, require
 from ...algorithms.retrieval.rhythm import Fit
@@ -79,7 +79,7 @@ def make_clip(armature: Object, source: Source) -> Job[Outcome]:
     fit = read_source(take, source)
 
     def compute(progress: Progress) -> Commit[Outcome]:
-        write = _writer(take, ground.to_origin(fit(progress), take.anatomy), 1.0)
+        write = _writer(take, ground_plane.to_origin(fit(progress), take.anatomy), 1.0)
         name = f"{source.name} hit"
         return lambda: Outcome(f'Made the clip "{write(name, armature).name}"')
 
@@ -95,12 +95,16 @@ def preview(armature: Object, source: Source, frame: float) -> Job[Outcome]:
     def compute(progress: Progress) -> Commit[Outcome]:
         motion, anatomy = fit(progress), take.anatomy
         poses = [forward(each) for each in (motion.cut(0, 1), take.motion.cut(at, at + 1))]
-        theirs, ours = (ground.level(each.heads[0, anatomy.hips], anatomy.up) for each in poses)
-        facings = [ground.level(anatomy.facing(each)[0], anatomy.up) for each in poses]
+        theirs, ours = (
+            ground_plane.level(each.heads[0, anatomy.hips], anatomy.up) for each in poses
+        )
+        facings = [ground_plane.level(anatomy.facing(each)[0], anatomy.up) for each in poses]
         shift = ours + BESIDE * anatomy.size * 1j * facings[1] - theirs * facings[1] / facings[0]
-        turn = float((ground.headings(poses[1], anatomy) - ground.headings(poses[0], anatomy))[0])
-        placed = ground.moved(
-            motion, [anatomy.hips], anatomy.up, turn, ground.spatial(shift, anatomy.up)
+        turn = float(
+            (ground_plane.headings(poses[1], anatomy) - ground_plane.headings(poses[0], anatomy))[0]
+        )
+        placed = ground_plane.moved(
+            motion, [anatomy.hips], anatomy.up, turn, ground_plane.spatial(shift, anatomy.up)
         )
         write = _writer(take, placed, frame)
 

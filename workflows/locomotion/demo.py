@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from bpy.types import Object
 
+from ...algorithms.body import transfer
+from ...algorithms.body.anatomy import find_anatomy
 from ...algorithms.demo.take import locomotion_examples
-from ...algorithms.motion import fitting, gaps
-from ...algorithms.motion.anatomy import find_anatomy
+from ...algorithms.motion import gaps
 from ...algorithms.motion.model import OBJECT
-from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.numerics.progress import Progress, stage
 from ...algorithms.retargeting.retarget import performed_like
 from ...scene import records, takes, writing
 from ...scene.timing import Timing, scene_fps
@@ -29,8 +30,8 @@ def add_examples(armature: Object) -> Job[Generated]:
         turning = {(bone, "rotation") for bone in range(OBJECT + 1, len(rig.bones))}
         for number, (name, motion) in enumerate(examples.items()):
             told = stage(progress, number / len(examples), (number + 1) / len(examples))
-            if fitting.hierarchy(motion.skeleton) == fitting.hierarchy(rig.skeleton):
-                fitted = fitting.fit(motion, pose)
+            if transfer.hierarchy(motion.skeleton) == transfer.hierarchy(rig.skeleton):
+                fitted = transfer.fit(motion, pose)
             else:
                 fitted = performed_like(motion, find_anatomy(motion), pose, roles, told)
             timing = Timing(1.0, fps / motion.rate, len(motion), fps)

@@ -10,7 +10,7 @@ from ...algorithms.locomotion.coverage import Coverage
 from ...algorithms.locomotion.graph import Examples
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.limits import Limit
-from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.numerics.progress import Progress, stage
 from ...scene import records, takes
 from ..job import Commit, Job, Outcome, counted
 

@@ -8,6 +8,8 @@ import bpy
 import numpy as np
 from bpy.types import FCurve, Object
 
+from ...algorithms.body import ground_plane
+from ...algorithms.body.anatomy import Z_UP
 from ...algorithms.constraints.displacement import poses_at
 from ...algorithms.locomotion import following
 from ...algorithms.locomotion.driving import Drive, Wish
@@ -16,13 +18,12 @@ from ...algorithms.locomotion.obstacles import Obstacle
 from ...algorithms.locomotion.pieces import Gait
 from ...algorithms.locomotion.posing import Performance, Scenery
 from ...algorithms.locomotion.ways import measured
-from ...algorithms.motion import gaps, ground, limits
-from ...algorithms.motion.anatomy import Z_UP
-from ...algorithms.motion.arrays import Array
+from ...algorithms.motion import gaps, limits
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.kinematics import forward
 from ...algorithms.motion.model import OBJECT
-from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.numerics.arrays import Array
+from ...algorithms.numerics.progress import Progress, stage
 from ...scene import curves, keys, sliders, surroundings, takes, writing
 from ...scene.armatures import constrained, read_rig
 from ...scene.importing import cover
@@ -55,7 +56,9 @@ class Route:
 def follow_path(
     armature: Object, clips: Sequence[str], route: Route, around: Surroundings
 ) -> Job[Outcome]:
-    line = ground.level(curves.line_of(surroundings.named("object", route.path, "path")), Z_UP)
+    line = ground_plane.level(
+        curves.line_of(surroundings.named("object", route.path, "path")), Z_UP
+    )
     analyse, scenery, save = read_examples(armature, clips), _scenery(around), _Saver(armature)
     speeds = _speeds(route.speed, save.fps / save.rate)
 
@@ -146,10 +149,10 @@ class Driver:
     def get_ready(self, progress: Progress) -> None:
         self.examples = examples = self._analyse(progress)
         poses, anatomy = forward(self._pose), examples.anatomy
-        place = ground.level(poses.heads[:, anatomy.hips], Z_UP)
+        place = ground_plane.level(poses.heads[:, anatomy.hips], Z_UP)
         scenery = self._scenery(examples)
         scenery.require_ground(place)
-        self.drive = Drive(examples, scenery, place[0], ground.headings(poses, anatomy)[0])
+        self.drive = Drive(examples, scenery, place[0], ground_plane.headings(poses, anatomy)[0])
 
     def show(self, second: float, velocity: complex) -> Array:
         """Poses the armature, and gives the place of its hips."""
@@ -159,7 +162,7 @@ class Driver:
         placing = pose.skeleton.chain(self.examples.anatomy.hips)
         channels = self._save.keyed | {(bone, "translation") for bone in placing}
         sliders.set_pose(self._save.armature, rig, pose, channels | {(OBJECT, "rotation")})
-        return ground.chain_poses(pose, self.examples.anatomy.hips).heads[0, -1]
+        return ground_plane.chain_poses(pose, self.examples.anatomy.hips).heads[0, -1]
 
     def put_back(self) -> None:
         sliders.restore_pose(self._save.armature, self._posed)

@@ -6,7 +6,7 @@ from pathlib import Path
 import bpy
 from bpy.types import Object
 
-from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.numerics.progress import Progress, stage
 from ...algorithms.retargeting.bone_map import BoneMap
 from ...scene import characters, takes
 from ...scene.armatures import select_only

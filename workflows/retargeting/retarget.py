@@ -9,7 +9,7 @@ from bpy.types import Object
 
 from ...algorithms.motion import limits
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.progress import Progress, stage
+from ...algorithms.numerics.progress import Progress, stage
 from ...algorithms.retargeting.body import Body
 from ...algorithms.retargeting.bone_map import BoneMap, automatic_map, resolved, roles_through
 from ...algorithms.retargeting.retarget import Kept, Retargeted, retarget

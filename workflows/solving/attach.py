@@ -8,10 +8,10 @@ import numpy as np
 from bpy.types import Object
 
 from ...algorithms.motion import gaps
-from ...algorithms.motion.arrays import Array
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.kinematics import Poses
 from ...algorithms.motion.model import Skeleton
+from ...algorithms.numerics.arrays import Array
 from ...algorithms.solving.attaching import FURTHEST, nearest_bones, place_on
 from ...algorithms.solving.body import Body, Place
 from ...algorithms.solving.gaps import is_seen, without_made_up

@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ...algorithms.motion import gaps
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.progress import Progress
+from ...algorithms.numerics.progress import Progress
 from ...algorithms.solving.body import Body
 from ...algorithms.solving.fitting import Report, fit_markers
 from ...scene import records, takes, writing

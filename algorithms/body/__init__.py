@@ -1,0 +1,1 @@
+"""What the bones are, what they weigh, and where the body stands."""

@@ -1,0 +1,1 @@
+"""Contacts, soles, the floor, and keeping feet planted."""

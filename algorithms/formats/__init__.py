@@ -1,0 +1,1 @@
+"""File formats: bytes to a motion, and back."""

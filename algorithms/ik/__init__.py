@@ -1,0 +1,1 @@
+"""The one inverse-kinematics solver. `solver.py` is its entry point."""

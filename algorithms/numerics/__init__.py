@@ -1,0 +1,1 @@
+"""Filters, solvers and fits that know nothing of bodies."""
