@@ -14,6 +14,7 @@ from smooth_and_segment.algorithms.numerics.arrays import dot, length, runs, uni
 pytestmark = pytest.mark.filterwarnings("error")
 
 bone = figure.SKELETON.names.index
+RUNS = {"jog", "run", "run left"}
 
 
 def sole(motion, side):
@@ -52,16 +53,27 @@ def test_the_figure_is_a_biped_whose_bones_point_along_y():
     assert not figure.SKELETON.tips[:, [0, 2]].any()
 
 
-@settings(max_examples=8, deadline=None)
-@given(st.lists(st.sampled_from(list(BEHAVIOURS)), min_size=1, max_size=3), st.integers(0, 999))
+@pytest.mark.parametrize("behaviour", BEHAVIOURS)
+def test_each_behaviour_has_planted_feet_and_sound_knees(behaviour):
+    check_feet_and_knees([behaviour], seed=0)
+
+
+@settings(max_examples=5)
+@given(st.lists(st.sampled_from(list(BEHAVIOURS)), min_size=2, max_size=3), st.integers(0, 999))
 def test_any_script_has_planted_feet_and_sound_knees(script, seed):
+    check_feet_and_knees(script, seed)
+
+
+def check_feet_and_knees(script, seed):
     motion = perform(script, rate=120, seed=seed)
     poses = forward(motion)
+    # A foot is down for over half of a walk, and for less of a run.
+    least_down = 0.3 if RUNS.intersection(script) else 0.5
     for side, leg in figure.LEGS.items():
         points = sole(motion, side)
         assert points[..., 2].min() > -1e-4
         down = np.abs(points[..., 2]) < 1e-9
-        assert down.any(axis=1).mean() > (0.3 if "run" in " ".join(script) else 0.4)
+        assert down.any(axis=1).mean() > least_down
         assert length(np.diff(points, axis=0))[down[1:] & down[:-1]].max() < 1e-6
 
         thigh, shin, _ = unit(np.diff(leg.points(poses), axis=1)).swapaxes(0, 1)
