@@ -15,24 +15,34 @@ HEADLESS = "$(BLENDER)" -b --factory-startup --offline-mode --python-exit-code 1
 SOURCES = __init__.py batch.py algorithms benchmarks cli operators panels scene tools workflows
 NEED_PYTHON = @test -n "$(PYTHON)" || { echo "Install Python 3.11 or 3.13, or set PYTHON."; exit 1; }
 
-.PHONY: demo test zip lint bench pictures film
+.PHONY: demo test test-needs zip lint bench pictures film
 
 demo: $(VENV)/blender.done
 	$(PY) batch.py --demo --out out --format blend,bvh
 	@echo "The results are in $(CURDIR)/out: open the .blend in Blender, or index.html in a browser."
 
 ifeq ($(BLENDER),)
-test: $(VENV)/tests.done
+test-needs: $(VENV)/tests.done
+
+test: test-needs
 	$(PY) tests/run.py -- -q $(ARGS)
 else
-test: $(VENV)/tests.done
-	version=$$($(HEADLESS) --python-expr "import sys; print('python', *sys.version_info[:2])" \
+# pytest and hypothesis for Blender's own Python. Sets $$libraries to their folder.
+LIBRARIES = version=$$($(HEADLESS) --python-expr "import sys; print('python', *sys.version_info[:2])" \
 		| awk '/^python / { print $$2 "." $$3 }') && libraries="$$PWD/build/pytest-$$version" && \
 	{ cmp -s requirements/pytest.txt "$$libraries/done" || { $(PY) $(INSTALL) --upgrade \
 		--target "$$libraries" --python-version $$version --only-binary :all: \
-		-r requirements/pytest.txt && cp requirements/pytest.txt "$$libraries/done"; }; } && \
-	TEST_LIBRARIES="$$libraries" $(HEADLESS) --python tests/run.py -- -q -m "not scipy and not venv" $(ARGS)
-	$(PY) tests/run.py -- -q -m "scipy or venv" $(ARGS) || test $$? -eq 5  # 5: ARGS chose none of these
+		-r requirements/pytest.txt && cp requirements/pytest.txt "$$libraries/done"; }; }
+
+test-needs: $(VENV)/tests.done
+	$(LIBRARIES)
+
+# Both halves run, whichever fails. Status 5 says that ARGS chose none of a half's cases.
+test: $(VENV)/tests.done
+	$(LIBRARIES) || exit; \
+	TEST_LIBRARIES="$$libraries" $(HEADLESS) --python tests/run.py -- -q -m "not scipy and not venv" $(ARGS); \
+	inside=$$?; $(PY) tests/run.py -- -q -m "scipy or venv" $(ARGS); \
+	case "$$inside $$?" in "0 0" | "0 5" | "5 0") ;; *) exit 1 ;; esac
 endif
 
 zip: $(VENV)/blender.done

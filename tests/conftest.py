@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["support.sharing"]
+pytest_plugins = ["pytester", "support.sharing"]
 ROOT = Path(__file__).parents[1]
 
 spec = importlib.util.spec_from_file_location(

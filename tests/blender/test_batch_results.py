@@ -30,7 +30,8 @@ def shoot(tmp_path_factory):
     """One run over good and bad files, from a checkout with an awkward name."""
     folder = tmp_path_factory.mktemp("shoot")
     checkout, inputs = folder / "my add-on v1.0", folder / "in"
-    shutil.copytree(ROOT, checkout, ignore=shutil.ignore_patterns(".*", "build", "out", "dist"))
+    litter = shutil.ignore_patterns(".*", "build", "out", "dist", "__pycache__")
+    shutil.copytree(ROOT, checkout, ignore=litter)
     text = write_take(inputs / "day 1" / "walk.bvh", *SCRIPT).read_text()
     write_take(inputs / f"{ODD}.bvh")
     (inputs / "cut.bvh").write_text(text[:500])

@@ -10,7 +10,6 @@ import pytest
 from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.model import Motion, Skeleton, concatenate
 from smooth_and_segment.scene import keys, playback, records
-from smooth_and_segment.scene.slots import SLOTTED
 from support import variants
 from support.measures import pop, slide
 from support.stage import (
@@ -44,9 +43,7 @@ FORMS = [
     variants.odd_names,
     variants.unstamped,
     variants.on_subframes,
-    pytest.param(
-        variants.sharing_an_action, marks=pytest.mark.skipif(not SLOTTED, reason="no slots")
-    ),
+    pytest.param(variants.sharing_an_action, marks=pytest.mark.since(4, 4)),
 ]
 
 
