@@ -7,8 +7,8 @@ import numpy as np
 from ..body import ground_plane
 from ..body.anatomy import Anatomy, Part
 from ..motion.kinematics import Poses
-from ..motion.resampling import blur
 from ..numerics.arrays import Array, length
+from ..numerics.filters import blur
 
 VELOCITY_SECONDS = 0.1  # a velocity counts as much as the way covered in this time
 BLUR = 0.02  # seconds; keeps noise out of the velocities

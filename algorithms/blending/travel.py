@@ -10,8 +10,8 @@ from ..motion import rotations
 from ..motion.errors import UserError
 from ..motion.kinematics import Poses, forward
 from ..motion.model import OBJECT, Motion
-from ..motion.resampling import blur
 from ..numerics.arrays import Array
+from ..numerics.filters import blur
 
 PATH_SECONDS = 0.25  # the blur that takes the sway of each step out of the path
 HEADING_SECONDS = 0.35  # the hips swing once in two steps

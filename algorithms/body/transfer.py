@@ -8,6 +8,7 @@ from ..motion import rotations
 from ..motion.kinematics import Poses, forward, world_rotations
 from ..motion.model import OBJECT, Motion, Skeleton
 from ..numerics.arrays import Array, length
+from ..numerics.procrustes import nearest_rotation
 from .anatomy import find_anatomy
 
 SAME_AXES = np.radians(30)  # rest poses that differ by less are taken to share their axes
@@ -85,10 +86,11 @@ def _span(rest: Poses, bones: list[int]) -> float:
 
 def _change_of_axes(start: Array, end: Array) -> Array:
     """The rotation between two rest poses (Kabsch), where one is Y up and the other Z up."""
-    left, spread, right = np.linalg.svd((end - end.mean(axis=0)).T @ (start - start.mean(axis=0)))
+    moments = (end - end.mean(axis=0)).T @ (start - start.mean(axis=0))
+    spread = np.linalg.svd(moments, compute_uv=False)
     if spread[1] <= 1e-3 * spread[0]:
         return rotations.IDENTITY
-    matrix = left @ np.diag([1, 1, np.linalg.det(left @ right)]) @ right
+    matrix = nearest_rotation(moments)
     turn = rotations.from_matrix(matrix)
     if rotations.angle_between(turn, rotations.IDENTITY) < SAME_AXES:
         return rotations.IDENTITY

@@ -11,7 +11,6 @@ from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..body.joints import Joints
 from ..body.mass import mass_point
-from ..feet.detection import averaged
 from ..feet.replanting import PLANTED, SWINGING, Feet, balance, grounded, replanted, slip
 from ..ik.goals import END_LEVER, FIRM, Goal, Orientation, Position, Reach
 from ..ik.solver import solve
@@ -20,6 +19,7 @@ from ..motion.model import Motion
 from ..motion.points import Point
 from ..motion.rotations import IDENTITY
 from ..numerics.arrays import Array, length, runs
+from ..numerics.filters import averaged
 from ..numerics.progress import Progress, stage
 from .demands import Avoid, Pin
 from .flight import Flight, find_flights

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..body.anatomy import Anatomy
-from ..feet.detection import averaged
 from ..feet.replanting import Feet
 from ..motion import rotations
 from ..motion.kinematics import Poses
 from ..numerics.arrays import Array, ease, length, runs
+from ..numerics.filters import averaged
 from .demands import Avoid, Pin
 from .displacement import Fade, Influence, by_steps, spread
 from .hurdles import Hurdle, over_hurdle

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..motion import rotations
-from ..motion.resampling import blur
 from ..numerics.arrays import Array, unit
+from ..numerics.filters import blur
 from .trips import Trip, along
 
 CHORD = 0.2  # before and behind, between which the direction is taken

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..keys.splines import every_sample
 from ..keys.thinning import thin
-from ..motion.resampling import blur
 from ..numerics.arrays import Array, length
+from ..numerics.filters import blur
 from .simulation import Paths
 
 SPACING = 0.1  # between the points of a line

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..motion.resampling import blur
 from ..numerics.arrays import Array, ease
+from ..numerics.filters import blur
 from .controls import DEGREE, GRID_RATE, Controls, Key, Piece, grid, keyed
 from .figure import ANKLE, SIDES
 from .walking import FIRST_STRIKE, SETTLING, STEP_LENGTH, STEP_TIME, SWING_TIME, path

@@ -8,8 +8,9 @@ from ..blending.sequence import Clip
 from ..body.cycles import is_loop, repeated
 from ..feet.contacts import Contacts
 from ..motion.errors import UserError
-from ..motion.resampling import blur, interpolate
+from ..motion.resampling import interpolate
 from ..numerics.arrays import Array
+from ..numerics.filters import blur
 from ..numerics.progress import Progress, silent, stage
 from .signals import (
     STILL,

@@ -7,34 +7,16 @@ import numpy as np
 
 from ..motion import rotations
 from ..numerics.arrays import Array, unit
+from ..numerics.filters import blur
 
 HALF_GAIN = np.sqrt(2 * np.log(2)) / (2 * np.pi)  # a blur's deviation, in periods that it halves
 NARROWEST = 0.3  # samples; a narrower blur changes nothing
 
 
 def below(values: Array, frequency: float) -> Array:
-    """What is slower than `frequency`, in cycles a sample, along axis 0.
-
-    Near an end it is the line that best fits the samples that there are, so none are invented.
-    """
-    deviation, count = HALF_GAIN / frequency, len(values)
-    if deviation < NARROWEST or count < 3:
-        return values
-    reach = min(int(np.ceil(4 * deviation)), count - 1)
-    lags = np.arange(-reach, reach + 1)
-    kernel = np.exp(-0.5 * (lags / deviation) ** 2)
-    size = 1 << (count + 2 * reach).bit_length()
-
-    def sums(columns: Array, powers: int) -> list[Array]:
-        spectrum = np.fft.rfft(columns, size)
-        kernels = (np.fft.rfft(kernel * lags**power, size) for power in range(powers))
-        return [np.fft.irfft(spectrum * each, size)[..., reach : reach + count] for each in kernels]
-
-    columns = np.array(values.reshape(count, -1).T, float)
-    moving = np.ptp(columns, axis=1) > 0
-    (s0, s1, s2), (t0, t1) = sums(np.ones(count), 3), sums(columns[moving], 2)
-    columns[moving] = (s2 * t0 - s1 * t1) / (s0 * s2 - s1**2)
-    return columns.T.reshape(values.shape)
+    """What is slower than `frequency`, in cycles a sample, along axis 0."""
+    deviation = HALF_GAIN / frequency
+    return values if deviation < NARROWEST else blur(values, deviation, "fitted")
 
 
 def scaled(values: Array, edges: Sequence[float], gains: Sequence[float]) -> Array:

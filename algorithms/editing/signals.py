@@ -13,8 +13,9 @@ from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..motion.kinematics import forward
 from ..motion.model import Motion
-from ..motion.resampling import blur, interpolate
+from ..motion.resampling import interpolate
 from ..numerics.arrays import Array, dot, length
+from ..numerics.filters import blur
 
 BLUR = 0.03  # seconds; keeps noise out of slopes and bends
 VELOCITY_SECONDS = 0.1  # a velocity counts as much as the way covered in this time

@@ -21,8 +21,8 @@ from ..feet.lock import lock_feet
 from ..motion import rotations
 from ..motion.kinematics import Poses, forward
 from ..motion.model import OBJECT, Motion
-from ..motion.resampling import blur
 from ..numerics.arrays import Array, ease, unit
+from ..numerics.filters import blur
 
 HEADING_SECONDS = 0.15  # the blur that keeps jitter of the hips out of the heading
 SPLICE_SECONDS = 0.25  # the crossfade where a cycle is repeated or dropped

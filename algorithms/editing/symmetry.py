@@ -10,6 +10,7 @@ from ..motion.errors import UserError
 from ..motion.kinematics import Poses, forward
 from ..motion.model import OBJECT, Motion
 from ..numerics.arrays import Array, dot, length, unit
+from ..numerics.procrustes import nearest_rotation
 from .bands import mean_turn
 
 LOPSIDED = 0.15  # of the limbs' extent, from which a rest pose is not symmetric
@@ -108,5 +109,4 @@ def _fitted(flip: Array, ours: Array, theirs: Array) -> Array:
     angles = np.arccos(np.clip(dot(unit(ours @ flip.T), unit(theirs)), -1, 1))
     agree = angles < min(AGREE, angles.min() + ODD_ONE)
     products = theirs[agree].T @ ours[agree]
-    left, _, right = np.linalg.svd(products / max(np.abs(products).max(), 1e-30) + PRIOR * flip)
-    return left @ np.diag([1, 1, -np.linalg.det(left @ right)]) @ right
+    return -nearest_rotation(-products / max(np.abs(products).max(), 1e-30) - PRIOR * flip)

@@ -5,11 +5,10 @@ toe of the left foot, then of the right.
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ..body.ground_plane import level
-from ..motion.resampling import blur
 from ..numerics.arrays import Array, length, runs
+from ..numerics.filters import averaged, blur, running
 
 BLUR = 0.02  # seconds over which a clean take's feet are averaged
 NOISY_BLUR = 0.06  # the most that noise may lengthen it to
@@ -28,19 +27,6 @@ MOST_WOBBLE = 2.5  # times its own value
 SHARPNESS = 10.0  # times its quiet speed in a contact, at which a point has left it
 SHARPEST = 0.1  # of the limit, on top of that
 PEAK = 0.015  # above the heights just before and after, from which a pause is in mid-air
-
-
-def running(values: Array, reach: int) -> Array:
-    """A view (frames, ..., 2 * reach + 1) of each sample's neighbours; the ends are held."""
-    padded = np.pad(values, [(reach, reach)] + [(0, 0)] * (values.ndim - 1), mode="edge")
-    return sliding_window_view(padded, 2 * reach + 1, axis=0)
-
-
-def averaged(values: Array, deviation: float) -> Array:
-    """A Gaussian mean of one series that, unlike `blur`, stays within its range at the ends."""
-    reach = int(np.ceil(3 * deviation))
-    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / deviation) ** 2)
-    return np.convolve(np.pad(values, reach, mode="symmetric"), kernel / kernel.sum(), "valid")
 
 
 def planted(points: Array, hips: Array, up: Array, rate: float) -> Array:

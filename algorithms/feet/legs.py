@@ -10,7 +10,7 @@ from ..ik.two_bone import SLACK_SHARE
 from ..motion.kinematics import forward
 from ..motion.model import Motion
 from ..numerics.arrays import Array, dot, length
-from .detection import averaged, running
+from ..numerics.filters import averaged, running
 
 DIP_SECONDS = 0.08  # the blur on the lowering of the hips
 DEEPEST_DIP = 0.08  # sizes; beyond this a foot falls short instead

@@ -9,9 +9,10 @@ from ..motion import rotations
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import Motion, concatenate
 from ..numerics.arrays import Array
+from ..numerics.filters import averaged
 from ..numerics.progress import Progress, silent, stage
 from .contacts import Contacts, foot_points, require_feet
-from .detection import UNTRACKED, averaged
+from .detection import UNTRACKED
 from .legs import place_feet
 from .pins import pinned, pivot_steps
 

@@ -3,10 +3,9 @@
 import numpy as np
 
 from ..motion import rotations
-from ..motion.resampling import blur
 from ..numerics.arrays import Array, length, runs, unit
+from ..numerics.filters import blur, running
 from ..numerics.release import released
-from .detection import running
 
 RELEASE = 0.25  # seconds in which a free foot returns to its own path
 RISE_RELEASE = 0.15  # the same for its height, so that it clears the floor in time

@@ -14,10 +14,10 @@ from ..body.ground_plane import only_bones
 from ..motion import rotations
 from ..motion.kinematics import forward
 from ..motion.model import Motion
-from ..motion.resampling import blur, interpolate
+from ..motion.resampling import interpolate
 from ..numerics.arrays import Array, dot, unit
-from ..numerics.banded import solve_pentadiagonal
-from ..numerics.filters import running_mean
+from ..numerics.banded import difference_band, solve_banded
+from ..numerics.filters import blur, running_mean
 
 WORKING_RATE = 39.0  # samples per second that are enough; the motion is smooth by now
 HOLD = 0.5  # seconds over which a planted foot's path is averaged
@@ -92,10 +92,9 @@ def _shifts(paths: Array, creeps: Array, rate: float) -> Array:
     velocities = running_mean(steps, reach) * rate
     haste = np.maximum(running_mean(dot(velocities, velocities), reach), 0) / creeps**2
     holds = np.repeat((HOLD * rate) ** 2 / (1 + haste) ** SHARPNESS, 3, axis=1)
-    padded = np.pad(holds, ((1, 1), (0, 0)))
-    main = 1 + padded[1:] + padded[:-1]
-    flat = paths.reshape(len(paths), -1)
-    stilled = solve_pentadiagonal(main, -padded[1:], np.zeros_like(main), flat)
+    band = difference_band(holds, 1)
+    band[0] += 1
+    stilled = solve_banded(band, paths.reshape(len(paths), -1))
     shifts = stilled.reshape(paths.shape) - paths
     soft = blur(shifts, SOFTNESS * rate)
     planted = blur(1 / (1 + np.vstack([haste, haste[-1:]])) ** 2, SOFTNESS * rate)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..numerics.arrays import Array, ease, length, runs
+from ..numerics.banded import difference_band, solve_banded
 from ..numerics.progress import Progress
 from .problem import Problem
 
@@ -100,9 +101,7 @@ def _spline_steps(
     bounds = np.searchsorted(knot[samples], np.arange(spans + 1))
     spacing = max(len(frames) - 1, 1) / rate / spans
     penalty = _roughness(spans + ORDER - 1, smoothing / spacing) * (spacing * rate / stride)
-    fixed = np.zeros(len(penalty), bool)
-    fixed[: ORDER - 1] |= held[0]
-    fixed[1 - ORDER :] |= held[1]
+    free = slice(ORDER - 1 if held[0] else 0, 1 - ORDER if held[1] else None)
 
     def read(knots: Array, at: Array | slice) -> Array:
         return np.einsum("fk,fkn->fn", basis[at], knots[shaping[at]])
@@ -125,7 +124,7 @@ def _spline_steps(
                 band[span + row, :, : ORDER - row] += block[row:].swapaxes(0, 1)
         np.einsum("kii->ki", band[:, :, 0])[:] += _damping(strain.reshape(len(knots), -1, 9))
         steps = np.zeros_like(knots)
-        steps[~fixed] = solve_banded(band[~fixed], right[~fixed])
+        steps[free] = solve_banded(band[free].transpose(2, 0, 1, 3), right[free])
         knots += _shortened(steps)
         yield done / len(schedule), read(knots, slice(None))
         if np.abs(steps).max() < SETTLED * firmness**2:
@@ -140,10 +139,8 @@ def _basis(t: Array) -> Array:
 def _roughness(count: int, spread: float) -> Array:
     """The upper band (count, ORDER) of the cost of the knots' size, speed and acceleration."""
     band = np.zeros((count, ORDER))
-    for weight, stencil in ((1, [1]), (TENSION * spread**2, [-1, 1]), (spread**4, [1, -2, 1])):
-        for row, a in enumerate(stencil):
-            for column, b in enumerate(stencil[row:]):
-                band[row : count - len(stencil) + row + 1, column] += weight * a * b
+    for order, weight in enumerate((1, TENSION * spread**2, spread**4)):
+        band[:, : order + 1] += difference_band(np.full(count - order, weight), order).T
     return band
 
 
@@ -153,28 +150,3 @@ def _band_product(band: Array, values: Array) -> Array:
         product[:-offset] += band[:-offset, offset, None] * values[offset:]
         product[offset:] += band[:-offset, offset, None] * values[:-offset]
     return product
-
-
-def solve_banded(band: Array, right: Array) -> Array:
-    """Solves a symmetric positive definite system of blocks by elimination, in linear time.
-
-    `band[k, :, j]` couples the rows k and k + j of `right` (count, width). Blocks that reach past
-    the last row are ignored. Both arguments are used up.
-    """
-    count, width, order, _ = band.shape
-    rows = band.reshape(count, width, order * width)
-    for k in range(count):
-        reach = min(order, count - k)
-        coupling = rows[k, :, width : reach * width]
-        pivot = rows[k, :, :width]
-        inverse = np.linalg.inv((pivot + pivot.T) / 2)  # rounding that is not symmetric would grow
-        factors, right[k] = inverse @ coupling, inverse @ right[k]
-        for j in range(1, reach):
-            block = coupling[:, (j - 1) * width : j * width].T
-            rows[k + j, :, : (reach - j) * width] -= block @ factors[:, (j - 1) * width :]
-            right[k + j] -= block @ right[k]
-        coupling[:] = factors
-    for k in range(count - 2, -1, -1):
-        later = right[k + 1 : k + order].ravel()
-        right[k] -= rows[k, :, width : width + len(later)] @ later
-    return right

@@ -10,8 +10,8 @@ from ..body.limbs import Limb
 from ..motion import rotations
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import Motion
-from ..motion.resampling import blur
 from ..numerics.arrays import Array, dot, ease, length, unit
+from ..numerics.filters import blur
 from ..numerics.release import released
 from .goals import FIRM, Reach
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..numerics.arrays import Array
+from ..numerics.banded import solve_banded
 
 # From the value and slope at an interval's start and end to the coefficients of 1, u, u^2, u^3.
 HERMITE = np.array([[1, 0, -3, 2], [0, 1, -2, 1], [0, 0, 3, -2], [0, 0, -1, 1]], float)
 SLOPE_PULL = 0.1  # towards the curve's own slope, which settles it where keys are too close to tell
-DENSE_KEYS = 24  # up to so many, one dense solve is quicker than halving the system again
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,41 +67,10 @@ def fit(dense: Keys, samples: Array) -> Keys:
     diagonal[1:] += gram[:, 2:, 2:]
     right = pulls[1:, :2] + pulls[:-1, 2:]
     changes = np.zeros((len(samples), 2, len(residuals)))
-    if len(right):
-        changes[1:-1] = _solve(diagonal[1:-1], gram[1:-1, :2, 2:], right)
+    changes[1:-1] = solve_banded(np.array([diagonal[1:-1], gram[1:, :2, 2:]]), right)
     return Keys(samples, start.values + changes[:, 0].T, start.slopes + changes[:, 1].T)
 
 
 def _offsets(samples: Array) -> Array:
     """How far each sample before the last key is from the key at or before it."""
     return np.arange(samples[-1], dtype=float) - np.repeat(samples[:-1], np.diff(samples))
-
-
-def _solve(diagonal: Array, upper: Array, right: Array) -> Array:
-    """A symmetric tridiagonal system of 2 by 2 blocks, by cyclic reduction."""
-    count = len(diagonal)
-    if count <= DENSE_KEYS:
-        matrix, rows = np.zeros((count, 2, count, 2)), np.arange(count)
-        matrix[rows, :, rows] = diagonal
-        matrix[rows[:-1], :, rows[1:]] = upper
-        matrix[rows[1:], :, rows[:-1]] = upper.swapaxes(1, 2)
-        flat = np.linalg.solve(matrix.reshape(2 * count, -1), right.reshape(2 * count, -1))
-        return flat.reshape(right.shape)
-    if count % 2 == 0:
-        parts = ((diagonal, np.eye(2)), (upper, 0 * upper[0]), (right, 0 * right[0]))
-        return _solve(*(np.concatenate([part, [spare]]) for part, spare in parts))[:-1]
-
-    (a, b), (_, d) = diagonal[1::2].transpose(1, 2, 0)
-    inverse = (np.array([[d, -b], [-b, a]]) / (a * d - b * b)).transpose(2, 0, 1)
-    before, after = upper[::2], upper[1::2]
-    from_before, from_after = inverse @ before.swapaxes(1, 2), inverse @ after
-    alone = inverse @ right[1::2]
-    even_diagonal, even_right = diagonal[::2].copy(), right[::2].copy()
-    even_diagonal[:-1] -= before @ from_before
-    even_diagonal[1:] -= after.swapaxes(1, 2) @ from_after
-    even_right[:-1] -= before @ alone
-    even_right[1:] -= after.swapaxes(1, 2) @ alone
-    result = np.empty_like(right)
-    result[::2] = even = _solve(even_diagonal, -before @ from_after, even_right)
-    result[1::2] = alone - from_before @ even[:-1] - from_after @ even[1:]
-    return result

@@ -11,13 +11,13 @@ from ..body.limbs import tail
 from ..body.mass import centre_of_mass
 from ..editing.mirror import mirror
 from ..feet.contacts import Contacts, find_contacts, foot_points, require_feet
-from ..feet.detection import averaged, running
 from ..feet.lock import lock_feet
 from ..motion.errors import UserError
 from ..motion.kinematics import forward
 from ..motion.model import Motion
 from ..motion.resampling import resample
 from ..numerics.arrays import Array, runs
+from ..numerics.filters import averaged, running
 from ..numerics.progress import Progress, silent, stage
 from ..smoothing.smoother import smooth
 from .pieces import SWAPPED, Cutting, Track, cut

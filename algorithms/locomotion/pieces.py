@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..blending.measures import CALM, jolt
-from ..motion.resampling import blur
 from ..numerics.arrays import Array
+from ..numerics.filters import blur
 from .support import FEET, Phase
 
 VALID = re.compile(

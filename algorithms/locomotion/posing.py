@@ -12,8 +12,8 @@ from ..feet.legs import place_feet
 from ..motion import rotations
 from ..motion.errors import UserError
 from ..motion.model import Motion
-from ..motion.resampling import blur
 from ..numerics.arrays import Array, unit
+from ..numerics.filters import blur
 from ..numerics.progress import Progress, silent
 from . import features as f
 from .avoiding import ducked, stepped_over

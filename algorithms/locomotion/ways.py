@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..feet.detection import averaged, running
-from ..motion.resampling import blur
 from ..numerics.arrays import Array, clamped
+from ..numerics.filters import averaged, blur, running
 
 SPACING = 0.05
 FINE = 0.12  # the blur that every line gets

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..numerics.arrays import Array, clamped, runs, unit
+from ..numerics.filters import convolve
 from . import rotations
 from .model import Motion
 
@@ -35,27 +36,6 @@ def passings(positions: Array, place: float) -> Array:
     ahead = place - positions + 1e-4 * np.abs(steps)
     at = np.flatnonzero((ahead >= 0) & (ahead < steps))
     return np.clip(at + (place - positions[at]) / steps[at], 0, len(positions) - 1)
-
-
-def convolve(values: Array, kernel: Array) -> Array:
-    """Filters along axis 0 with a symmetric kernel of odd length that sums to 1.
-
-    The ends are continued by point reflection, so steady travel does not slow down there.
-    """
-    reach = len(kernel) // 2
-    columns = values.reshape(len(values), -1)
-    result = np.array(columns, dtype=float)
-    for column in np.flatnonzero((columns != columns[0]).any(axis=0)):
-        padded = np.pad(result[:, column], reach, mode="reflect", reflect_type="odd")
-        result[:, column] = np.convolve(padded, kernel, mode="valid")
-    return result.reshape(values.shape)
-
-
-def blur(values: Array, deviation: float) -> Array:
-    """A Gaussian filter along axis 0. `deviation` is in samples."""
-    reach = int(np.ceil(4 * deviation))
-    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / max(deviation, 1e-9)) ** 2)
-    return convolve(values, kernel / kernel.sum())
 
 
 def filtered(motion: Motion, change: Callable[[Array], Array]) -> Motion:

@@ -8,11 +8,11 @@ import numpy as np
 
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
-from ..feet.detection import averaged
 from ..feet.legs import place_feet
 from ..motion.kinematics import forward
 from ..motion.model import Motion
 from ..numerics.arrays import Array, ease, length, runs
+from ..numerics.filters import averaged
 from .soles import Soles, toe_tips
 
 FADE_SECONDS = 0.3  # before and after a contact, over which the angles take over

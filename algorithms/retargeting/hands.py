@@ -10,7 +10,6 @@ import numpy as np
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..body.joints import find_joints
-from ..feet.detection import averaged, running
 from ..ik import solver
 from ..ik.goals import Goal, Orientation, Position
 from ..motion.boxes import Box
@@ -18,6 +17,7 @@ from ..motion.kinematics import Poses, forward, world_rotations
 from ..motion.model import Motion
 from ..motion.points import Point
 from ..numerics.arrays import Array, length, runs
+from ..numerics.filters import averaged, running
 from ..numerics.progress import Progress
 from .body import Body, centre
 from .importance import HOLDING, TOUCHING, importance

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..feet.detection import averaged
 from ..numerics.arrays import Array, ease
+from ..numerics.filters import averaged
 
 TOUCHING = (0.12, 0.26)  # legs between the palms: fully important, and not at all
 HOLDING = (0.15, 0.4)  # the same from a palm to an object

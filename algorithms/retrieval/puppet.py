@@ -6,8 +6,9 @@ from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
-from ..motion.resampling import blur, interpolate
+from ..motion.resampling import interpolate
 from ..numerics.arrays import Array, length, unit
+from ..numerics.filters import blur
 from ..numerics.progress import Progress, silent, stage
 from .regions import Group
 

@@ -9,8 +9,9 @@ from ..body.anatomy import Anatomy
 from ..body.limbs import Limb
 from ..motion.kinematics import forward
 from ..motion.model import Motion
-from ..motion.resampling import blur, mixed, sample
+from ..motion.resampling import mixed, sample
 from ..numerics.arrays import Array, dot, ease, length
+from ..numerics.filters import blur
 from .relations import holds
 
 SCALED = 1.5  # the most by which a source is made faster or slower unasked

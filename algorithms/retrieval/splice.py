@@ -11,8 +11,9 @@ from ..body.cycles import is_loop, repeated
 from ..motion import rotations
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import Motion, concatenate
-from ..motion.resampling import blur, mixed
+from ..motion.resampling import mixed
 from ..numerics.arrays import Array, ease, unit
+from ..numerics.filters import blur
 from .regions import Group, bones_of, spine_of
 from .rhythm import Fit, Fitted, fitted
 

@@ -11,8 +11,9 @@ from ..body.breaks import find_breaks
 from ..motion import rotations
 from ..motion.kinematics import forward
 from ..motion.model import Motion
-from ..motion.resampling import blur, interpolate
+from ..motion.resampling import interpolate
 from ..numerics.arrays import Array, dot, length
+from ..numerics.filters import blur
 from ..numerics.progress import Progress
 from . import landmarks
 
@@ -54,12 +55,7 @@ class Track:
 
 def local_mean(values: Array, seconds: float) -> Array:
     """A Gaussian mean along a track's samples, with the ends held."""
-    reach = int(np.ceil(4 * seconds * RATE))
-    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / (seconds * RATE)) ** 2)
-    held = values[np.clip(np.arange(-reach, len(values) + reach), 0, len(values) - 1)].T
-    # All columns end to end in one convolution: on short behaviours, a call each costs most.
-    means = np.convolve(held.ravel(), kernel / kernel.sum(), "same").reshape(held.shape)
-    return means.T[reach:-reach]
+    return blur(values, seconds * RATE, "held")
 
 
 def slope(values: Array, rate: float) -> Array:

@@ -7,8 +7,8 @@ import numpy as np
 from ..motion import rotations
 from ..motion.kinematics import forward
 from ..motion.model import Motion
-from ..motion.resampling import blur
 from ..numerics.arrays import Array, length, unit
+from ..numerics.filters import blur
 from ..numerics.progress import Progress
 from .adaptive import CLEAN, assumed_noise, denoise
 from .chains import Points

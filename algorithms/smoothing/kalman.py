@@ -8,7 +8,7 @@ solves one banded system, which needs no loop over the frames.
 import numpy as np
 
 from ..numerics.arrays import Array
-from ..numerics.banded import solve_pentadiagonal
+from ..numerics.banded import difference_band, solve_banded
 from ..numerics.filters import running_mean
 from .noise import Noise
 from .signals import by_track, fast_length, read_at
@@ -58,23 +58,17 @@ def most_probable_path(
     if missing.any():
         carried[missing] = carried[1:][missing[:-1]] = 0
         trust = np.where(missing, np.minimum(stiffness / (GAP_REACH * rate) ** 4, 1e-3), trust)
-    main = trust / (1 - carried**2)
-    first, second = np.zeros_like(main), np.zeros_like(main)
-    first[:-1] = -carried[1:] * main[1:]
-    main[:-1] -= carried[1:] * first[:-1]
-
     bends = stiffness[1:-1]
-    twice = 2 * bends
-    main[:-2] += bends
-    main[1:-1] += 2 * twice
-    main[2:] += bends
-    first[:-2] -= twice
-    first[1:-1] -= twice
-    second[:-2] = bends
+    band = difference_band(bends, 2)
+    precision = trust / (1 - carried**2)  # of each innovation
+    coupling = carried[1:] * precision[1:]
+    band[0] += precision
+    band[0, :-1] += carried[1:] * coupling
+    band[1, :-1] -= coupling
     # Solving for the noise, which is small, keeps long travel from costing precision.
     forces = np.zeros((len(curves) + 2, curves.shape[1]))
     forces[2:-2] = bends * np.diff(curves, 2, axis=0)
-    return curves - solve_pentadiagonal(main, first, second, np.diff(forces, 2, axis=0))
+    return curves - solve_banded(band, np.diff(forces, 2, axis=0))
 
 
 def _least_risk(curves: Array, variance: Array, memory: Array, rate: float) -> Array:

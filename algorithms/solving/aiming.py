@@ -15,7 +15,8 @@ from ..motion import rotations
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import Motion
 from ..numerics.arrays import Array, ease, length, unit
-from ..numerics.banded import solve_pentadiagonal
+from ..numerics.banded import difference_band, solve_banded
+from ..numerics.procrustes import nearest_rotation
 from .body import Mounts
 
 HABIT = 1e-3  # the weight of a bone's usual orientation, where a marker of its own has 1
@@ -130,9 +131,7 @@ class _Aim:
         moments += HABIT * (1e-3 if bone == self.anatomy.hips else 1) * rotations.to_matrix(habit)
         if hinge:
             moments += FURTHER * hinge[1][:, :, None] * hinge[0]
-        left, _, right = np.linalg.svd(moments)
-        left[:, :, 2] *= np.linalg.det(left @ right)[:, None]
-        turns = left @ right
+        turns = nearest_rotation(moments)
         return rotations.from_matrix(turns), their_middle - turns @ our_middle
 
     def has_open_twist(self, limb: Limb) -> bool:
@@ -156,10 +155,9 @@ class _Aim:
                 axis = np.cross(upper, self.ahead * (-1 if limb in self.anatomy.legs else 1))
         axis, stiffness = unit(axis), (HINGE_EASE * rate) ** 2
         weak = (HINGE_EASE / HINGE_FADE) ** 2
-        first = np.full(normals.shape, -stiffness)
-        first[-1] = 0
-        main = clarity + weak - first - np.roll(first, 1, axis=0)
-        evened = solve_pentadiagonal(main, first, 0 * first, clarity * unit(normals) + weak * axis)
+        band = difference_band(np.full(len(normals) - 1, stiffness), 1)
+        band[0] += clarity[:, 0] + weak
+        evened = solve_banded(band, clarity * unit(normals) + weak * axis)
         return axis, rotations.rotate(self.turns[limb.upper], unit(evened))
 
     def motion(self, rate: float) -> Motion:

@@ -6,7 +6,7 @@ Positions are (frames, markers, 3), with NaN where a marker is not seen.
 import numpy as np
 
 from ..numerics.arrays import Array, length, runs
-from ..numerics.banded import solve_pentadiagonal
+from ..numerics.banded import difference_band, solve_banded
 from ..numerics.progress import Progress, silent
 
 ROUNDING = 4e-7  # of a coordinate, in single precision
@@ -70,14 +70,10 @@ def bridged(positions: Array, rate: float) -> Array:
     if len(frames) < 3 or not gapped.size:
         return result
     lines = result[:, gapped].reshape(len(frames), -1)
-    main = np.repeat(np.where(seen[:, gapped], FOLLOW * rate, CARRY * rate), 3, axis=1) ** -4.0
-    right, first, second = main * lines, np.zeros_like(main), np.zeros_like(main)
-    for at, weight in ((slice(-2), 1), (slice(1, -1), 4), (slice(2, None), 1)):
-        main[at] += weight
-    first[:-2] -= 2
-    first[1:-1] -= 2
-    second[:-2] = 1
-    splines = solve_pentadiagonal(main, first, second, right).reshape(len(frames), -1, 3)
+    pull = np.repeat(np.where(seen[:, gapped], FOLLOW * rate, CARRY * rate), 3, axis=1) ** -4.0
+    band = difference_band(np.ones_like(pull[2:]), 2)
+    band[0] += pull
+    splines = solve_banded(band, pull * lines).reshape(len(frames), -1, 3)
     result[:, gapped] = np.where(seen[:, gapped, None], result[:, gapped], splines)
     return result
 

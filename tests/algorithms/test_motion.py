@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -51,14 +50,6 @@ def test_a_tremor_does_not_alias_into_a_lower_rate():
     tremor = 0.1 * np.sin(2 * np.pi * 50 * np.arange(481) / 120)
     result = resampling.resample(swinging(tremor, tremor, 120), 30)
     assert rotations.angle_between(result.rotations, rotations.IDENTITY).max() < 1e-3
-
-
-@pytest.mark.scipy
-def test_blur_agrees_with_scipy_away_from_the_ends():
-    ndimage = pytest.importorskip("scipy.ndimage")
-    values = np.random.default_rng(0).normal(size=(100, 3))
-    expected = ndimage.gaussian_filter1d(values, 2.0, axis=0)
-    assert np.allclose(resampling.blur(values, 2.0)[8:-8], expected[8:-8])
 
 
 def test_bridging_fills_invalid_samples_and_no_others():

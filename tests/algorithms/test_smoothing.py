@@ -14,8 +14,9 @@ from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward, world_rotations
 from smooth_and_segment.algorithms.motion.model import Motion, concatenate
-from smooth_and_segment.algorithms.motion.resampling import blur, filtered
+from smooth_and_segment.algorithms.motion.resampling import filtered
 from smooth_and_segment.algorithms.numerics.arrays import dot, length
+from smooth_and_segment.algorithms.numerics.filters import blur
 from smooth_and_segment.algorithms.smoothing.settings import Method, SmoothSettings
 from smooth_and_segment.algorithms.smoothing.smoother import smooth
 from support.captures import capture

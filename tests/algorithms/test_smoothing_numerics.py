@@ -4,21 +4,10 @@ import pytest
 from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.resampling import interpolate
 from smooth_and_segment.algorithms.numerics.arrays import unit
-from smooth_and_segment.algorithms.numerics.banded import solve_pentadiagonal
 from smooth_and_segment.algorithms.numerics.filters import running_mean, running_median
 from smooth_and_segment.algorithms.smoothing.charts import Chart
 from smooth_and_segment.algorithms.smoothing.kalman import most_probable_path
 from smooth_and_segment.algorithms.smoothing.noise import identify_noise
-
-
-@pytest.mark.parametrize("rows", [3, 4, 5, 6, 7, 16, 37, 100])
-def test_the_banded_solver_matches_a_dense_one(rows):
-    main, first, second, right = np.random.default_rng(rows).uniform(-1, 1, (4, rows, 1))
-    main += 6
-    first[-1:] = second[-2:] = 0
-    upper = np.diag(first[:-1, 0], 1) + np.diag(second[:-2, 0], 2)
-    expected = np.linalg.solve(np.diag(main[:, 0]) + upper + upper.T, right)
-    np.testing.assert_allclose(solve_pentadiagonal(main, first, second, right), expected)
 
 
 def test_the_path_is_that_of_a_forward_and_backward_kalman_pass():
