@@ -1,4 +1,4 @@
-"""The cheapest way through the grid of two signals, by dynamic programming in a moving band.
+"""The costs of warping one signal to another, and the band in which the path is searched.
 
 A row is a moment of the reference, and a column one of the take. Columns are closer in time than
 rows, so from row to row the path advances by a whole number of them, within the slope limit.
@@ -7,10 +7,10 @@ rows, so from row to row the path advances by a whole number of them, within the
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ..numerics.arrays import Array, dot, squared_distances
 from ..numerics.progress import Progress
+from ..numerics.time_warping import WarpSearch
 from .signals import Signal
 
 ROW_RATE = 30.0  # rows a second
@@ -73,22 +73,21 @@ def cheapest_path(
     `near` holds a column for each row, from which the path should not stray far.
     """
     fine = columns_per_row(slope_limit)
-    advances = np.arange(int(fine * slope_limit), FEWEST_COLUMNS - 1, -1)
-    slopes = (advances / fine).astype(np.float32)[:, None]
+    advances = range(FEWEST_COLUMNS, int(fine * slope_limit) + 1)
+    slopes = (np.array(advances) / fine).astype(np.float32)[:, None]
     strain = SLOPE_COST * np.log(slopes) ** 2
     skip = 0.0 if leaps is None else SKIP_COST / (ROW_RATE * fine)
     width = min(round(2 * BAND_SECONDS * ROW_RATE * fine), len(take))
-    band, first = np.arange(width), 0
-    totals = (LATE_START * skip * band).astype(np.float32)
-    padded = np.full(advances[0] + width, np.inf, np.float32)
-    before = sliding_window_view(padded, width)[: len(advances)]  # the totals, for each advance
-    history: list[tuple[int, Array, Array]] = []
+    band = np.arange(width)
+    search = WarpSearch(LATE_START * skip * band, advances, traced=True)
+
+    def best() -> int:
+        return search.first + int((search.totals - skip * band).argmin())
+
     for top in range(0, len(reference), BLOCK):
         progress(top / len(reference))
-        best = first + int((totals - skip * band).argmin()) if top else 0
-        shift = min(max(best - width // 2, first), len(take) - width) - first
-        totals = np.r_[totals[shift:], np.full(shift, np.inf, np.float32)]
-        first += shift
+        first = min(max(best() - width // 2, search.first), len(take) - width) if top else 0
+        search.move_band(first - search.first)
         rows, columns = slice(top, top + BLOCK), slice(first, first + width)
         ours, theirs = take.scaling[columns], reference.scaling[rows]
         poses = squared_distances(reference.fixed[rows], take.fixed[columns])
@@ -102,37 +101,9 @@ def cheapest_path(
         tolls[1:][sources[1:] == band] = np.inf
         tolls = np.where((sources < 0) | (sources >= width), np.inf, tolls).astype(np.float32)
         sources = np.clip(sources, 0, width - 1)
-        for row, (pose, ideal) in enumerate(zip(poses, ideals, strict=True), top):
+        for pose, ideal in zip(poses, ideals, strict=True):
             # A slope between two advances is made by alternating them, so both are free.
             choices = vigour * np.maximum(np.abs(slopes - ideal) - 1 / fine, 0) ** 2 + strain
-            leaving = totals[sources] + tolls
-            leap, padded[advances[0] :] = _least(leaving)
-            advance, totals = _least(choices + (before if row else totals))
-            totals += pose
-            if not np.isfinite(best_total := totals.min()):
+            if not search.add_row(pose, choices, None if leaps is None else (sources, tolls)):
                 return None
-            totals -= best_total
-            history.append((first, advance, leap))
-    return _traced(history, first + int((totals - skip * band).argmin()), advances, leaps)
-
-
-def _least(costs: Array) -> tuple[Array, Array]:
-    """In each column, the row of the least cost, and that cost. `argmin` is slow on this axis."""
-    least = costs.min(axis=0)
-    rows = np.arange(len(costs), dtype=np.int8)[:, None]
-    return ((costs == least) * rows).max(axis=0), least
-
-
-def _traced(
-    history: list[tuple[int, Array, Array]], column: int, advances: Array, leaps: Array | None
-) -> Path:
-    columns, leapt = np.zeros((2, len(history)), int)
-    for row in range(len(history) - 1, 0, -1):
-        first, advance, leap = history[row]
-        columns[row] = column
-        column = landed = column - advances[advance[column - first]]
-        if leaps is not None and leap[landed - first]:
-            column = leaps[leap[landed - first] - 1, landed]
-        leapt[row] = landed - column
-    columns[0] = column
-    return Path(columns, leapt)
+    return Path(*search.path(best()))

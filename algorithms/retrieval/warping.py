@@ -6,6 +6,7 @@ import numpy as np
 
 from ..numerics.arrays import Array, length, squared_distances
 from ..numerics.progress import Progress, silent
+from ..numerics.time_warping import WarpSearch
 from .puppet import RATE
 from .regions import Group
 
@@ -23,8 +24,6 @@ LONGEST_STEP = 4  # samples that the other motion may advance for one of the que
 LONGEST_STAY = 3  # samples of the query for one of the other motion
 STRAIN = 0.1  # of the query's own movement, that a step costs for each doubling of the tempo
 CELLS = 4_000_000  # distances that are in memory at once
-
-Way = tuple[Array, Array]  # for each sample, the cost so far and the sample where it began
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,33 +71,14 @@ def match(query: Array, rows: Array, starts: Array, progress: Progress = silent)
     index = np.arange(count, dtype=np.int32)
     depth = index - np.maximum.accumulate(np.where(starts, index, 0))
     strain = STRAIN * movement(query)
-    steps = range(1, min(LONGEST_STEP, count - 1) + 1)
-    tolls = [
-        np.where(depth[step:] < step, np.inf, strain * np.log2(step)).astype(np.float32)
-        for step in steps
-    ]
-    # The best way to each sample, and those that have stayed on it for no row, one row, ...
-    best: Way = np.zeros(count, np.float32), index
-    waiting: list[Way] = []
+    steps = range(1, LONGEST_STEP + 1)
+    tolls = np.array([np.where(depth < s, np.inf, strain * np.log2(s)) for s in steps], np.float32)
+    search = WarpSearch(np.zeros(count), steps, LONGEST_STAY, 2 * strain)
     block = max(CELLS // count, 1)
     for top in range(0, len(query), block):
         progress(top / len(query))
-        for costs in np.sqrt(squared_distances(query[top : top + block], rows)):
-            arrived = (np.full(count, np.inf, np.float32), index.copy()) if waiting else best
-            for step, toll in zip(steps if waiting else (), tolls, strict=False):
-                offered = best[0][:-step] + toll, best[1][:-step]
-                _improve((arrived[0][step:], arrived[1][step:]), offered)
-            stayed = [
-                (totals + 2 * strain, firsts) for totals, firsts in waiting[: LONGEST_STAY - 1]
-            ]
-            waiting = [(totals + costs, firsts) for totals, firsts in (arrived, *stayed)]
-            best = waiting[0][0].copy(), waiting[0][1].copy()
-            for way in waiting[1:]:
-                _improve(best, way)
-    return Matches(best[0] / len(query), best[1])
-
-
-def _improve(way: Way, offered: Way) -> None:
-    totals, firsts = way
-    firsts += (offered[0] < totals) * (offered[1] - firsts)
-    np.minimum(totals, offered[0], out=totals)
+        distances = np.sqrt(squared_distances(query[top : top + block], rows))
+        for row, costs in enumerate(distances, top):
+            if not search.add_row(costs, tolls if row else np.zeros_like(tolls)):
+                return Matches(np.full(count, np.inf), index)
+    return Matches(search.totals / len(query), search.origins)

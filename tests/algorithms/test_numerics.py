@@ -1,5 +1,7 @@
 """The shared numerics, against scipy and closed forms."""
 
+from itertools import groupby, product
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 from smooth_and_segment.algorithms.numerics.banded import difference_band, solve_banded
 from smooth_and_segment.algorithms.numerics.filters import averaged, blur
 from smooth_and_segment.algorithms.numerics.procrustes import nearest_rotation
+from smooth_and_segment.algorithms.numerics.time_warping import WarpSearch
 
 quick = settings(max_examples=60, deadline=None, derandomize=True)
 
@@ -111,3 +114,38 @@ def test_the_rigid_fit_is_scipys_even_where_a_reflection_fits_better(mirror):
         rotation.align_vectors(*pair)[0].as_matrix() for pair in zip(end, start, strict=True)
     ]
     np.testing.assert_allclose(nearest_rotation(end.swapaxes(1, 2) @ start), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("longest_stay", [1, 2, 3])
+@pytest.mark.parametrize("seed", range(3))
+def test_time_warping_finds_the_cheapest_of_all_paths(seed, longest_stay):
+    rng = np.random.default_rng(seed)
+    costs, entries, tolls = rng.random((5, 7)), rng.random(7), rng.random((2, 7))
+    cheapest = {}
+    for path in product(range(7), repeat=5):
+        steps = np.diff(path)
+        stays = max(len(list(group)) for _, group in groupby(path))
+        if set(steps) <= {0, 1, 2} and stays <= longest_stay:
+            moves = np.where(steps == 0, 0.1, tolls[steps - 1, path[1:]]).sum()
+            total = entries[path[0]] + costs[range(5), path].sum() + moves
+            cheapest[path[-1]] = min(cheapest.get(path[-1], (np.inf,)), (total, path))
+    plain, traced = (WarpSearch(entries, range(1, 3), longest_stay, 0.1, t) for t in (False, True))
+    for search, row in product((plain, traced), range(5)):
+        assert search.add_row(costs[row], tolls * (row > 0))
+    assert np.flatnonzero(np.isfinite(plain.totals)).tolist() == sorted(cheapest)
+    for end, (total, path) in cheapest.items():
+        assert plain.totals[end] == pytest.approx(total, abs=1e-5)
+        assert plain.origins[end] == path[0]
+        assert tuple(traced.path(end)[0]) == path
+
+
+def test_a_warp_leaps_back_to_repeat_what_it_has_played():
+    wanted, band = [1, 2, 3, 4, 2, 3, 4, 5], np.arange(7)
+    leaps = np.array([band, np.minimum(band + 3, 6)]), np.outer([0, 0.5], np.ones(7))
+    search = WarpSearch(np.zeros(7), range(1, 2), traced=True)
+    for column in wanted:
+        search.add_row(1.0 * (band != column), np.zeros((1, 7)), leaps)
+    columns, leapt = search.path(5)
+    assert columns.tolist() == wanted
+    assert leapt.tolist() == [0, 0, 0, 0, -3, 0, 0, 0]
+    assert search.totals[5] == pytest.approx(0.5)
