@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from ..algorithms.crowd.guides import Track
+from ..algorithms.crowd.guides import Target
 from ..algorithms.crowd.layout import Layout, Stream, lay_out
 from ..algorithms.numerics.arrays import Array
 
@@ -50,7 +50,7 @@ def triangles(box: Box) -> Array:
 
 def planned(site: Site, count: int, seed: int) -> Layout:
     streams = [
-        Stream(count // len(site.streams), triangles(area), Track.still(np.array(goal, float)))
+        Stream(count // len(site.streams), triangles(area), Target.still(np.array(goal, float)))
         for area, goal in site.streams
     ]
     return lay_out([triangles(box) for box in site.boxes], streams, 2, seed)

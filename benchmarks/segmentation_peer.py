@@ -1,4 +1,4 @@
-"""The peer: ruptures' kernel change points on the same body-frame track, then clustering."""
+"""The peer: ruptures' kernel change points on the same body-frame descriptors, then clustering."""
 
 from itertools import pairwise
 
@@ -8,18 +8,18 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist, squareform
 
 from ..algorithms.segmentation.analysis import Analysis
+from ..algorithms.segmentation.descriptors import RATE, slope
 from ..algorithms.segmentation.model import Behaviour, Segmentation
-from ..algorithms.segmentation.track import RATE, slope
 
-STEP = 3  # of the track's samples
+STEP = 3  # of the descriptors' samples
 VELOCITY = 0.15  # weight against the positions
 GRID = [(penalty, cut) for penalty in (3, 4, 5, 8) for cut in (0.2, 0.25, 0.3, 0.35)]
 
 
 def segment(analysis: Analysis, penalty: float, cut: float) -> Segmentation:
     """`cut` is the distance between kernel means up to which segments share a label."""
-    pose = analysis.track.pose(slice(None))
-    rates = np.column_stack([slope(pose, RATE), analysis.track.velocity])
+    pose = analysis.descriptors.pose(slice(None))
+    rates = np.column_stack([slope(pose, RATE), analysis.descriptors.velocity])
     signal = np.column_stack([pose, VELOCITY * rates])[::STEP]
     search = ruptures.KernelCPD("rbf", min_size=int(1.5 * RATE / STEP)).fit(signal)
     edges = np.array([0, *search.predict(pen=penalty)])

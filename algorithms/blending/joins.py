@@ -10,9 +10,9 @@ from ..motion.kinematics import forward
 from ..motion.model import Motion, concatenate
 from ..numerics.arrays import length
 from ..numerics.progress import Progress
+from .analysis import AnalysedClip
 from .matching import Match, find_matches
 from .seams import continuation, fault
-from .tracks import Track
 from .transition import Placement, aligned, generate
 
 UNSEEN = 1.0  # a fault up to which a join is as good as its clips
@@ -34,8 +34,8 @@ class Link:
 
 
 def link(
-    earlier: Track,
-    later: Track,
+    earlier: AnalysedClip,
+    later: AnalysedClip,
     shown_from: int,
     blend: float | None,
     travellers: list[int],
@@ -87,7 +87,12 @@ def crossfade(out: Motion, into: Motion) -> Motion:
 
 
 def _crossfade_serves(
-    earlier: Track, later: Track, match: Match, placement: Placement, out: Motion, into: Motion
+    earlier: AnalysedClip,
+    later: AnalysedClip,
+    match: Match,
+    placement: Placement,
+    out: Motion,
+    into: Motion,
 ) -> bool:
     gap = length(forward(out).tails() - forward(into).tails()).max()
     if gap > CROSSFADE_GAP * earlier.anatomy.size:

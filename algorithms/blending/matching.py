@@ -10,7 +10,7 @@ import numpy as np
 
 from ..motion.errors import UserError
 from ..numerics.arrays import Array
-from .tracks import Track
+from .analysis import AnalysedClip
 
 BLENDS = (0.2, 0.33, 0.5, 0.75, 1.2)  # seconds that are tried for an automatic blend
 SHORTEST_BLEND = 0.1  # seconds
@@ -39,16 +39,18 @@ class Match:
     cost: float  # in squared sizes
 
 
-def find_matches(earlier: Track, later: Track, shown_from: int, blend: float | None) -> list[Match]:
+def find_matches(
+    earlier: AnalysedClip, later: AnalysedClip, shown_from: int, blend: float | None
+) -> list[Match]:
     """The most promising first. The earlier clip's samples before `shown_from` are taken."""
     rate = earlier.motion.rate
     rooms = _room_to_leave(earlier, shown_from), _room_to_enter(later)
     asked = SHORTEST_BLEND if blend is None else blend
-    for track, (first, last) in zip((earlier, later), rooms, strict=True):
+    for clip, (first, last) in zip((earlier, later), rooms, strict=True):
         if last - first < (max(round(asked * rate), 2) if asked else 0):
             advice = "use a longer clip" if blend is None else "shorten the blend"
             raise UserError(
-                f'The clip "{track.name}" is too short for a blend of {asked:.2g} s: {advice}'
+                f'The clip "{clip.name}" is too short for a blend of {asked:.2g} s: {advice}'
             )
     seconds = BLENDS if blend is None else (blend,)
     longest = min(last - first for first, last in rooms)
@@ -74,17 +76,17 @@ def find_matches(earlier: Track, later: Track, shown_from: int, blend: float | N
 Rooms = tuple[tuple[int, int], tuple[int, int]]
 
 
-def _room_to_leave(track: Track, shown_from: int) -> tuple[int, int]:
-    first, last = track.closing
-    return max(first, shown_from, last - int(ROOM * (last - track.opening[0]))), last
+def _room_to_leave(clip: AnalysedClip, shown_from: int) -> tuple[int, int]:
+    first, last = clip.closing
+    return max(first, shown_from, last - int(ROOM * (last - clip.opening[0]))), last
 
 
-def _room_to_enter(track: Track) -> tuple[int, int]:
-    first, last = track.opening
-    return first, min(last, first + int(ROOM * (track.closing[1] - first)))
+def _room_to_enter(clip: AnalysedClip) -> tuple[int, int]:
+    first, last = clip.opening
+    return first, min(last, first + int(ROOM * (clip.closing[1] - first)))
 
 
-def _sparing_jumps(earlier: Track, later: Track, rooms: Rooms, needed: int) -> Rooms:
+def _sparing_jumps(earlier: AnalysedClip, later: AnalysedClip, rooms: Rooms, needed: int) -> Rooms:
     """As far clear of the jumps as leaves `needed` samples to blend in."""
     (leave, end), (start, enter) = rooms
     if earlier.jump:
@@ -94,16 +96,18 @@ def _sparing_jumps(earlier: Track, later: Track, rooms: Rooms, needed: int) -> R
     return (leave, end), (start, enter)
 
 
-def _losses(track: Track, inward: Array, kept: slice) -> Array:
+def _losses(clip: AnalysedClip, inward: Array, kept: slice) -> Array:
     """The cost of dropping the clip's end up to each of the samples, which lead away from it."""
     dropped = np.arange(len(inward))
-    novelty = np.maximum.accumulate(track.novelty(inward, kept))
-    losses = NOVELTY_COST * novelty**2 * np.minimum(dropped / (0.2 * track.motion.rate), 1)
-    losses += DROP_COST * dropped / track.motion.rate
-    return np.where(dropped > MOST_DROPPED * len(track.motion), np.inf, losses)
+    novelty = np.maximum.accumulate(clip.novelty(inward, kept))
+    losses = NOVELTY_COST * novelty**2 * np.minimum(dropped / (0.2 * clip.motion.rate), 1)
+    losses += DROP_COST * dropped / clip.motion.rate
+    return np.where(dropped > MOST_DROPPED * len(clip.motion), np.inf, losses)
 
 
-def _compare(earlier: Track, later: Track, leave: Array, enter: Array) -> tuple[Array, Array]:
+def _compare(
+    earlier: AnalysedClip, later: AnalysedClip, leave: Array, enter: Array
+) -> tuple[Array, Array]:
     """For each pair of samples: the distance is `fixed - 2 real(turnable * exp(-i turn))`."""
     a, b = earlier.features, later.features
     norms = [

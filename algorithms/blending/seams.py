@@ -8,9 +8,9 @@ from ..feet.contacts import foot_points
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
 from ..numerics.arrays import Array, length
+from .analysis import AnalysedClip
 from .matching import Match
 from .measures import jolt, slide
-from .tracks import Track
 from .transition import UNMOVED, Placement
 
 CONTEXT = 0.15  # seconds of each clip that are judged with the join
@@ -20,7 +20,9 @@ SAME_MOVE = 1.5  # the same for a seam that had to be aligned, and may match by 
 ROUNDING = 1e-4  # sizes
 
 
-def fault(earlier: Track, later: Track, match: Match, join: Motion, placement: Placement) -> float:
+def fault(
+    earlier: AnalysedClip, later: AnalysedClip, match: Match, join: Motion, placement: Placement
+) -> float:
     """The worse of the join's jolt and its foot slide, each over that of the clips there."""
     anatomy, rate = earlier.anatomy, join.rate
     up, context = anatomy.up, max(round(CONTEXT * rate), 2)
@@ -43,7 +45,7 @@ def fault(earlier: Track, later: Track, match: Match, join: Motion, placement: P
     return max(worst, slides[0] / max(slides[1:]))
 
 
-def continuation(earlier: Track, later: Track) -> tuple[int, Placement] | None:
+def continuation(earlier: AnalysedClip, later: AnalysedClip) -> tuple[int, Placement] | None:
     """If the later clip simply carries on: the samples between the two (0 or 1), and its place."""
     last, first = earlier.closing[1], later.opening[0]
     if last - earlier.closing[0] < 1 or later.opening[1] - first < 1:
@@ -81,10 +83,10 @@ def _fit(out: Array, into: Array, gap: int, up: Array) -> Placement:
     return Placement(turned.turn, (end - turned.points(start, up)).mean(axis=0))
 
 
-def _points(track: Track, poses: Poses, samples: slice) -> Array:
+def _points(clip: AnalysedClip, poses: Poses, samples: slice) -> Array:
     """The body's heads and tails, then the four points of the feet if there are any."""
     part = Poses(poses.skeleton, poses.heads[samples], poses.axes[samples])
-    body = poses.skeleton.subtree(track.anatomy.hips)
+    body = poses.skeleton.subtree(clip.anatomy.hips)
     points = [part.heads[:, body]]
-    points += [foot_points(part, track.anatomy) if track.anatomy.legs else part.tails()[:, body]]
+    points += [foot_points(part, clip.anatomy) if clip.anatomy.legs else part.tails()[:, body]]
     return np.concatenate(points, axis=1)

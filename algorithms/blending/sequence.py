@@ -12,8 +12,8 @@ from ..motion import rotations
 from ..motion.errors import UserError
 from ..motion.model import Motion, concatenate
 from ..numerics.progress import Progress, silent, stage
+from .analysis import AnalysedClip, analyse
 from .joins import Link, crossfade, link
-from .tracks import Track, make_track
 from .transition import UNMOVED, Placement
 from .travel import carried_by
 
@@ -74,20 +74,20 @@ def arrange(clips: Sequence[Clip], progress: Progress = silent) -> Arrangement:
         raise UserError("The sequence is empty: add a clip to it")
     for clip in clips[1:]:
         _require_alike(clips[0], clip)
-    tracks, travellers = _tracks(clips, stage(progress, 0.0, 0.2))
+    analysed, travellers = _analysed(clips, stage(progress, 0.0, 0.2))
     up = clips[0].anatomy.up
 
     def moved(motion: Motion, placement: Placement) -> Motion:
         return ground_plane.moved(motion, travellers, up, placement.turn, placement.shift)
 
-    placed = [Placed(_signed(tracks[0].motion), 0, len(tracks[0].motion) - 1, 0)]
+    placed = [Placed(_signed(analysed[0].motion), 0, len(analysed[0].motion) - 1, 0)]
     joins: list[Join] = []
     placement, shown_from = UNMOVED, 0
-    links: dict[tuple[Track, Track, int, float | None], Link] = {}
+    links: dict[tuple[AnalysedClip, AnalysedClip, int, float | None], Link] = {}
     for index, clip in enumerate(clips[1:]):
         report = stage(stage(progress, 0.2, 1.0), index / len(clips), (index + 1) / len(clips))
         report(0.0)
-        key = (tracks[index], tracks[index + 1], shown_from, clip.blend)
+        key = (analysed[index], analysed[index + 1], shown_from, clip.blend)
         if key not in links:
             links[key] = link(*key, travellers, report)
         made, earlier = links[key], placed.pop()
@@ -96,7 +96,7 @@ def arrange(clips: Sequence[Clip], progress: Progress = silent) -> Arrangement:
         before = earlier.motion.cut(made.last - overlap)
         middle = made.motion and _signed(moved(made.motion, placement), 0, before)
         placement, shown_from = placement.after(made.placement, up), made.shown_from
-        later = moved(tracks[index + 1].motion, placement)
+        later = moved(analysed[index + 1].motion, placement)
         later = _signed(later, made.first, middle.cut(made.length) if middle else before)
         placed.append(replace(earlier, last=made.last))
         placed.append(Placed(later, made.first, len(later) - 1, at + made.length - overlap))
@@ -125,13 +125,13 @@ def _signed(motion: Motion, sample: int = 0, like: Motion | None = None) -> Moti
     return replace(motion, rotations=quats)
 
 
-def _tracks(clips: Sequence[Clip], progress: Progress) -> tuple[list[Track], list[int]]:
+def _analysed(clips: Sequence[Clip], progress: Progress) -> tuple[list[AnalysedClip], list[int]]:
     """One for each clip, all with their travel on one bone; and the bones that place them."""
     anatomy, stage_motion = clips[0].anatomy, clips[0].motion
     carriers = {clip.motion: ground_plane.carrier(clip.motion, anatomy) for clip in clips}
     bone = min(carriers.values())
     above = anatomy.skeleton.chain(bone)[:-1]
-    made: dict[tuple[Motion, Contacts | None], Track] = {}
+    made: dict[tuple[Motion, Contacts | None], AnalysedClip] = {}
     for index, clip in enumerate(clips):
         progress(index / len(clips))
         motion = clip.motion
@@ -148,7 +148,7 @@ def _tracks(clips: Sequence[Clip], progress: Progress) -> tuple[list[Track], lis
         if carriers[motion] != bone or elsewhere:
             motion = carried_by(motion, own, bone, stage_motion)
         like = next(iter(made.values()), None)
-        made[clip.motion, clip.contacts] = make_track(clip.name, motion, own, clip.contacts, like)
+        made[clip.motion, clip.contacts] = analyse(clip.name, motion, own, clip.contacts, like)
     travellers = {
         b for t in made.values() for b in ground_plane.travellers(t.motion, anatomy, bone)
     }

@@ -14,8 +14,8 @@ from ..motion.kinematics import forward
 from ..motion.model import Motion
 from ..motion.resampling import interpolate, sample
 from ..numerics.arrays import Array, ease
+from .analysis import AnalysedClip
 from .matching import Match
-from .tracks import Track
 
 TREADMILL = 0.5  # sizes a second, from which a planted foot's speed is meant, and not slide
 EDGE_SECONDS = 0.07  # at the ends of a blend, in which the feet hand over to the clips
@@ -38,14 +38,14 @@ class Placement:
 UNMOVED = Placement(0.0, np.zeros(3))
 
 
-def aligned(earlier: Track, later: Track, match: Match) -> Placement:
+def aligned(earlier: AnalysedClip, later: AnalysedClip, match: Match) -> Placement:
     """Puts the later clip on the earlier one's floor, with the hips together on average."""
     if not (earlier.roams or later.roams):
         return UNMOVED
     up = earlier.anatomy.up
     leave, enter = (
-        track.poses.heads[first : last + 1, earlier.anatomy.hips].mean(axis=0)
-        for track, (first, last) in ((earlier, match.leave), (later, match.enter))
+        clip.poses.heads[first : last + 1, earlier.anatomy.hips].mean(axis=0)
+        for clip, (first, last) in ((earlier, match.leave), (later, match.enter))
     )
     gap = ground_plane.level(leave, up) - ground_plane.level(enter, up) * np.exp(1j * match.turn)
     rise = earlier.floor(match.leave[0]) - later.floor(match.enter[1])
@@ -55,7 +55,11 @@ def aligned(earlier: Track, later: Track, match: Match) -> Placement:
 
 
 def generate(
-    earlier: Track, later: Track, match: Match, placement: Placement, travellers: list[int]
+    earlier: AnalysedClip,
+    later: AnalysedClip,
+    match: Match,
+    placement: Placement,
+    travellers: list[int],
 ) -> tuple[Motion, Placement]:
     """The transition, and the later clip's placement corrected to suit it."""
     anatomy, rate = earlier.anatomy, earlier.motion.rate
@@ -116,10 +120,10 @@ def _timing(match: Match) -> tuple[Array, Array]:
     return match.leave[0] + phase * out, match.enter[0] + phase * into
 
 
-def _played(track: Track, positions: Array) -> Motion:
-    first, last = track.closing if positions[0] >= track.closing[0] else track.opening
+def _played(clip: AnalysedClip, positions: Array) -> Motion:
+    first, last = clip.closing if positions[0] >= clip.closing[0] else clip.opening
     first, last = max(first, int(positions[0]) - 1), min(last, int(positions[-1]) + 2)
-    return sample(track.motion.cut(first, last + 1), positions - first)
+    return sample(clip.motion.cut(first, last + 1), positions - first)
 
 
 def _mixed(out: Motion, into: Motion, weight: Array) -> Motion:

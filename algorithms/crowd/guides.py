@@ -18,14 +18,14 @@ LANE = 0.5  # the step to the right for each step against another stream
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class Target:
     """Where a goal or a leader is. It stays at the last point."""
 
     times: Array
     points: Array  # (times, dimensions)
 
     @classmethod
-    def still(cls, point: Array) -> "Track":
+    def still(cls, point: Array) -> "Target":
         return cls(np.zeros(1), point[None])
 
     def at(self, time: float) -> Array:
@@ -35,7 +35,7 @@ class Track:
 class Following:
     """After a leader who is still on the move."""
 
-    def __init__(self, terrain: Terrain, leader: Track, last_route: Route) -> None:
+    def __init__(self, terrain: Terrain, leader: Target, last_route: Route) -> None:
         self.terrain, self.leader = terrain, leader
         self.route, self.routed_to = last_route, leader.points[-1]
 

@@ -10,7 +10,7 @@ from ..numerics.progress import Progress, silent, stage
 from . import places
 from .fields import FAR
 from .grid import Grid, covered
-from .guides import Track
+from .guides import Target
 from .terrain import BODY, COMFORT, SIGHT, Route, Terrain
 
 ANKLE, HEAD = 0.12, 1.8  # what lies between these heights is in a walker's way
@@ -25,7 +25,7 @@ class Stream:
 
     count: int
     start: Array  # a point (dimensions,), or an area's triangles (count, 3, 3)
-    goal: Track | None  # None to gather in their own midst
+    goal: Target | None  # None to gather in their own midst
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Party:
     """A stream that is ready to go."""
 
     starts: Array  # (dimensions, people)
-    goal: Track
+    goal: Target
     route: Route  # to where the goal ends up
     spots: Array  # (dimensions, people): where to stand there
 
@@ -134,7 +134,7 @@ def _party(
             terrain, area & (reached.distance < FAR), stream.count, taken, random
         )
 
-    goal = stream.goal or Track.still(_middle(starts))
+    goal = stream.goal or Target.still(_middle(starts))
     route = route or _route(terrain, goal.points[-1], silent)
     taken = [party.spots for party in earlier] + [goal.points[-1:].T] * (len(goal.times) > 1)
     spots = places.around(terrain, route, stream.count, places.SNUG, taken, random)

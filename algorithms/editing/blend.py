@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..blending.analysis import SCRAP
 from ..blending.sequence import Clip
-from ..blending.tracks import SCRAP
 from ..body import ground_plane
 from ..body.cycles import closed, is_loop
 from ..motion.errors import UserError

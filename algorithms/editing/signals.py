@@ -7,8 +7,8 @@ from enum import Enum
 
 import numpy as np
 
+from ..blending.analysis import SCRAP
 from ..blending.features import bone_weights, roams
-from ..blending.tracks import SCRAP
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..motion.kinematics import forward

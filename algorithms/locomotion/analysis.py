@@ -20,7 +20,7 @@ from ..numerics.arrays import Array, runs
 from ..numerics.filters import averaged, running
 from ..numerics.progress import Progress, silent, stage
 from ..smoothing.smoother import smooth
-from .pieces import SWAPPED, Cutting, Track, cut
+from .pieces import SWAPPED, Cutting, Trajectory, cut
 from .support import find_phases
 
 RATE = 60.0  # at which examples are kept, whatever they were captured at
@@ -37,7 +37,7 @@ class Clip:
 
     name: str
     motion: Motion
-    track: Track
+    trajectory: Trajectory
     cutting: Cutting
     height: float  # at which the balls were
     sole: float  # how far that was above the floor
@@ -82,12 +82,12 @@ def _analysed(name: str, motion: Motion, anatomy: Anatomy) -> list[Clip]:
         ground_plane.moved(motion, bones, Z_UP, 0, -floor[:, None] * Z_UP), anatomy, contacts
     )
 
-    balls, centre, track = _measures(motion, anatomy)
-    cutting = cut(find_phases(planted, balls, centre, RATE), centre[:, 2], track)
+    balls, centre, trajectory = _measures(motion, anatomy)
+    cutting = cut(find_phases(planted, balls, centre, RATE), centre[:, 2], trajectory)
     poses, feet = forward(motion), [leg.toe or leg.end or leg.lower for leg in anatomy.legs]
     tips = np.stack([tail(poses, bone)[:, 2] for bone in feet], axis=1)
     sole = float(np.clip(-np.median(tips[planted]), 0, THICKEST_SOLE * anatomy.size))
-    clip = Clip(name, motion, track, cutting, float(np.median(floor)), sole)
+    clip = Clip(name, motion, trajectory, cutting, float(np.median(floor)), sole)
     return [clip, _mirrored(clip, anatomy, contacts)] if cutting.pieces else [clip]
 
 
@@ -100,12 +100,14 @@ def _without_skids(contacts: Contacts, motion: Motion, heights: Array) -> Contac
     return Contacts.from_mask(mask, RATE)
 
 
-def _measures(motion: Motion, anatomy: Anatomy) -> tuple[Array, Array, Track]:
+def _measures(motion: Motion, anatomy: Anatomy) -> tuple[Array, Array, Trajectory]:
     poses = forward(motion)
     centre = centre_of_mass(poses, anatomy) / anatomy.size
     joints = np.hstack([limb.points(poses)[:, 1:] for limb in anatomy.legs + anatomy.arms])
-    track = Track.of(centre, ground_plane.headings(poses, anatomy), joints / anatomy.size, RATE)
-    return foot_points(poses, anatomy)[:, 1::2] / anatomy.size, centre, track
+    trajectory = Trajectory.of(
+        centre, ground_plane.headings(poses, anatomy), joints / anatomy.size, RATE
+    )
+    return foot_points(poses, anatomy)[:, 1::2] / anatomy.size, centre, trajectory
 
 
 def _floor(heights: Array, planted: Array) -> Array:
@@ -121,7 +123,9 @@ def _floor(heights: Array, planted: Array) -> Array:
 
 def _mirrored(clip: Clip, anatomy: Anatomy, contacts: Contacts) -> Clip:
     motion = mirror(clip.motion, anatomy, contacts)
-    track = _measures(motion, anatomy)[2]
-    pieces = tuple(track.piece(p.string.translate(SWAPPED), p.keys) for p in clip.cutting.pieces)
+    trajectory = _measures(motion, anatomy)[2]
+    pieces = tuple(
+        trajectory.piece(p.string.translate(SWAPPED), p.keys) for p in clip.cutting.pieces
+    )
     cutting = replace(clip.cutting, pieces=pieces)
-    return replace(clip, motion=motion, track=track, cutting=cutting, mirrored=True)
+    return replace(clip, motion=motion, trajectory=trajectory, cutting=cutting, mirrored=True)

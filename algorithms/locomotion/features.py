@@ -100,7 +100,7 @@ class Coding:
         return cls(
             anatomy,
             template,
-            (first.track.places[0], first.track.headings[0]),
+            (first.trajectory.places[0], first.trajectory.headings[0]),
             ground_plane.carrier(first.motion, anatomy),
             ground_plane.travellers(first.motion, anatomy, anatomy.hips),
             (spread > 1e-6) & inside[:, None],
@@ -178,11 +178,16 @@ def _rows(
     clip: Clip, span: slice, start: float, points: Array, turns: Array, usual: Array
 ) -> Array:
     """All but the bones' own channels. The root only goes forwards, so sway is left to the hips."""
-    track, seconds = clip.track, start / RATE
-    origin, heading = track.at(track.places, seconds), track.at(track.headings, seconds)
-    headings = track.headings[span] - heading
+    trajectory, seconds = clip.trajectory, start / RATE
+    origin, heading = (
+        trajectory.at(trajectory.places, seconds),
+        trajectory.at(trajectory.headings, seconds),
+    )
+    headings = trajectory.headings[span] - heading
     ahead = np.exp(0.5j * (headings[1:] + headings[:-1]))
-    steps = (np.diff(track.places[span]) * np.exp(-1j * heading) / ahead).real.clip(CREEP / RATE)
+    steps = (np.diff(trajectory.places[span]) * np.exp(-1j * heading) / ahead).real.clip(
+        CREEP / RATE
+    )
     distances, roots = (np.r_[0, np.cumsum(each)] for each in (steps, steps * ahead))
     distances, roots = (
         each - np.interp(start - span.start, np.arange(len(each)), each)

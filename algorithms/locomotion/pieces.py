@@ -25,7 +25,7 @@ HOP = re.compile("LFL|RFR")
 GLITCH = 3.0  # times the jolt of a clip's usual step, from which one is beyond repair
 PEAK_BLUR = 0.02  # seconds
 OFF_CENTRE = 0.1  # of its phase, the furthest that a cut lies from the middle
-TRACK_BLUR = 0.15  # seconds
+TRAJECTORY_BLUR = 0.15  # seconds
 FACING_WEIGHT = 0.3  # sizes a second, below which the facing tells more than the travel
 ASKEW = np.radians(70)  # between facing and travel, from which a step is not forwards
 ON_THE_SPOT = 0.15  # sizes a second
@@ -95,7 +95,7 @@ class Cutting:
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class Trajectory:
     """The centre of mass over the ground, without the jolt of each step."""
 
     rate: float
@@ -106,11 +106,11 @@ class Track:
     joints: Array  # (frames, count, 3)
 
     @classmethod
-    def of(cls, centre: Array, facing: Array, joints: Array, rate: float) -> "Track":
+    def of(cls, centre: Array, facing: Array, joints: Array, rate: float) -> "Trajectory":
         """`centre` is (frames, 3), and `facing` an angle without jumps."""
-        places = blur(centre[:, :2], TRACK_BLUR * rate) @ np.array([1, 1j])
+        places = blur(centre[:, :2], TRAJECTORY_BLUR * rate) @ np.array([1, 1j])
         velocities = np.gradient(places) * rate
-        ahead = np.exp(1j * blur(facing, TRACK_BLUR * rate))
+        ahead = np.exp(1j * blur(facing, TRAJECTORY_BLUR * rate))
         askew = np.angle(velocities / ahead + FACING_WEIGHT)
         headings = np.unwrap(np.angle(ahead) + askew)
         return cls(rate, places, headings, np.abs(velocities), askew, joints)
@@ -130,20 +130,20 @@ class Track:
         return Piece(string, keys, float(abs(way)), float(turn), entry, leaving, rough)
 
 
-def cut(phases: list[Phase], heights: Array, track: Track) -> Cutting:
+def cut(phases: list[Phase], heights: Array, trajectory: Trajectory) -> Cutting:
     """`heights` are those of the centre of mass."""
-    rise = np.diff(blur(heights, PEAK_BLUR * track.rate), prepend=-np.inf)
+    rise = np.diff(blur(heights, PEAK_BLUR * trajectory.rate), prepend=-np.inf)
     tops = np.flatnonzero((rise[:-1] > 0) & (rise[1:] <= 0))
-    peaks = tops[np.argsort(-heights[tops], kind="stable")] / track.rate
-    cuts = list(_cuts(phases, peaks, track))
+    peaks = tops[np.argsort(-heights[tops], kind="stable")] / trajectory.rate
+    cuts = list(_cuts(phases, peaks, trajectory))
     pieces, dropped = [], 0
     for (first, start, _), (last, end, _) in pairwise(cuts):
         if first < last:
             inside = phases[first : last + 1]
             keys = (start, *(phase.end for phase in inside[:-1]), end)
-            piece = track.piece("".join(phase.letter for phase in inside), keys)
+            piece = trajectory.piece("".join(phase.letter for phase in inside), keys)
             around = "".join(phase.letter for phase in phases[max(first - 1, 0) : last + 2])
-            if _is_valid(piece, inside, track) and not HOP.search(around):
+            if _is_valid(piece, inside, trajectory) and not HOP.search(around):
                 pieces.append(piece)
             else:
                 dropped += 1
@@ -157,7 +157,9 @@ def cut(phases: list[Phase], heights: Array, track: Track) -> Cutting:
     return Cutting(tuple(pieces), stands, dropped, max(int(merged), 0), found.count(False))
 
 
-def _cuts(phases: list[Phase], peaks: Array, track: Track) -> Iterator[tuple[int, float, bool]]:
+def _cuts(
+    phases: list[Phase], peaks: Array, trajectory: Trajectory
+) -> Iterator[tuple[int, float, bool]]:
     """Each cut's phase and time, and whether it is at a peak.
 
     A body peaks once in each flight, and over each foot of a walk. Other peaks are false.
@@ -169,7 +171,7 @@ def _cuts(phases: list[Phase], peaks: Array, track: Track) -> Iterator[tuple[int
         if phase.letter == "S":
             yield from ((index, phase.start, False), (index, phase.end, False))
         elif "^" in around or "$" in around:
-            at = _cut_at_an_end(phase, around, inside, track)
+            at = _cut_at_an_end(phase, around, inside, trajectory)
             if at is not None:
                 yield index, at, True
         elif phase.letter == "F" or (phase.letter in FEET and around[0] == "D"):
@@ -181,7 +183,7 @@ def _cuts(phases: list[Phase], peaks: Array, track: Track) -> Iterator[tuple[int
                 yield index, phase.middle + off * phase.duration, bool(len(inside))
 
 
-def _cut_at_an_end(phase: Phase, around: str, peaks: Array, track: Track) -> float | None:
+def _cut_at_an_end(phase: Phase, around: str, peaks: Array, trajectory: Trajectory) -> float | None:
     """Only a peak tells where the middle of a phase is, when the clip lacks a part of it."""
     if not len(peaks) or phase.letter == "D":
         return None
@@ -189,16 +191,16 @@ def _cut_at_an_end(phase: Phase, around: str, peaks: Array, track: Track) -> flo
     left = phase.end - at if "^" in around else at - phase.start
     if phase.letter == "F":
         return at if at > 0 and left > 0 else None
-    walks = track.at(track.speeds, at) < FASTEST_WALK
+    walks = trajectory.at(trajectory.speeds, at) < FASTEST_WALK
     is_whole = at > 0 or around == "^F" or left < 2 * LEAST_HALF
     return at if walks and is_whole and left > LEAST_HALF and around != "F$" else None
 
 
-def _is_valid(piece: Piece, phases: list[Phase], track: Track) -> bool:
+def _is_valid(piece: Piece, phases: list[Phase], trajectory: Trajectory) -> bool:
     limits = {"F": LONGEST_FLIGHT, "L": LONGEST_SWING, "R": LONGEST_SWING}
     return bool(
         VALID.fullmatch(piece.string)
         and all(phase.duration < limits.get(phase.letter, np.inf) for phase in phases)
-        and abs(track.at(track.askew, np.array(piece.keys)).mean()) < ASKEW
+        and abs(trajectory.at(trajectory.askew, np.array(piece.keys)).mean()) < ASKEW
         and max(piece.entry_speed, piece.exit_speed) > ON_THE_SPOT
     )

@@ -6,11 +6,11 @@ from ..body.anatomy import Anatomy
 from ..motion.model import Motion
 from ..numerics.arrays import Array
 from ..numerics.progress import Progress, silent, stage
+from .descriptors import Descriptors, follow
 from .features import describe
 from .links import link
 from .paper import embed_cells
 from .settings import Method
-from .track import Track, follow
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Analysis:
     """About 1 MB for each minute of a take, whatever its rate and rig."""
 
     duration: float
-    track: Track
+    descriptors: Descriptors
     likeness: Graph | Kernel  # by the method: which moments resemble which
 
     @property
@@ -44,12 +44,12 @@ def analyse(
     progress: Progress = silent,
 ) -> Analysis:
     """The motion must be finite."""
-    track = follow(motion, anatomy, stage(progress, 0, 0.7))
+    descriptors = follow(motion, anatomy, stage(progress, 0, 0.7))
     likeness: Graph | Kernel
     if method is Method.PAPER:
-        likeness = Kernel(embed_cells(track))
+        likeness = Kernel(embed_cells(descriptors))
     else:
-        features = describe(track, stage(progress, 0.7, 0.8))
+        features = describe(descriptors, stage(progress, 0.7, 0.8))
         likeness = Graph(features, link(features, stage(progress, 0.8, 1)))
     progress(1.0)
-    return Analysis(motion.duration, track, likeness)
+    return Analysis(motion.duration, descriptors, likeness)

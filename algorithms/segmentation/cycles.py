@@ -4,8 +4,8 @@ import numpy as np
 
 from ..numerics.arrays import Array
 from . import landmarks
+from .descriptors import RATE, Descriptors, local_mean
 from .spectrum import between_samples, main_direction, responses, summits
-from .track import RATE, Track, local_mean
 
 FEWEST = 12  # samples
 # Power is weighed by frequency to these exponents in turn, or a change of posture would win.
@@ -23,9 +23,9 @@ RHYTHM = 0.33  # of the repetitions, that must last about as long as the next
 LEAST_SHARE = 0.5  # of the peaks, that must repeat
 
 
-def cycle_cuts(track: Track, span: slice) -> Array:
+def cycle_cuts(descriptors: Descriptors, span: slice) -> Array:
     """Fractional samples from the start of `span`."""
-    pose = track.pose(span)
+    pose = descriptors.pose(span)
     if len(pose) < FEWEST:
         return np.zeros(0)
     frequencies, spectra = responses(pose)
@@ -33,7 +33,7 @@ def cycle_cuts(track: Track, span: slice) -> Array:
     for tilt in TILTS:
         dominant = frequencies[(power * frequencies**tilt).argmax()]
         band = np.abs(np.log(frequencies / dominant)) < np.log(BAND)
-        cuts = _cuts_at(track, pose, dominant, main_direction(spectra[:, band]))
+        cuts = _cuts_at(descriptors, pose, dominant, main_direction(spectra[:, band]))
         if _has_rhythm(cuts):
             return cuts
     return np.zeros(0)
@@ -46,20 +46,20 @@ def _has_rhythm(cuts: Array) -> bool:
     return bool(np.mean(np.abs(np.diff(np.log(np.diff(cuts)))) < np.log(BAND)) >= RHYTHM)
 
 
-def _cuts_at(track: Track, pose: Array, dominant: float, direction: Array) -> Array:
+def _cuts_at(descriptors: Descriptors, pose: Array, dominant: float, direction: Array) -> Array:
     signal = local_mean(pose @ direction, RIPPLE / dominant)
     swing = signal - local_mean(signal, DRIFT / dominant)
     if swing.std() < LEAST_SWING:
         return np.zeros(0)
-    signal *= _orientation(track, direction, swing)
+    signal *= _orientation(descriptors, direction, swing)
     peaks = _prominent(signal, PROMINENCE * np.ptp(np.percentile(swing, [3, 97])))
     return between_samples(signal, _repeating(pose, signal, peaks, RATE / dominant))
 
 
-def _orientation(track: Track, direction: Array, swing: Array) -> float:
+def _orientation(descriptors: Descriptors, direction: Array, swing: Array) -> float:
     """Peaks away from the rest, which pauses do not blur; in a gait, the left foot ahead."""
     skew = np.mean((swing - swing.mean()) ** 3) / swing.std() ** 3
-    if abs(skew) > LOPSIDED or not track.has_four_limbs:
+    if abs(skew) > LOPSIDED or not descriptors.has_four_limbs:
         return -1.0 if skew < -LOPSIDED else 1.0
     left, right = direction[3 * np.array(landmarks.FEET)]
     return -1.0 if (left - right if abs(left - right) > 0.3 else skew) < 0 else 1.0

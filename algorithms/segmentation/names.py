@@ -9,12 +9,25 @@ import numpy as np
 
 from ..numerics.arrays import length, unit
 from ..numerics.progress import Progress
+from .descriptors import RATE, Descriptors, local_mean, slope
 from .landmarks import ELBOWS, FEET, HANDS, HEAD, KNEES
-from .track import RATE, Track, local_mean, slope
 
 FEWEST = 12  # samples
 MOST = int(30 * RATE)  # samples of a behaviour that are looked at
 AGREEMENT = 0.7  # of a kind's time, that must suggest the same name
+
+# In the units of `Signs`. None is derived or cited: they were chosen with the nine labelled takes
+# of CMU subject 86 in view, as docs/segmentation.md says of all its constants.
+ON_ITS_FEET, ERECT, STANDING = 0.55, 0.8, 0.93  # upright: leans of 57, 37 and 22 degrees
+LEVEL = 0.1  # climb
+JUMP_FLIGHT, JUMP_LAUNCH, FEET_TOGETHER = 0.12, 1.0, 0.05
+STRIDING = 0.12  # stride
+RUN_BOUNCE, RUN_LAUNCH, RUN_FLIGHT, RUN_SPEED = 0.45, 0.35, 0.035, 0.7
+GROUNDED = 0.045  # flight
+ARMS_DOWN = 0.5  # hanging: within 60 degrees
+WALK_BOUNCE, WALK_LAUNCH, WALK_SPEED = -0.3, 0.2, 0.25
+TURN_ANGLE, TURN_STIR = 1.5, 1.0
+IDLE_ANGLE, IDLE_STIR = 0.5, 0.13
 
 
 @dataclass(frozen=True)
@@ -36,13 +49,13 @@ class Signs:
 
 
 def label_kinds(
-    track: Track, spans: Sequence[slice], kinds: Sequence[int], progress: Progress
+    descriptors: Descriptors, spans: Sequence[slice], kinds: Sequence[int], progress: Progress
 ) -> list[str]:
     """A label for each behaviour: the same within a kind, and never between two."""
     suggested: dict[int, Counter[str]] = {kind: Counter() for kind in kinds}
     for span, kind in zip(spans, kinds, strict=True):
-        suggested[kind][suggest(track, span)] += max(span.stop - span.start, 1)
-        progress(span.stop / len(track))
+        suggested[kind][suggest(descriptors, span)] += max(span.stop - span.start, 1)
+        progress(span.stop / len(descriptors))
     labels, used = {}, Counter[str]()
     for kind, names in suggested.items():
         name, samples = names.most_common(1)[0]
@@ -59,33 +72,37 @@ def letters(index: int) -> str:
     return (letters(higher - 1) if higher else "") + ascii_uppercase[last]
 
 
-def suggest(track: Track, span: slice) -> str:
+def suggest(descriptors: Descriptors, span: slice) -> str:
     """A name, or "" in any doubt: a wrong name is worse than a letter."""
-    if not track.is_biped or span.stop - span.start < FEWEST:
+    if not descriptors.is_biped or span.stop - span.start < FEWEST:
         return ""
-    signs = measure(track, slice(span.start, min(span.stop, span.start + MOST)))
-    if signs.upright < 0.55 or abs(signs.climb) > 0.1:
+    signs = measure(descriptors, slice(span.start, min(span.stop, span.start + MOST)))
+    if signs.upright < ON_ITS_FEET or abs(signs.climb) > LEVEL:
         return ""
-    if signs.flight > 0.12 and signs.launch > 1.0 and signs.uneven < 0.05:
+    if signs.flight > JUMP_FLIGHT and signs.launch > JUMP_LAUNCH and signs.uneven < FEET_TOGETHER:
         return "Jump"
-    gait = signs.steps >= 2 and signs.stride > 0.12 and signs.upright > 0.8
-    springy = signs.bounce > 0.45 and signs.launch > 0.35 and signs.flight > 0.035
-    if gait and springy and signs.speed > 0.7:
+    gait = signs.steps >= 2 and signs.stride > STRIDING and signs.upright > ERECT
+    springy = signs.bounce > RUN_BOUNCE and signs.launch > RUN_LAUNCH and signs.flight > RUN_FLIGHT
+    if gait and springy and signs.speed > RUN_SPEED:
         return "Run"
-    if signs.flight > 0.045 or signs.hanging < 0.5:
+    if signs.flight > GROUNDED or signs.hanging < ARMS_DOWN:
         return ""
-    if gait and signs.speed > 0.25 and (signs.bounce < -0.3 or signs.launch < 0.2):
+    if (
+        gait
+        and signs.speed > WALK_SPEED
+        and (signs.bounce < WALK_BOUNCE or signs.launch < WALK_LAUNCH)
+    ):
         return "Walk"
-    if signs.upright < 0.93 or abs(signs.speed) > 0.25 or signs.stride > 0.12:
+    if signs.upright < STANDING or abs(signs.speed) > WALK_SPEED or signs.stride > STRIDING:
         return ""
-    if abs(signs.turn) > 1.5 and signs.stir < 1.0:
+    if abs(signs.turn) > TURN_ANGLE and signs.stir < TURN_STIR:
         return "Turn"
-    return "Idle" if signs.stir < 0.13 and abs(signs.turn) < 0.5 else ""
+    return "Idle" if signs.stir < IDLE_STIR and abs(signs.turn) < IDLE_ANGLE else ""
 
 
-def measure(track: Track, span: slice) -> Signs:
-    points = local_mean(track.points[span], 0.04)
-    height, velocity = track.height[span], local_mean(track.velocity[span], 0.04)
+def measure(descriptors: Descriptors, span: slice) -> Signs:
+    points = local_mean(descriptors.points[span], 0.04)
+    height, velocity = descriptors.height[span], local_mean(descriptors.velocity[span], 0.04)
     apart = points[:, FEET[0]] - points[:, FEET[1]]
     lead = apart[:, 0] - apart[:, 0].mean()
     sides = np.sign(lead[np.abs(lead) > 0.5 * lead.std()])
@@ -104,7 +121,7 @@ def measure(track: Track, span: slice) -> Signs:
         launch=float(velocity[:, 2].max()),
         uneven=float(length(np.append(apart[:, :2].std(axis=0), np.abs(apart[:, 2]).mean()))),
         climb=float(ground[-1] - ground[0]),
-        turn=float(track.turning[span].sum() / RATE),
+        turn=float(descriptors.turning[span].sum() / RATE),
         upright=min(float(np.median(unit(v)[:, 2])) for v in (trunk, thighs)),
         hanging=float(np.median(unit(points[:, ELBOWS] - points[:, HANDS])[..., 2].min(axis=1))),
     )

@@ -6,11 +6,11 @@ from ..numerics.arrays import Array, squared_distances
 from ..numerics.progress import Progress, stage
 from . import dasr, features, mstcs
 from .cycles import FEWEST
+from .descriptors import RATE, Descriptors, local_mean
 from .kmeans import adaptive_kmeans
 from .links import CELL, CELL_RATE
 from .settings import SegmentSettings
 from .spectrum import between_samples, main_direction, responses, summits
-from .track import RATE, Track, local_mean
 
 SHORTEST = 2.0  # seconds, unless the user says
 DETAIL_THRESHOLD = 1 / 1.6  # the factor on DASR's threshold at a Detail of 1
@@ -20,20 +20,24 @@ LEAST_RESPONSE = 0.02  # radians; less is standing still
 RIPPLE = 0.08  # periods over which the pose signal is smoothed
 
 
-def embed_cells(track: Track) -> Array:
+def embed_cells(descriptors: Descriptors) -> Array:
     """Each cell's mean pose in the kernel's space."""
-    rows = mstcs.embed(_poses(track))
+    rows = mstcs.embed(_poses(descriptors))
     starts = np.arange(0, len(rows), CELL)
     means = np.add.reduceat(rows, starts) / np.diff(starts, append=len(rows))[:, None]
     return means.astype("f4")
 
 
 def kinds_by_cell(
-    track: Track, cells: Array, fences: list[int], settings: SegmentSettings, progress: Progress
+    descriptors: Descriptors,
+    cells: Array,
+    fences: list[int],
+    settings: SegmentSettings,
+    progress: Progress,
 ) -> Array:
     """`fences` are the cells at which the take starts, is cut hard, and ends."""
     threshold = dasr.THRESHOLD * DETAIL_THRESHOLD**settings.detail
-    seeds = dasr.new_kinds(_poses(track), threshold, stage(progress, 0, 0.3))
+    seeds = dasr.new_kinds(_poses(descriptors), threshold, stage(progress, 0, 0.3))
     cells, width = cells.astype(float), dasr.WINDOW // CELL
     starts = [seed // CELL for seed in seeds]
     count = settings.behaviours or min(len(seeds), MOST_KINDS)
@@ -44,9 +48,9 @@ def kinds_by_cell(
     return mstcs.assign(cells, centres, fences, shortest, stage(progress, 0.3, 1))
 
 
-def cycle_cuts(track: Track, span: slice) -> Array:
+def cycle_cuts(descriptors: Descriptors, span: slice) -> Array:
     """Fractional samples from the start of `span`."""
-    angles = track.angles[span].astype(float)
+    angles = descriptors.angles[span].astype(float)
     if len(angles) < FEWEST:
         return np.zeros(0)
     frequencies, spectra = responses(angles.reshape(len(angles), -1))
@@ -72,8 +76,8 @@ def cycle_cuts(track: Track, span: slice) -> Array:
     return cuts if len(cuts) > 1 else cuts[:0]
 
 
-def _poses(track: Track) -> Array:
-    return track.pose(slice(None, None, features.STEP))
+def _poses(descriptors: Descriptors) -> Array:
+    return descriptors.pose(slice(None, None, features.STEP))
 
 
 def _far_apart(rows: Array, count: int) -> Array:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..numerics.arrays import Array
+from .descriptors import Descriptors
 from .links import CELL_RATE
 from .names import suggest
-from .track import Track
 
 LONGEST_PASSAGE = 3.0  # seconds, at a Detail of 0; none at 1
 LONGEST_LEAD = 1.7  # the same at either end of the take
@@ -37,7 +37,7 @@ def find_runs(kinds: Array, hard_cuts: dict[int, float], duration: float) -> lis
     ]
 
 
-def without_passages(track: Track, runs: list[Run], detail: float) -> list[Run]:
+def without_passages(descriptors: Descriptors, runs: list[Run], detail: float) -> list[Run]:
     """Turns the likes of sitting down into transitions, and adds a lead-in to what it starts.
 
     A passage is brief beside its neighbours, occurs once, and is nothing with a name.
@@ -49,7 +49,7 @@ def without_passages(track: Track, runs: list[Run], detail: float) -> list[Run]:
         return (
             run.length <= (1 - detail) * longest
             and occurrences[run.kind] == 1
-            and not suggest(track, track.span(run.start, run.end))
+            and not suggest(descriptors, descriptors.span(run.start, run.end))
         )
 
     kept = runs[:2]

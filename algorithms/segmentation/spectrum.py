@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..numerics.arrays import Array
-from .track import RATE
+from .descriptors import RATE
 
 SLOWEST, FASTEST = 0.15, 6.0  # repetitions a second
 FEWEST_REPEATS = 1.4  # that must fit in a behaviour

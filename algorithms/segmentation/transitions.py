@@ -7,7 +7,7 @@ the change. The ramp that the angles can reproduce best, by ridge regression, is
 import numpy as np
 
 from ..numerics.arrays import ease
-from .track import RATE, Track
+from .descriptors import RATE, Descriptors
 
 WINDOW = 2.7  # seconds on each side of the cut
 SHIFT = 0.7  # seconds by which the middle may move
@@ -21,17 +21,17 @@ FEWEST = 8  # samples
 
 
 def measure(
-    track: Track, start: float, cut: float, end: float, slack: float
+    descriptors: Descriptors, start: float, cut: float, end: float, slack: float
 ) -> tuple[float, float]:
     """The middle and length of the change near `cut`, between behaviours from `start` to `end`.
 
     The middle stays within `slack` of `cut`. All are in seconds.
     """
-    span = track.span(max(start, cut - WINDOW), min(end, cut + WINDOW))
+    span = descriptors.span(max(start, cut - WINDOW), min(end, cut + WINDOW))
     times = np.arange(span.start, span.stop) / RATE
     if len(times) < FEWEST:
         return cut, float(LENGTHS[0])
-    angles = track.angles[span].reshape(len(times), -1).astype(float)
+    angles = descriptors.angles[span].reshape(len(times), -1).astype(float)
     angles = angles[1:] - MEMORY * angles[:-1]
     angles -= angles.mean(axis=0)
     angles /= angles.std(axis=0) + QUIET * angles.std() + 1e-9

@@ -8,12 +8,12 @@ from ..feet.stilling import still_feet
 from ..motion.model import Motion
 from ..numerics.arrays import Array, ease
 from ..numerics.progress import Progress
+from .bone_tracks import BoneTracks
 from .charts import Chart
 from .kalman import adaptive_path
 from .noise import Noise, identify_noise
 from .signals import by_track
 from .spaces import calmer_in_world, into_spaces, out_of_spaces
-from .tracks import Tracks
 from .wiener import refine
 
 GROUP = 64  # tracks that are filtered together, at most
@@ -25,7 +25,7 @@ TINY = 1e-6  # radians
 
 
 def smooth_adaptively(
-    motion: Motion, tracks: Tracks, missing: Array, strengths: Array, progress: Progress
+    motion: Motion, tracks: BoneTracks, missing: Array, strengths: Array, progress: Progress
 ) -> tuple[Motion, Array]:
     """The smoothed motion, and the variance (bones,) of the noise in each bone's rotation.
 

@@ -11,11 +11,11 @@ from ..numerics.arrays import Array, length, unit
 from ..numerics.filters import blur
 from ..numerics.progress import Progress
 from .adaptive import CLEAN, assumed_noise, denoise
+from .bone_tracks import BoneTracks
 from .chains import Points
 from .charts import Chart
 from .noise import identify_noise
 from .signals import by_track
-from .tracks import Tracks
 from .unscented import Wander, solve_points
 
 PACE_BLUR = 0.04  # seconds; keeps the noise out of the measured pace
@@ -23,7 +23,7 @@ SHORTEST_ARM = 0.25  # of the median bone, for the points on very short bones
 
 
 def smooth_through_joints(
-    motion: Motion, tracks: Tracks, missing: Array, strengths: Array, progress: Progress
+    motion: Motion, tracks: BoneTracks, missing: Array, strengths: Array, progress: Progress
 ) -> tuple[Motion, Array]:
     """Takes and returns the same as `smooth_adaptively`."""
     rate, turning = motion.rate, len(tracks.turning)

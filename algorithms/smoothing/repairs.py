@@ -7,8 +7,8 @@ import numpy as np
 from ..motion import gaps
 from ..motion.model import Motion
 from ..numerics.arrays import Array, runs
+from .bone_tracks import BoneTracks
 from .faults import find_faults
-from .tracks import Tracks
 
 KINDS = ("pop", "freeze", "flip", "gap", "nan")
 """A sample's damage is 0, or 1 plus an index into these. Where two meet, the later one counts."""
@@ -34,7 +34,7 @@ def known_damage(motion: Motion, unkeyed: Array | None) -> Array:
     return damage
 
 
-def without_faults(motion: Motion, tracks: Tracks, known: Array) -> tuple[Motion, Array]:
+def without_faults(motion: Motion, tracks: BoneTracks, known: Array) -> tuple[Motion, Array]:
     """The motion with a line through each pop, flip and freeze, and all its damage."""
     damage, bones = known.copy(), tracks.bones
     for fault in find_faults(*tracks.read(motion), motion.rate):

@@ -12,12 +12,12 @@ from ..motion.model import Motion
 from ..numerics.arrays import Array, dot, unit
 from ..numerics.progress import Progress, silent, stage
 from .adaptive import smooth_adaptively
+from .bone_tracks import BoneTracks
 from .hinges import find_hinges, limit_hinges
 from .joints import smooth_through_joints
 from .repairs import KINDS, Repair, known_damage, list_repairs, without_faults
 from .settings import Method, SmoothSettings
 from .stretches import span_weights, split
-from .tracks import Tracks
 
 SHORTEST = 10  # samples; in fewer, noise cannot be told from motion
 UNCHANGED = 1e-6  # radians within which a sample keeps its exact value
@@ -48,7 +48,7 @@ def smooth(
     progress(0.0)
     if known.any():
         motion = gaps.bridged(motion)
-    every_track = Tracks.of(motion, anatomy)
+    every_track = BoneTracks.of(motion, anatomy)
     hinges = find_hinges(motion, anatomy) if settings.limit_hinges else []
     stretches = split(len(motion), find_breaks(motion, anatomy), motion.rate)
     stretches = [part for part in stretches if weights[part.samples].any() and strengths.any()]
@@ -104,7 +104,7 @@ def _strengths(anatomy: Anatomy, settings: SmoothSettings) -> Array:
 
 
 def _blend(
-    result: Motion, before: Motion, after: Motion, shares: Array, fade: Array, tracks: Tracks
+    result: Motion, before: Motion, after: Motion, shares: Array, fade: Array, tracks: BoneTracks
 ) -> None:
     """Moves `result` toward `after`, in place. What hardly changes keeps its exact value."""
     change = rotations.nearest(after.rotations, before.rotations) - before.rotations

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from smooth_and_segment.algorithms.crowd import flight, trips
-from smooth_and_segment.algorithms.crowd.guides import Track
+from smooth_and_segment.algorithms.crowd.guides import Target
 from smooth_and_segment.algorithms.crowd.layout import Stream, lay_out
 from smooth_and_segment.algorithms.crowd.network import random_weights, shipped_weights
 from smooth_and_segment.algorithms.crowd.simulation import Rules, simulate
@@ -22,7 +22,7 @@ ORIGIN = np.zeros(2)
 
 
 def goal(*point):
-    return Track.still(np.array(point, float))
+    return Target.still(np.array(point, float))
 
 
 def steered(layout, weights=None, **rules):
@@ -79,7 +79,7 @@ def test_a_crowd_gathers_without_a_hole_in_its_middle():
 
 
 def test_followers_go_the_leaders_way_and_not_straight_to_its_end():
-    leader = Track(np.array([0, 10, 20.0]), np.array([[3, 0], [9, 7], [15, 0.0]]))
+    leader = Target(np.array([0, 10, 20.0]), np.array([[3, 0], [9, 7], [15, 0.0]]))
     paths = steered(lay_out([], [Stream(8, ORIGIN, leader)], 2, 0))
     assert paths.positions[..., 1].max(axis=0).min() > 3.5
     assert np.linalg.norm(paths.positions[-1] - (15, 0), axis=1).max() < 4

@@ -7,9 +7,9 @@ from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.segmentation import cycles, paper
 from smooth_and_segment.algorithms.segmentation.analysis import analyse
+from smooth_and_segment.algorithms.segmentation.descriptors import RATE, Descriptors
 from smooth_and_segment.algorithms.segmentation.landmarks import FEET
 from smooth_and_segment.algorithms.segmentation.segmenter import find_cycles, segment
-from smooth_and_segment.algorithms.segmentation.track import RATE, Track
 from support.captures import capture
 
 TIMES = np.arange(0, 14, 1 / RATE)
@@ -20,8 +20,8 @@ def cuts_of(find, vectors):
     """In seconds, for one point and one joint that both follow `vectors` (samples, 3)."""
     still = np.zeros((len(vectors), 3))
     moving = vectors[:, None]
-    track = Track(moving, still[:, 0], still, still[:, 0], moving, (), False, False)
-    return find(track, slice(0, len(vectors))) / RATE
+    descriptors = Descriptors(moving, still[:, 0], still, still[:, 0], moving, (), False, False)
+    return find(descriptors, slice(0, len(vectors))) / RATE
 
 
 def loop(phase):
@@ -69,7 +69,7 @@ def test_a_single_movement_has_no_cycles(shape):
 def test_a_walk_is_cut_every_two_steps_with_the_left_foot_ahead():
     motion = perform(["walk"])
     analysis = analyse(motion, find_anatomy(motion))
-    lead = -np.diff(analysis.track.points[:, FEET, 0]).ravel()
+    lead = -np.diff(analysis.descriptors.points[:, FEET, 0]).ravel()
     found = np.array(find_cycles(analysis, 0, motion.duration))
     assert len(found) == np.count_nonzero(np.diff((lead > 0.15).astype(int)) > 0)
     assert (lead[np.round(found * RATE).astype(int)] > 0.15).all()

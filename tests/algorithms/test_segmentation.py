@@ -15,7 +15,7 @@ from smooth_and_segment.algorithms.demo.take import demo_take, perform
 from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.model import Motion, Skeleton, concatenate
 from smooth_and_segment.algorithms.motion.resampling import resample
-from smooth_and_segment.algorithms.segmentation import kinds, track
+from smooth_and_segment.algorithms.segmentation import descriptors, kinds
 from smooth_and_segment.algorithms.segmentation.analysis import analyse
 from smooth_and_segment.algorithms.segmentation.segmenter import find_cycles, segment
 from smooth_and_segment.algorithms.segmentation.settings import Method, SegmentSettings
@@ -109,8 +109,8 @@ def test_a_t_pose_first_frame_is_no_segment():
     posed = concatenate([Motion.at_rest(motion.skeleton, motion.rate), motion])
     analysis = analysed(posed)
     assert labels(segment(analysis)) == LABELS
-    assert analysis.track.hard_cuts == ()
-    assert np.abs(analysis.track.velocity[:5]).max() < 2
+    assert analysis.descriptors.hard_cuts == ()
+    assert np.abs(analysis.descriptors.velocity[:5]).max() < 2
 
 
 @pytest.mark.parametrize("method", Method)
@@ -130,8 +130,11 @@ def test_a_dropout_is_no_hard_cut():
 
 
 def test_reading_in_chunks_changes_nothing(monkeypatch):
-    monkeypatch.setattr(track, "CHUNK", 2000)
-    chunked, whole = analysed(demo().motion).track, demo_analysis(Method.NEIGHBOURS).track
+    monkeypatch.setattr(descriptors, "CHUNK", 2000)
+    chunked, whole = (
+        analysed(demo().motion).descriptors,
+        demo_analysis(Method.NEIGHBOURS).descriptors,
+    )
     assert chunked.points == pytest.approx(whole.points, abs=1e-4)
     assert chunked.velocity == pytest.approx(whole.velocity, abs=1e-3)
 

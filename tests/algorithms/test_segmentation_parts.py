@@ -8,10 +8,10 @@ import pytest
 from smooth_and_segment.algorithms.numerics.arrays import ease, squared_distances, unit
 from smooth_and_segment.algorithms.numerics.progress import silent
 from smooth_and_segment.algorithms.segmentation import dasr, links, mstcs, partition, transitions
+from smooth_and_segment.algorithms.segmentation.descriptors import RATE, Descriptors
 from smooth_and_segment.algorithms.segmentation.kmeans import adaptive_kmeans, kmeans
 from smooth_and_segment.algorithms.segmentation.names import letters
 from smooth_and_segment.algorithms.segmentation.runs import Run, without_passages
-from smooth_and_segment.algorithms.segmentation.track import RATE, Track
 
 
 def random_graph(cells, seed):
@@ -23,9 +23,9 @@ def random_graph(cells, seed):
     return matrix + matrix.T, band
 
 
-def track_of(angles):
+def descriptors_of(angles):
     still = np.zeros((len(angles), 3))
-    return Track(still[:, None], still[:, 0], still, still[:, 0], angles, (), False, False)
+    return Descriptors(still[:, None], still[:, 0], still, still[:, 0], angles, (), False, False)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -78,17 +78,17 @@ def test_a_known_blend_is_measured(length):
     )
     angles = first + ease((times - 5.2) / length + 0.5) * (second - first)
     angles += rng.normal(0, 0.003, angles.shape)
-    middle, found = transitions.measure(track_of(angles), 0, 5, 10, slack=1)
+    middle, found = transitions.measure(descriptors_of(angles), 0, 5, 10, slack=1)
     assert middle == pytest.approx(5.2, abs=0.1)
     assert found == pytest.approx(length, abs=0.2)
 
 
 def test_only_a_brief_one_off_between_unlike_kinds_becomes_a_transition():
-    track = track_of(np.zeros((900, 1, 3)))
+    descriptors = descriptors_of(np.zeros((900, 1, 3)))
 
     def kept(kinds, edges, detail=0.0):
         runs = [Run(kind, *span, None) for kind, span in zip(kinds, pairwise(edges), strict=True)]
-        return without_passages(track, runs, detail)
+        return without_passages(descriptors, runs, detail)
 
     assert kept([0, 1, 2], [0, 8, 10, 18]) == [Run(0, 0, 9, None), Run(2, 9, 18, 2)]
     assert len(kept([0, 1, 2], [0, 8, 10, 18], detail=1.0)) == 3

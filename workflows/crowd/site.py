@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...algorithms.crowd.guides import Track
+from ...algorithms.crowd.guides import Target
 from ...algorithms.crowd.layout import Layout, Stream, lay_out
 from ...algorithms.crowd.simulation import Rules
 from ...algorithms.motion.errors import UserError
@@ -72,7 +72,7 @@ def _start(cast: Cast, area: str) -> Array:
     return space.to_plan(np.vstack(found))
 
 
-def _goal(cast: Cast, name: str, behaviour: Behaviour) -> Track | None:
+def _goal(cast: Cast, name: str, behaviour: Behaviour) -> Target | None:
     if behaviour is Behaviour.GATHER:
         return None
     space = cast.space
@@ -82,7 +82,7 @@ def _goal(cast: Cast, name: str, behaviour: Behaviour) -> Track | None:
             f'"{name}" belongs to the crowd that is to be replaced: choose another goal'
         )
     if behaviour is Behaviour.GOAL:
-        return Track.still(
+        return Target.still(
             space.to_plan(surroundings.world_matrix(goal)[:3, 3])[: space.dimensions]
         )
     scene, fps = bpy.context.scene, scene_fps()
@@ -92,7 +92,7 @@ def _goal(cast: Cast, name: str, behaviour: Behaviour) -> Track | None:
     points = space.to_plan(points)[:, : space.dimensions]
     moving = np.flatnonzero(length(points - points[-1]) > STILL)
     stop = moving[-1] + 2 if len(moving) else 1
-    return Track(times[:stop], points[:stop])
+    return Target(times[:stop], points[:stop])
 
 
 def _hips(leader: Object) -> str:

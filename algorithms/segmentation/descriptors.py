@@ -27,7 +27,7 @@ SAMPLES = 200  # poses from which points and joints are chosen
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class Descriptors:
     """Samples at `RATE`. Lengths are in body sizes; the axes are ahead, left and up."""
 
     points: Array  # (samples, points, 3), from the hips
@@ -54,7 +54,7 @@ class Track:
 
 
 def local_mean(values: Array, seconds: float) -> Array:
-    """A Gaussian mean along a track's samples, with the ends held."""
+    """A Gaussian mean along the descriptors' samples, with the ends held."""
     return blur(values, seconds * RATE, "held")
 
 
@@ -63,7 +63,7 @@ def slope(values: Array, rate: float) -> Array:
     return np.gradient(values, axis=0) * rate if len(values) > 1 else np.zeros_like(values)
 
 
-def follow(motion: Motion, anatomy: Anatomy, progress: Progress) -> Track:
+def follow(motion: Motion, anatomy: Anatomy, progress: Progress) -> Descriptors:
     pieces = _lasting_pieces(motion, anatomy)
     hard_cuts = tuple((first - 0.5) / motion.rate for first, _ in pieces[1:])
     times = np.arange(int(motion.duration * RATE + 1e-6) + 1) / RATE
@@ -84,7 +84,7 @@ def follow(motion: Motion, anatomy: Anatomy, progress: Progress) -> Track:
             progress(frames[-1] / len(motion))
     points, height, velocity, turning, angles = map(np.concatenate, zip(*parts, strict=True))
     limbs = landmarks.has_four_limbs(anatomy)
-    return Track(
+    return Descriptors(
         points, height, velocity, turning, angles, hard_cuts, limbs, limbs and anatomy.is_biped
     )
 
@@ -99,7 +99,7 @@ def _lasting_pieces(motion: Motion, anatomy: Anatomy) -> list[tuple[int, int]]:
 
 
 def _reader(sample: Motion, anatomy: Anatomy) -> Callable[[Motion], list[Array]]:
-    """What turns a continuous part of the take into the arrays of a `Track`, at its own rate."""
+    """What turns a continuous part of the take into its descriptors, at its own rate."""
     usual = forward(sample)
     bones = landmarks.spread_bones(usual, anatomy)
     joints = landmarks.main_joints(usual, sample.rotations, anatomy)

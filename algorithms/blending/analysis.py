@@ -21,7 +21,7 @@ FLOOR_SECONDS = 0.5  # around a join, in which its floor is looked for
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class AnalysedClip:
     name: str
     motion: Motion
     anatomy: Anatomy
@@ -51,10 +51,14 @@ class Track:
         return np.sqrt(squared_distances(rows[samples], core).min(axis=1))
 
 
-def make_track(
-    name: str, motion: Motion, anatomy: Anatomy, contacts: Contacts | None, like: Track | None
-) -> Track:
-    """Tracks that are compared must be made `like` the same one, to weigh their bones alike."""
+def analyse(
+    name: str,
+    motion: Motion,
+    anatomy: Anatomy,
+    contacts: Contacts | None,
+    like: AnalysedClip | None,
+) -> AnalysedClip:
+    """Clips that are compared must be made `like` the same one, to weigh their bones alike."""
     poses = forward(motion)
     ranges = ground_plane.pieces(motion, anatomy)
     long = [(a, b - 1) for a, b in ranges if b - a > SCRAP * motion.rate]
@@ -74,7 +78,9 @@ def make_track(
     planted = contacts.mask(motion) if contacts is not None and anatomy.legs else None
     jump = None if planted is None else _longest_jump(planted, motion.rate)
     free = roams(poses, anatomy)
-    return Track(name, motion, anatomy, poses, planted, features, free, long[0], long[-1], jump)
+    return AnalysedClip(
+        name, motion, anatomy, poses, planted, features, free, long[0], long[-1], jump
+    )
 
 
 def _longest_jump(planted: Array, rate: float) -> tuple[int, int] | None:

@@ -14,7 +14,7 @@ CONSTANT = 1e-7  # radians within which a channel does not move
 
 
 @dataclass(frozen=True, eq=False)
-class Tracks:
+class BoneTracks:
     """A track is one bone's rotation, or the travel of a bone that carries the body.
 
     Other position channels set bone lengths, and so are no tracks.
@@ -26,7 +26,7 @@ class Tracks:
     anatomy: Anatomy
 
     @classmethod
-    def of(cls, motion: Motion, anatomy: Anatomy) -> "Tracks":
+    def of(cls, motion: Motion, anatomy: Anatomy) -> "BoneTracks":
         """Every possible track, those nearest to the root first."""
         skeleton = motion.skeleton
         carriers = np.array(sorted({*skeleton.chain(anatomy.hips), *skeleton.children()[OBJECT]}))
@@ -40,23 +40,23 @@ class Tracks:
     def bones(self) -> Array:
         return np.concatenate([self.turning, self.travelling])
 
-    def moving(self, motion: Motion) -> "Tracks":
+    def moving(self, motion: Motion) -> "BoneTracks":
         """Those that change in `motion`."""
         cosines = np.abs(np.einsum("fbi,bi->fb", motion.rotations, motion.rotations[0]))
         turns = np.ptp(cosines, axis=0)[self.turning] > CONSTANT**2
         ranges = np.ptp(motion.translations[:, self.travelling], axis=0) * self.gains
         travels = ranges.max(axis=1) > CONSTANT
-        return Tracks(
+        return BoneTracks(
             self.turning[turns], self.travelling[travels], self.gains[travels], self.anatomy
         )
 
-    def groups(self, most: int) -> list["Tracks"]:
+    def groups(self, most: int) -> list["BoneTracks"]:
         """Even groups of at most `most` turning tracks. The first one also holds the travel."""
         first, *others = np.array_split(self.turning, len(self.turning) // most + 1)
         rest = [
-            Tracks(group, self.travelling[:0], self.gains[:0], self.anatomy) for group in others
+            BoneTracks(group, self.travelling[:0], self.gains[:0], self.anatomy) for group in others
         ]
-        return [Tracks(first, self.travelling, self.gains, self.anatomy), *rest]
+        return [BoneTracks(first, self.travelling, self.gains, self.anatomy), *rest]
 
     def read(self, motion: Motion) -> tuple[Array, Array]:
         """Rotations (frames, turning, 4) and positions (frames, travelling, 3)."""
