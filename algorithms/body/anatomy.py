@@ -1,7 +1,10 @@
-"""What the bones are, and where up is: from structure and motion, with names as hints only."""
+"""What the bones are, how sure that is, and where up is.
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+Structure, proportions, symmetry, motion, skin and names are weighed together: see `survey`.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 import numpy as np
@@ -10,12 +13,14 @@ from ..motion.errors import UserError
 from ..motion.kinematics import Poses, forward
 from ..motion.model import OBJECT, Motion, Skeleton
 from ..numerics.arrays import Array, dot, unit
-from .limbs import Limb, find_pairs, tail
-from .stance import across, find_up, leftness, legs_and_arms, named_left, on_all_fours
-from .trunk import body_size, common_parent, find_head, find_hips, hips_forward
+from . import heading, stance, trunk
+from .limbs import Limb, tail
+from .search import Found, find_limbs
+from .survey import Survey
 
 Z_UP = np.array([0.0, 0.0, 1.0])
 SAMPLES = 200  # poses that are looked at, spread over the take
+SURE = 0.9  # the confidence below which the user is asked to look
 
 _LIMB_ROLES = {"legs": ("thigh", "shin", "foot", "toe"), "arms": ("upper_arm", "forearm", "hand")}
 _SIDES = ("left", "right")
@@ -35,6 +40,16 @@ class Part(Enum):
     LEFT_LEG = "Left Leg"
     RIGHT_LEG = "Right Leg"
 
+    @property
+    def roles(self) -> tuple[str, ...]:
+        if self in (Part.TORSO, Part.HEAD):
+            return ("hips", "chest") if self is Part.TORSO else ("head",)
+        side, kind = self.name.lower().split("_")
+        return tuple(f"{side}_{role}" for role in _LIMB_ROLES[f"{kind}s"])
+
+
+_LIMB_PARTS = {"legs": (Part.LEFT_LEG, Part.RIGHT_LEG), "arms": (Part.LEFT_ARM, Part.RIGHT_ARM)}
+
 
 @dataclass(frozen=True, eq=False)
 class Anatomy:
@@ -51,15 +66,15 @@ class Anatomy:
     floor: float  # the height along `up` of the lowest joint or tail in a usual pose
     size: float  # the longest path along the bones from the hips to a joint: about one leg
     hips_forward: Array  # a unit vector in the hips' own space
+    confidence: Mapping[Part, float] = field(default_factory=dict)  # from 0 to 1; 1 if left out
 
     def facing(self, poses: Poses) -> Array:
         """Level unit vectors (frames, 3) in which the hips face, also while the body is bent."""
-        ahead = poses.axes[:, self.hips] @ self.hips_forward
-        if self.legs:
-            left, right = (poses.heads[:, leg.upper] for leg in self.legs)
-            ahead = np.cross(unit(left - right), self.up) + 0.05 * unit(ahead)
-        level = ahead - dot(ahead, self.up)[:, None] * self.up
-        return unit(level + 1e-9 * np.roll(self.up, 1))
+        ahead = unit(poses.axes[:, self.hips] @ self.hips_forward)
+        if not self.legs:
+            return heading.level(ahead, self.up)
+        left, right = (poses.heads[:, leg.upper] for leg in self.legs)
+        return heading.facing(unit(left - right), ahead, self.up)
 
     def parts(self) -> list[Part]:
         """The part of each bone."""
@@ -84,57 +99,109 @@ class Anatomy:
                 bones |= {f"{side}_{role}": b for role, b in zip(roles, joints, strict=False)}
         return {role: self.skeleton.names[b] for role, b in bones.items() if b is not None}
 
+    def doubts(self) -> list[Part]:
+        return [part for part in Part if self.confidence.get(part, 1) < SURE]
+
+    def warnings(self, rig: str = "", way: str = "Bone Roles") -> tuple[str, ...]:
+        """One line that names the bones of each part in doubt, or none. `rig` is a name."""
+        roles, guesses = self.roles(), []
+        for part in self.doubts():
+            names = ", ".join(f'"{roles[role]}"' for role in part.roles if role in roles)
+            guesses.append(f"{part.value.lower()} {names or 'not found'}")
+        of = f' of "{rig}"' if rig else ""
+        return (f"Unsure of the bones{of}: {'; '.join(guesses)}. Check {way}",) if guesses else ()
+
 
 def find_anatomy(
-    motion: Motion, roles: Mapping[str, str] | None = None, usual_up: Array = Z_UP
+    motion: Motion,
+    roles: Mapping[str, str] | None = None,
+    usual_up: Array = Z_UP,
+    skinned: Collection[str] = (),
 ) -> Anatomy:
     """`roles` maps any of `ROLES` to a bone's name, and overrules what is found.
 
-    `usual_up` wins unless the body clearly stands along another axis. The motion must be finite.
+    `usual_up` wins unless the body clearly stands along another axis. `skinned` names the bones
+    that move a mesh. The motion must be finite.
     """
-    poses = forward(motion.thinned(SAMPLES))
-    skeleton = motion.skeleton
-    leg_pair, arm_pair = legs_and_arms(poses, find_pairs(poses))
-    legs: tuple[Limb, ...] = leg_pair.limbs if leg_pair else ()
-    arms: tuple[Limb, ...] = arm_pair.limbs if arm_pair else ()
-    up = find_up(poses, legs, usual_up)
-    if legs and leftness(poses, legs, arms, up) < 0:
-        legs = legs[::-1]
-    if legs and arms and dot(across(poses, legs), across(poses, arms)).mean() < 0:
-        arms = arms[::-1]
-    if arms and not legs and named_left(skeleton, arms) < 0:
-        arms = arms[::-1]
-
+    skeleton, survey = motion.skeleton, Survey.of(motion, skinned)
+    poses, rest = forward(motion.thinned(SAMPLES)), forward(Motion.at_rest(skeleton))
     chosen = {
         role: skeleton.names.index(name)
         for role, name in (roles or {}).items()
         if name and name in skeleton.names
     }
-    if _are_swapped(skeleton, legs, "legs", chosen):
-        legs, arms = legs[::-1], arms[::-1]
-    if _are_swapped(skeleton, arms, "arms", chosen):
-        arms = arms[::-1]
-    legs = _corrected(skeleton, legs, "legs", chosen)
-    arms = _corrected(skeleton, arms, "arms", chosen)
-    up = find_up(poses, legs, usual_up)
-    hips = chosen.get("hips", find_hips(poses, legs + arms))
-    chest = chosen.get("chest", common_parent(skeleton, arms) if arms else None)
-    body = skeleton.subtree(hips)
+
+    def stands(legs: tuple[Limb, ...], arms: tuple[Limb, ...]) -> tuple[Array, bool]:
+        up = stance.find_up(poses, legs, usual_up)
+        crawls = bool(legs) and stance.on_all_fours(poses, legs, arms, up)
+        return up, bool(legs) and (not crawls or stance.rests_upright(rest, legs, arms))
+
+    found = find_limbs(survey, *(_given(kind, chosen) for kind in _LIMB_ROLES))
+    found = _left_first(survey, *found, *stands(*(each.limbs for each in found)), chosen)
+    confidence = {}
+    for kind, each in zip(_LIMB_ROLES, found, strict=True):
+        for part, own in zip(_LIMB_PARTS[kind], each.confidences, strict=True):
+            confidence[part] = 1.0 if chosen.keys() >= set(part.roles[:2]) else own
+    legs = _corrected(skeleton, found[0].limbs, "legs", chosen)
+    arms = _corrected(skeleton, found[1].limbs, "arms", chosen)
+    up, is_biped = stands(legs, arms)
+
+    hips = chosen.get("hips") or trunk.find_hips(survey, legs, arms)
+    head, confidence[Part.HEAD] = (
+        (chosen["head"], 1.0) if "head" in chosen else trunk.find_head(survey, hips, legs, arms)
+    )
+    # Most tools move a body by its hips.
+    carries = all(survey.under[hips, limb.upper] for limb in legs + arms)
+    confidence[Part.TORSO] = 1.0 if carries or "hips" in chosen else 0.5
+    body = trunk.body_bones(survey.poses, hips, legs + arms, head)
     tails = np.stack([tail(poses, bone) for bone in body], axis=1)
     lowest = np.minimum(poses.heads[:, body] @ up, tails @ up).min(axis=1)
     return Anatomy(
         skeleton,
         hips,
-        chest,
-        head=chosen.get("head", find_head(poses, chest, legs + arms)),
+        chest=chosen.get("chest") or trunk.find_chest(survey, hips, arms, head),
+        head=head,
         legs=legs,
         arms=arms,
-        is_biped=bool(legs) and not on_all_fours(poses, legs, arms, up),
+        is_biped=is_biped,
         up=up,
         floor=float(np.percentile(lowest, 30)),
-        size=body_size(poses, hips),
-        hips_forward=hips_forward(poses, hips, legs, up),
+        size=trunk.body_size(poses, hips, body),
+        hips_forward=trunk.hips_forward(poses, hips, legs, up),
+        confidence=confidence,
     )
+
+
+def _given(kind: str, chosen: Mapping[str, int]) -> list[set[int]]:
+    """The bones chosen for the tops, the middles and the ends of these limbs, on either side."""
+    return [
+        {chosen[key] for side in _SIDES if (key := f"{side}_{role}") in chosen}
+        for role in _LIMB_ROLES[kind][:3]
+    ]
+
+
+def _left_first(
+    survey: Survey, legs: Found, arms: Found, up: Array, is_biped: bool, chosen: Mapping[str, int]
+) -> tuple[Found, Found]:
+    """Doubt about the sides is doubt about every limb."""
+    poses, skeleton = survey.poses, survey.poses.skeleton
+    odds = np.inf
+    if legs.limbs and arms.limbs:
+        alike = dot(stance.across(poses, legs.limbs), stance.across(poses, arms.limbs)).mean()
+        arms = arms.swapped() if alike < 0 else arms
+    if legs.limbs:
+        odds = stance.leftness(survey, legs.limbs, arms.limbs, up, is_biped)
+    elif arms.limbs:
+        odds = stance.named_left(survey, arms.limbs)
+    if odds < 0:
+        legs, arms = legs.swapped(), arms.swapped()
+    if _are_swapped(skeleton, legs.limbs, "legs", chosen):
+        legs, arms = legs.swapped(), arms.swapped()
+    if _are_swapped(skeleton, arms.limbs, "arms", chosen):
+        arms = arms.swapped()
+    is_told = any(role.startswith(_SIDES) for role in chosen)
+    sure = 1.0 if is_told else 1 / (1 + np.exp(-abs(odds)))
+    return legs.at_most(sure), arms.at_most(sure)
 
 
 def _are_swapped(

@@ -1,45 +1,13 @@
-"""Which limbs are the legs, which way is up, and which side is the left."""
-
-import re
+"""Which way is up, whether a body stands on two legs, and which side is the left."""
 
 import numpy as np
 
 from ..motion.kinematics import Poses
-from ..motion.model import Skeleton
 from ..numerics.arrays import Array, dot, unit
-from .limbs import Limb, Pair, bone_lengths
+from .limbs import Limb
+from .survey import Survey
 
-LEFT_NAMES = re.compile(r"(?i:left)|(^|[^A-Za-z])[Ll]($|[^a-z])")
-LEG_NAMES = re.compile(r"leg|thigh|knee|shin|calf|foot|ankle", re.IGNORECASE)
-ARM_NAMES = re.compile(r"arm(?!ature)|elbow|hand|wrist", re.IGNORECASE)
-
-
-def legs_and_arms(poses: Poses, pairs: list[Pair]) -> tuple[Pair | None, Pair | None]:
-    def hint(pair: Pair) -> int:
-        limb = pair.limbs[0]
-        names = " ".join(poses.skeleton.names[bone] for bone in (limb.upper, limb.lower))
-        return bool(LEG_NAMES.search(names)) - bool(ARM_NAMES.search(names))
-
-    def mobility(pair: Pair) -> float:
-        reach = [np.diff(limb.points(poses)[:, :3], axis=1) for limb in pair.limbs]
-        return float(np.std([dot(*unit(bones).swapaxes(0, 1)) for bones in reach], axis=1).mean())
-
-    # Skirts, wings and tails come in pairs too, but are shorter or stiffer than limbs.
-    main = sorted(pairs, key=lambda pair: -pair.span * (1 + min(20 * mobility(pair), 1)))[:2]
-    if not main:
-        return None, None
-    if len(main) == 1:
-        # Arms have a head between them and a spine above them in the tree.
-        pair = main[0]
-        deep = len(poses.skeleton.chain(pair.fork)) > 3
-        return (None, pair) if hint(pair) < 0 or (deep and not hint(pair)) else (pair, None)
-
-    def legness(pair: Pair) -> float:
-        depth = bone_lengths(poses)[poses.skeleton.chain(pair.fork)].sum() / main[0].span
-        return np.log(pair.span) - depth + 0.3 * hint(pair)
-
-    arms, legs = sorted(main, key=legness)
-    return legs, arms
+NAMED_SIDE = 4.0  # log odds; knees that bend and feet that point forward give about twice that
 
 
 def find_up(poses: Poses, legs: tuple[Limb, ...], usual_up: Array) -> Array:
@@ -57,27 +25,48 @@ def across(poses: Poses, limbs: tuple[Limb, ...]) -> Array:
     return unit(np.einsum("fji,j->fi", first - second, [1, 0.05]))
 
 
-def named_left(skeleton: Skeleton, limbs: tuple[Limb, ...]) -> int:
-    first, second = (bool(LEFT_NAMES.search(skeleton.names[limb.upper])) for limb in limbs)
-    return first - second
+def trunk_direction(poses: Poses, legs: tuple[Limb, ...], arms: tuple[Limb, ...]) -> Array:
+    """(frames, 3): from the hip joints to the shoulders."""
+    shoulders, hips = (poses.heads[:, [a.upper, b.upper]].mean(axis=1) for a, b in (arms, legs))
+    return unit(shoulders - hips)
 
 
 def on_all_fours(poses: Poses, legs: tuple[Limb, ...], arms: tuple[Limb, ...], up: Array) -> bool:
-    if not arms:
-        return False
-    shoulders, hips = (poses.heads[:, [a.upper, b.upper]].mean(axis=1) for a, b in (arms, legs))
-    return bool(np.percentile(unit(shoulders - hips) @ up, 70) < 0.5)
+    return bool(arms) and bool(np.percentile(trunk_direction(poses, legs, arms) @ up, 70) < 0.5)
 
 
-def leftness(poses: Poses, legs: tuple[Limb, ...], arms: tuple[Limb, ...], up: Array) -> float:
-    """Positive if the first leg is the left one: knees and toes point forward."""
-    ahead = np.cross(across(poses, legs), up)
-    if on_all_fours(poses, legs, arms, up):
-        return float(
-            dot(poses.heads[:, arms[0].upper] - poses.heads[:, legs[0].upper], ahead).sum()
-        )
-    evidence = 0.05 * named_left(poses.skeleton, legs)
+def rests_upright(rest: Poses, legs: tuple[Limb, ...], arms: tuple[Limb, ...]) -> bool:
+    """Whether the rest pose is a standing person's, whose take may still crawl or lie."""
+    ways = [unit(np.diff(limb.points(rest)[0, [0, 2]], axis=0)[0]) for limb in legs + arms]
+    along = np.array(ways) @ trunk_direction(rest, legs, arms)[0]
+    return bool(along[:2].max() < -0.8 and along[2:].max() < 0.3)
+
+
+def named_left(survey: Survey, limbs: tuple[Limb, ...]) -> float:
+    """The log odds, by their names alone, that the first limb is the left one."""
+    first, second = (survey.sides[[limb.upper, limb.lower]].mean() for limb in limbs)
+    return NAMED_SIDE * float(first - second) / 2
+
+
+def leftness(
+    survey: Survey, legs: tuple[Limb, ...], arms: tuple[Limb, ...], up: Array, is_biped: bool
+) -> float:
+    """The log odds that the first leg, and the arm on its side, are the left ones."""
+    poses = survey.poses
+    left, odds = across(poses, legs), named_left(survey, legs)
+    if not is_biped:
+        return odds + 10 * float(dot(trunk_direction(poses, legs, arms), np.cross(left, up)).mean())
+
+    def pitch(start: Array, end: Array) -> float:
+        """The sine of the usual bend, which is positive for a knee if `left` is right."""
+        return float(dot(np.cross(start, end), left).mean())
+
     for leg in legs:
         thigh, shin, foot = unit(np.diff(leg.points(poses), axis=1)).swapaxes(0, 1)
-        evidence += dot(thigh - shin + 0.3 * (foot - shin), ahead).mean()
-    return evidence
+        odds += 2.5 * np.tanh(pitch(thigh, shin) / 0.2)
+        if leg.end and survey.is_real[survey.under[leg.end]][1:].any():
+            odds -= (3.5 if leg.toe else 2.5) * np.tanh(pitch(shin, foot) / 0.4)
+    for arm in arms:
+        upper, lower = unit(np.diff(arm.points(poses)[:, :3], axis=1)).swapaxes(0, 1)
+        odds += 0.7 * np.tanh(pitch(trunk_direction(poses, legs, arms), lower - upper) / 0.2)
+    return float(odds + 0.3 * left[0, 0])  # most characters rest with their left along X

@@ -1,41 +1,75 @@
-"""The hips and the head, and the measures that are taken from the hips."""
-
-import re
+"""The hips, the chest and the head, and the measures that are taken from the hips."""
 
 import numpy as np
 
 from ..motion.kinematics import Poses
-from ..motion.model import Skeleton
-from ..numerics.arrays import Array, length, unit
+from ..motion.model import OBJECT, Skeleton
+from ..numerics.arrays import Array, dot, length, unit
+from .candidates import CONVENTION
 from .limbs import Limb, bone_lengths, longest_chains
+from .names import EXTRA
 from .stance import across
+from .survey import Survey, excess, misfit, shares
 
-HEAD_NAMES = re.compile(r"(?<!fore)head", re.IGNORECASE)
+HEAD_HEIGHT = 0.26  # trunks from the shoulders up to the joint of the head
+LOOSE = 0.6  # limbs from their tops, beyond which what they hang from is a root and no trunk
+LONGEST_HAND = 0.6  # limbs from the wrist or the ankle, beyond which a joint is a prop's
+
+
+def centre(poses: Poses, limbs: tuple[Limb, ...]) -> Array:
+    """(frames, 3): halfway between the hip joints, or the shoulders."""
+    return poses.heads[:, [limb.upper for limb in limbs]].mean(axis=1)
+
+
+def span(poses: Poses, limb: Limb) -> float:
+    """The usual length of a limb's two main bones together."""
+    return float(np.median(length(np.diff(limb.points(poses)[:, :3], axis=1)).sum(axis=1)))
 
 
 def common_parent(skeleton: Skeleton, limbs: tuple[Limb, ...]) -> int:
     return max(set.intersection(*(set(skeleton.chain(limb.upper)) for limb in limbs)))
 
 
-def find_hips(poses: Poses, limbs: tuple[Limb, ...]) -> int:
-    if len(limbs) == 4 and (hips := common_parent(poses.skeleton, limbs)):
-        return _pelvis(poses, hips)
-    chain = longest_chains(poses)[0][0][1:]
-    # A root bone on the ground is no part of the body: the bone below it slides about.
-    while len(chain) > 2 and len(poses.skeleton.children()[chain[0]]) == 1:
-        if _is_rigid(poses, chain[1]) and not (
-            limbs and common_parent(poses.skeleton, limbs) == chain[1]
-        ):
+def _distances(poses: Poses, limbs: tuple[Limb, ...]) -> Array:
+    """(bones,): from between the tops of the limbs, in their length."""
+    away = np.median(length(poses.heads - centre(poses, limbs)[:, None]), axis=0)
+    return away / (span(poses, limbs[0]) or 1.0)
+
+
+def find_hips(survey: Survey, legs: tuple[Limb, ...], arms: tuple[Limb, ...]) -> int:
+    poses, skeleton = survey.poses, survey.poses.skeleton
+    if not legs:
+        return _top_of_body(poses, arms)
+    distances, fork = _distances(poses, legs), common_parent(skeleton, legs)
+    if fork == OBJECT or distances[fork] > LOOSE:
+        # The legs hang from a root, beside the spine.
+        is_free = ~survey.under[[limb.upper for limb in legs + arms]].any(axis=0)
+        sizes = survey.under.sum(axis=1)
+        scores = np.log(sizes) + 3 * (survey.words == "hips") - 3 * (survey.sides != 0)
+        scores = np.where(is_free, scores, -np.inf)[: survey.bones] - misfit(distances, 0.1)
+        hips = 1 + int(scores[1:].argmax())
+        return hips if distances[hips] < LOOSE else fork or hips
+    hips = common_parent(skeleton, legs + arms)
+    if hips == OBJECT or distances[hips] > 2 * LOOSE:
+        return fork
+    # A 3ds Max Biped hangs its legs from the first spine bone, a little above the pelvis.
+    parent = skeleton.parents[hips]
+    is_named = survey.words[parent] == "hips" and survey.words[hips] == "spine"
+    is_nearer = survey.words[hips] != "hips" and distances[parent] < 0.7 * distances[hips] - 0.01
+    return parent if parent and (is_named or (is_nearer and _is_rigid(poses, hips))) else hips
+
+
+def _top_of_body(poses: Poses, arms: tuple[Limb, ...]) -> int:
+    """A root bone on the ground is no part of the body: the bone below it slides, or is far."""
+    chains, reach = longest_chains(poses)
+    chain, lengths, children = chains[OBJECT][1:], bone_lengths(poses), poses.skeleton.children()
+    while len(chain) > 2 and len(children[chain[0]]) == 1:
+        is_chest = bool(arms) and common_parent(poses.skeleton, arms) == chain[1]
+        is_far = lengths[chain[1]] > 1.5 * reach[chain[1]]
+        if _is_rigid(poses, chain[1]) and not is_chest and not is_far:
             break
         chain = chain[1:]
     return chain[0]
-
-
-def _pelvis(poses: Poses, fork: int) -> int:
-    """A 3ds Max Biped hangs its legs from the first spine bone, a little above the pelvis."""
-    parent = poses.skeleton.parents[fork]
-    is_near = 0.02 < bone_lengths(poses)[fork] / body_size(poses, fork) < 0.2
-    return parent if is_near and _is_rigid(poses, fork) else fork
 
 
 def _is_rigid(poses: Poses, bone: int) -> bool:
@@ -46,49 +80,102 @@ def _is_rigid(poses: Poses, bone: int) -> bool:
     return bool(length(offsets.std(axis=0)) <= 1e-3 * length(offsets).mean())
 
 
-def find_head(poses: Poses, chest: int | None, limbs: tuple[Limb, ...]) -> int | None:
-    if chest is None:
+def find_chest(survey: Survey, hips: int, arms: tuple[Limb, ...], head: int | None) -> int | None:
+    """What the arms hang from; or would, if that is a root, or the neck as in a Biped."""
+    if not arms:
         return None
-    chains, reach = longest_chains(poses)
-    children = poses.skeleton.children()
-    on_limbs = {bone for limb in limbs for bone in poses.skeleton.chain(limb.upper)}
-    necks = [child for child in children[chest] if child not in on_limbs]
-    if not necks:
-        return None
-    chain = chains[max(necks, key=lambda neck: reach[neck])]
-    # Eyes, jaw and hair fork from the head. Without them it is the last bone that turns.
-    forks = [bone for bone in chain if len(children[bone]) > 1]
-    turning = [
-        bone
-        for bone in chain
-        if np.ptp(
-            np.linalg.pinv(poses.axes[:, poses.skeleton.parents[bone]]) @ poses.axes[:, bone],
-            axis=0,
-        ).max()
-        > 1e-3
-    ]
-    if not turning:
-        return _resting_head(poses, chain[: chain.index(forks[0]) + 1] if forks else chain)
-    return forks[0] if forks else turning[-1]
+    skeleton = survey.poses.skeleton
+    chest = common_parent(skeleton, arms)
+    if survey.under[hips, chest]:
+        is_neck = survey.words[chest] == "neck" and survey.words[skeleton.parents[chest]] == "spine"
+        return skeleton.parents[chest] if is_neck else chest
+    spine = [bone for bone in skeleton.chain(head or hips) if survey.under[hips, bone]] or [hips]
+    shoulders = centre(survey.poses, arms)
+    up = unit(shoulders - survey.points[:, hips])
+    heights = np.median(dot(survey.points[:, spine] - shoulders[:, None], up[:, None]), axis=0)
+    below = np.flatnonzero(heights < -0.1 * span(survey.poses, arms[0]))
+    return spine[below.max(initial=0)]
 
 
-def _resting_head(poses: Poses, chain: list[int]) -> int:
-    """Where nothing turns, the head is told from a face, or from a marker on its top."""
-    named = [bone for bone in chain if HEAD_NAMES.search(poses.skeleton.names[bone])]
-    steps = bone_lengths(poses)[chain[1:]]
-    if named or not len(steps):
-        return (named or chain)[0]
-    is_face = steps[-1] < 0.05 * steps.sum()
-    is_top = len(steps) > 1 and steps[-1] > 1.2 * steps[:-1].sum()
-    return chain[-2] if is_face or is_top else chain[-1]
+def find_head(
+    survey: Survey, hips: int, legs: tuple[Limb, ...], arms: tuple[Limb, ...]
+) -> tuple[int | None, float]:
+    """Also how likely that is. Eyes and hair fork from a head, and the mark on its top is still."""
+    if not arms:
+        return None, 1.0
+    poses, bones, parents = survey.poses, survey.bones, survey.parents
+    fork = common_parent(poses.skeleton, arms)
+    tops = np.array([limb.upper for limb in legs + arms])
+    branches = survey.towards(fork, tops[-2:])
+    is_free = ~survey.under[[*branches, *tops]].any(axis=0) & ~survey.under[:, tops].any(axis=1)
+    is_free &= survey.under[fork] | (survey.words == "head")
+
+    shoulders = centre(poses, arms)
+    trunks = shoulders - (centre(poses, legs) if legs else poses.heads[:, hips])
+    size = max(float(np.median(length(trunks))), 0.6 * span(poses, arms[0])) or 1.0
+    places = (survey.points - shoulders[:, None]) / size
+    heights = dot(places, unit(trunks)[:, None])
+    asides = np.median(length(places - heights[..., None] * unit(trunks)[:, None]), axis=0)
+    heights, links = np.median(heights, axis=0), survey.links / size
+    too_high = np.log(np.maximum(heights, 0.03) / HEAD_HEIGHT)
+    scores = 9 - excess(-too_high, 0, 0.27) - excess(too_high, 0, 0.4) - excess(asides, 0.12, 0.1)
+
+    is_bone = np.arange(len(parents)) < bones
+    children = np.bincount(parents[is_bone], minlength=len(parents))
+    rises = is_bone & (heights - heights[parents] > 0.7 * links) & (links > 0.02)
+    has_features = (
+        np.bincount(parents, is_bone & (heights > heights[parents] + 0.03), len(parents)) > 1
+    )
+    scores += 3.0 * has_features - 1.0 * (parents == fork)
+    scores -= 4.0 * ((is_free & has_features) @ survey.under > has_features)
+    # A neck goes on upwards, and a long last step leads to the top of the head.
+    is_mark = ~survey.turns & (children == 0)
+    has_marks = np.sign(sum(children[leg.toe] - 0.5 for leg in legs if leg.toe))
+    is_top = is_mark & rises & is_free[parents]
+    scores -= is_top * (3.0 * np.clip((links - 0.22) / 0.1, -0.3, 1) + 1.5 * has_marks)
+    scores -= 3.0 * (np.bincount(parents, rises & ~is_mark & (asides < 0.2), len(parents)) > 0)
+    if (survey.turns & is_free).any():
+        scores -= 4.0 * ~survey.turns
+    if (survey.skinned & is_free).any():
+        scores -= 3.0 * ~survey.skinned
+    is_named = (survey.words == "head") & (survey.words[parents] != "head")
+    scores += CONVENTION * is_named - 3.0 * (survey.words == EXTRA)
+
+    scores = np.where(is_free & is_bone, scores, -np.inf)
+    scores[OBJECT] = 0  # for there being none
+    head = int(scores.argmax())
+    return head or None, float(shares(scores)[head])
 
 
-def body_size(poses: Poses, hips: int) -> float:
-    lengths = bone_lengths(poses)
-    reach = {hips: 0.0}
-    for bone in poses.skeleton.subtree(hips)[1:]:
-        reach[bone] = reach[poses.skeleton.parents[bone]] + lengths[bone]
-    own = np.median(length(poses.tail(hips) - poses.heads[:, hips]))
+def body_bones(poses: Poses, hips: int, limbs: tuple[Limb, ...], head: int | None) -> list[int]:
+    """Those of the body itself, parents first: without a root, hair, clothes and long props."""
+    skeleton = poses.skeleton
+    if len(limbs) < 4:
+        return sorted(
+            {b for top in (hips, *(e.upper for e in limbs)) for b in skeleton.subtree(top)}
+        )
+    bones = {
+        bone for end in (head or hips, *(e.lower for e in limbs)) for bone in skeleton.chain(end)
+    }
+    for limb in limbs:
+        end = limb.end or limb.lower
+        under = np.array(skeleton.subtree(end))
+        away = np.median(length(poses.heads[:, under] - poses.heads[:, end, None]), axis=0)
+        for bone in under[away <= LONGEST_HAND * span(poses, limb)].tolist():
+            bones.update(skeleton.chain(bone))
+    return sorted(bones - set(skeleton.chain(hips)[:-1]))
+
+
+def body_size(poses: Poses, hips: int, bones: list[int]) -> float:
+    """The longest way along these bones from the hips."""
+    lengths, heads = bone_lengths(poses), poses.heads
+    reach: dict[int, float] = {}
+    for bone in bones:
+        if (parent := poses.skeleton.parents[bone]) in reach:
+            reach[bone] = reach[parent] + lengths[bone]
+        else:
+            reach[bone] = float(np.median(length(heads[:, bone] - heads[:, hips])))
+    own = np.median(length(poses.tail(hips) - heads[:, hips]))
     return float(max(reach.values()) or own or 1.0)
 
 

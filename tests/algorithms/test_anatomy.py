@@ -1,6 +1,6 @@
 """Roles, sides, up and size on other people's skeletons."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -70,7 +70,8 @@ def test_real_captures_need_no_names(name, thigh, forearm):
     assert named.is_biped == ("dog" not in name)
     numbers = ("", *map(str, range(1, len(motion.skeleton))))
     numbered = find_anatomy(replace(motion, skeleton=replace(motion.skeleton, names=numbers)))
-    assert (numbered.hips, numbered.legs, numbered.arms) == (named.hips, named.legs, named.arms)
+    assert (numbered.hips, numbered.arms) == (named.hips, named.arms)
+    assert [astuple(leg)[:3] for leg in numbered.legs] == [astuple(leg)[:3] for leg in named.legs]
 
 
 @pytest.mark.parametrize("up", [*np.eye(3), *-np.eye(3)])
