@@ -52,6 +52,7 @@ class Puppet:
         """
         names, whole = motion.skeleton.names, self.rig.skeleton
         driven = {b for name in mapped for b in motion.skeleton.chain(names.index(name))}
+        hips = motion.skeleton.chain(names.index(body.skeleton.names[body.anatomy.hips]))
         if self.generated:
             ends = [body.anatomy.head, *(arm.end for arm in body.anatomy.arms)]
             ends = [
@@ -61,8 +62,10 @@ class Puppet:
             free = {bone for top in tops for bone in self._under(top)}
             curves = self._control_curves(motion, driven)
         else:
+            if body.skeleton.parents != whole.parents:  # loose bones need keys to come along
+                driven |= {b for b in range(1, len(whole)) if whole.parents[b] in hips[:-1]}
             free = set(range(len(whole))) - driven
-            motion = self._with_free_travel(motion, body.anatomy.hips)
+            motion = self._with_free_travel(motion, hips[-1])
             channels = [channel for channel in self.rig.channels() if channel[0] in driven]
             curves = {channel: self.rig.to_values(motion, channel) for channel in channels}
         rest, keyed = self._placed(Motion.at_rest(whole)), {}

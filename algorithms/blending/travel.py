@@ -4,18 +4,19 @@ from dataclasses import replace
 from enum import Enum
 
 from ..body import ground_plane
-from ..body.anatomy import Anatomy
+from ..body.anatomy import SAMPLES, Anatomy
 from ..body.cycles import cyclically, is_loop
 from ..motion import rotations
 from ..motion.errors import UserError
 from ..motion.kinematics import Poses, forward
 from ..motion.model import OBJECT, Motion
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, length
 from ..numerics.filters import blur
 
 PATH_SECONDS = 0.25  # the blur that takes the sway of each step out of the path
 HEADING_SECONDS = 0.35  # the hips swing once in two steps
 NEAR_FLOOR = 0.15  # sizes within which a carrier is on the ground already, and keeps its height
+SHIFTED = 1e-3  # sizes by which a joint may miss its place
 
 
 class Carrier(Enum):
@@ -33,8 +34,24 @@ def move_travel(motion: Motion, anatomy: Anatomy, to: Carrier) -> Motion:
         )
     bone = {Carrier.OBJECT: OBJECT, Carrier.ROOT: chain[1], Carrier.HIPS: anatomy.hips}[to]
     if bone == anatomy.hips or not is_loop(motion, anatomy):
-        return carried_by(motion, anatomy, bone, motion)
-    return cyclically(lambda cycles, _: carried_by(cycles, anatomy, bone, motion), motion, anatomy)
+        return _checked(carried_by(motion, anatomy, bone, motion), motion, anatomy)
+    return cyclically(
+        lambda cycles, _: _checked(carried_by(cycles, anatomy, bone, motion), cycles, anatomy),
+        motion,
+        anatomy,
+    )
+
+
+def _checked(result: Motion, motion: Motion, anatomy: Anatomy) -> Motion:
+    """An uneven scale turns with what carries it, which no bone below can take back."""
+    body = motion.skeleton.subtree(anatomy.hips)
+    after, before = (forward(each.thinned(SAMPLES)).tails()[:, body] for each in (result, motion))
+    if length(after - before).max() > SHIFTED * anatomy.size:
+        raise UserError(
+            "The armature or its root is scaled unevenly, so moving the travel would bend the "
+            "poses: give it one scale on all three axes"
+        )
+    return result
 
 
 def carried_by(motion: Motion, anatomy: Anatomy, bone: int, stage: Motion) -> Motion:

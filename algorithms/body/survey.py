@@ -21,6 +21,7 @@ from .names import meanings
 
 SAMPLES = 16  # poses that are looked at, spread over the take
 TURNING = 1e-3  # radians, beyond which a bone's rotation is not just rounding
+FEWEST_SKINNED = 8  # bones, as many as the limbs have; fewer hold a prop, and no body
 
 
 def misfit(deviation: Array | float, spread: float) -> Array:
@@ -80,6 +81,7 @@ class Survey:
         is_real = [are_aimed and not has_copied_tail(skeleton, bone) for bone in leaves]
         turned = rotations.angle_between(sample.rotations, sample.rotations[:1]).max(axis=0)
         named = meanings(skeleton.names)
+        is_skinned = np.array([name in skinned for name in skeleton.names])
         return cls(
             poses,
             points,
@@ -90,7 +92,7 @@ class Survey:
             links,
             is_real=np.array([True] * count + is_real),
             turns=np.pad(turned > TURNING, (0, len(leaves))),
-            skinned=np.pad([name in skinned for name in skeleton.names], (0, len(leaves))),
+            skinned=np.pad(is_skinned & (is_skinned.sum() >= FEWEST_SKINNED), (0, len(leaves))),
             words=np.array([each.word for each in named] + [""] * len(leaves)),
             sides=np.pad([each.side for each in named], (0, len(leaves))),
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,8 +10,10 @@ import numpy as np
 
 from ..body.anatomy import SAMPLES, Anatomy, find_anatomy
 from ..body.limbs import Limb
+from ..body.loose import joined_up, rehung
 from ..body.stance import on_all_fours
 from ..body.transfer import reordered
+from ..body.trunk import centre
 from ..motion import rotations
 from ..motion.kinematics import Poses, forward, world_rotations
 from ..motion.model import OBJECT, Motion, Skeleton
@@ -28,13 +30,14 @@ class Body:
     anatomy: Anatomy
     reference: Motion
     take: Motion | None = None  # one that a target has already
+    tree: Skeleton | None = None  # a target's own, which `joined_up` may have replaced
 
     @classmethod
     def performing(cls, motion: Motion, anatomy: Anatomy) -> Body:
-        sample = motion.thinned(SAMPLES)
+        sample, anatomy = joined_up(motion.thinned(SAMPLES), anatomy)
         # Some files keep the bones' lengths in position channels, and not in the rest pose.
         usual = sample.map(lambda values: np.median(values, axis=0, keepdims=True))
-        usual.translations[:, motion.skeleton.chain(anatomy.hips)] = 0
+        usual.translations[:, sample.skeleton.chain(anatomy.hips)] = 0
         usual.rotations[:] = rotations.IDENTITY
         usual.rotations[:, OBJECT] = sample.rotations[0, OBJECT]
         if not is_a_pose(forward(usual), anatomy):
@@ -45,20 +48,28 @@ class Body:
 
     @classmethod
     def resting(
-        cls, rest: Motion, roles: Mapping[str, str] | None = None, take: Motion | None = None
+        cls,
+        rest: Motion,
+        roles: Mapping[str, str] | None = None,
+        take: Motion | None = None,
+        skinned: Collection[str] = (),
     ) -> Body:
         """`rest` is one frame, with the object where it stands.
 
         `take` is any motion of this skeleton, for what the rest pose does not show.
         """
-        anatomy = find_anatomy(rest, roles)
+        anatomy = find_anatomy(rest, roles, skinned=skinned)
         take = take and reordered(take, rest.skeleton)
         if take is None or (anatomy.legs and is_a_pose(forward(rest), anatomy)):
-            return cls(anatomy, rest, take)
-        body = cls.performing(take, find_anatomy(take, roles))
-        for values, placed in zip(body.reference.arrays(), rest.arrays(), strict=True):
-            values[:, OBJECT] = placed[:, OBJECT]
-        return replace(body, take=take)
+            reference, anatomy = joined_up(rest, anatomy)
+            if reference is not rest:
+                reference.rotations[:, 1:] = rotations.IDENTITY  # to the last bit
+            body = cls(anatomy, reference)
+        else:
+            body = cls.performing(take, find_anatomy(take, roles, skinned=skinned))
+            for values, placed in zip(body.reference.arrays(), rest.arrays(), strict=True):
+                values[:, OBJECT] = placed[:, OBJECT]
+        return replace(body, take=take and rehung(take, body.skeleton), tree=rest.skeleton)
 
     @property
     def skeleton(self) -> Skeleton:
@@ -106,11 +117,6 @@ class Body:
         """The bones on the way down from one to the other, without either."""
         chain = self.skeleton.chain(bottom or OBJECT)
         return chain[chain.index(top) + 1 : -1] if top is not None and top in chain else []
-
-
-def centre(poses: Poses, limbs: tuple[Limb, ...]) -> Array:
-    """(frames, 3): halfway between the hip joints, or the shoulders."""
-    return poses.heads[:, [limb.upper for limb in limbs]].mean(axis=1)
 
 
 def is_a_pose(rest: Poses, anatomy: Anatomy) -> bool:

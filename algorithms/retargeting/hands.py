@@ -10,6 +10,7 @@ import numpy as np
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..body.joints import find_joints
+from ..body.trunk import centre
 from ..ik import solver
 from ..ik.goals import Goal, Orientation, Position
 from ..motion.boxes import Box
@@ -19,7 +20,7 @@ from ..motion.points import Point
 from ..numerics.arrays import Array, length, runs
 from ..numerics.filters import averaged, running
 from ..numerics.progress import Progress
-from .body import Body, centre
+from .body import Body
 from .importance import HOLDING, TOUCHING, importance
 
 PALM = 0.15  # of the trunk's length from the wrist; rigs end their hand bones anywhere

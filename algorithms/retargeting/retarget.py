@@ -9,6 +9,8 @@ from ..body import ground_plane
 from ..body.anatomy import Z_UP, Anatomy
 from ..body.cycles import closed, cyclically, is_loop
 from ..body.limbs import Limb
+from ..body.loose import rehung
+from ..body.trunk import centre
 from ..feet.contacts import Contacts, find_contacts
 from ..motion import rotations
 from ..motion.boxes import Box
@@ -18,8 +20,9 @@ from ..motion.model import OBJECT, Motion, concatenate
 from ..numerics.arrays import Array
 from ..numerics.progress import Progress, silent, stage
 from .angles import turns_from_t_pose, with_flat_feet, with_turns
-from .body import Body, centre, is_a_pose
+from .body import Body, is_a_pose
 from .bone_map import BoneMap, automatic_map
+from .checking import Stray, strays
 from .feet import Footprints, keep_feet
 from .hands import Handwork, keep_hands, way_to_objects
 from .soles import Soles
@@ -41,6 +44,7 @@ class Retargeted:
     scale: float  # of the travel
     holds: bool  # whether a hand comes near any object
     misses: Array  # (frames,): how far a hand stays from a place that it should keep
+    strays: tuple[Stray, ...]
 
 
 def performed_like(
@@ -82,6 +86,7 @@ def retarget(
 ) -> Retargeted:
     """The target performing `motion`, with its timing. The target's object stays where it is."""
     check_bodies(source, target)
+    motion = rehung(motion, source.skeleton)
     theirs, ours = source.skeleton.names, target.skeleton.names
     pairs = {ours.index(own): theirs.index(other) for own, other in bone_map.items() if other}
 
@@ -119,12 +124,14 @@ def retarget(
             result, anatomy, our_soles, prints, ground_plane.pieces(motion, source.anatomy)
         )
     progress(0.6)
-    if not work:
-        return Retargeted(result, scaling.factor, False, np.zeros(len(result)))
-    stays_a_loop = is_loop(result, anatomy) and not work.holding.any()
-    result, misses = keep_hands(result, target, anatomy, work, stage(progress, 0.6, 1))
-    result = closed(result, [anatomy.hips]) if stays_a_loop else result
-    return Retargeted(result, scaling.factor, bool(work.holding.any()), misses)
+    holds, misses = bool(work and work.holding.any()), np.zeros(len(result))
+    if work:
+        stays_a_loop = is_loop(result, anatomy) and not holds
+        result, misses = keep_hands(result, target, anatomy, work, stage(progress, 0.6, 0.95))
+        result = closed(result, [anatomy.hips]) if stays_a_loop else result
+    far_off = strays(poses, source.anatomy, forward(result), anatomy, scaling.upright, pairs)
+    result = rehung(result, target.tree or target.skeleton)
+    return Retargeted(result, scaling.factor, holds, misses, far_off)
 
 
 def _with_feet(

@@ -113,6 +113,9 @@ def test_a_small_fault_is_read_right_with_a_warning(read, text, warning):
         (CLEAN.replace("\t}\n}", "}"), "line 15: .*check the braces"),
         (CLEAN.replace("CHANNELS 3", "CHANNELS 4"), "line 9: CHANNELS"),
         (CLEAN.replace("0.008333", "0"), "line 18: the frame time"),
+        (CLEAN.replace("0.008333", "8.3333"), 'line 18: .*milliseconds.*"Frame Time: 0.0083333"'),
+        (CLEAN.replace("0.008333", "33.33"), 'milliseconds.*"Frame Time: 0.03333"'),
+        (CLEAN.replace("0.008333", "120"), 'frames a second.*"Frame Time: 0.00833333"'),
         (CLEAN.encode("utf-16"), "line 1: .*UTF-8"),
         (CLEAN[:60], "cut off|CHANNELS"),
         (CLEAN.partition("0.008333")[0] + "0.008333", "holds no frames"),
@@ -152,6 +155,13 @@ def test_channels_turn_in_the_order_listed(order):
     degrees = np.random.default_rng(0).uniform(-180, 180, (20, 3))
     axes = forward(model.to_motion(model.Bvh((joint,), 30.0, degrees))).axes[:, 1]
     assert np.allclose(axes, rotation.from_euler(order, degrees, degrees=True).as_matrix())
+
+
+@pytest.mark.parametrize("word", ["-nan(ind)", "NaN(snan)", "1.#QNAN", "-1.#IND00", "1.#INF"])
+def test_no_number_as_windows_prints_it_is_a_lost_sample(read, word):
+    bvh = read(CLEAN.replace("1.5 9.0", f"{word} 9.0"))
+    assert np.argwhere(np.isnan(bvh.values)).tolist() == [[1, 0]]
+    assert np.nansum(bvh.values) == read(CLEAN).values.sum() - 1.5
 
 
 def mutated(chance):
@@ -224,6 +234,41 @@ def test_in_and_out_keeps_scale_channels_and_a_second_root(tmp_path):
     values = np.array([[0, 0, 0, 10, 20, 30, 1, 1, 1, 120], [1, 2, 3, 0, 0, 0, 2, 2, 2, 170.0]])
     bvh = model.Bvh(joints, 30.0, values)
     assert_same(in_and_out(bvh, tmp_path / "out.bvh"), bvh)
+
+
+@pytest.mark.parametrize("scale", [(1, 1, 1.3), (0.7, 1.2, 1)])
+def test_an_unevenly_scaled_armature_goes_out_as_it_stands(tmp_path, scale):
+    bvh, space, motion = standing.read(sample("xsens").save(tmp_path / "in.bvh"))
+    motion = motion.map(lambda values: values[::20].copy())
+    motion.scales[:, 0] = scale
+    header = Header(bvh.joints, motion.skeleton.names[1:], space)
+    writing.write(to_bvh(motion, header), tmp_path / "out.bvh")
+    back = standing.read(tmp_path / "out.bvh")[2]
+    assert np.abs(forward(back).heads - forward(motion).heads).max() < 1e-3
+
+
+def test_performers_come_apart_in_one_unit_and_a_prop_stays_with_the_first(tmp_path):
+    one = sample("rokoko").bvh
+    count, positions = len(one.joints), [0, 1, 2, 6, 7, 8]
+    child = [
+        replace(
+            j, parent=j.parent + count * (j.parent >= 0), offset=tuple(0.5 * np.array(j.offset))
+        )
+        for j in one.joints
+    ]
+    values = one.values.copy()
+    values[:, positions] *= 0.5
+    prop = model.Joint("Ball", -1, (0, 0, 0), ("Xposition",), (0, 1, 0))
+    both = model.Bvh(
+        (*one.joints, *child, prop), 30, np.hstack([one.values, values, values[:, 6:7]])
+    )
+    writing.write(both, tmp_path / "both.bvh")
+    (first, _, adult), (second, _, small) = standing.read_all(tmp_path / "both.bvh")
+    assert [len(first.joints), len(second.joints)] == [count + 1, count]
+    assert np.allclose(first.values[:, -1], values[:, 6], atol=1e-5)
+    hips = sample("rokoko").heads["Hips"]
+    assert np.allclose(forward(adult).heads[:, 2], hips, atol=1e-4)
+    assert np.allclose(forward(small).heads[:, 2], hips / 2, atol=1e-4)
 
 
 def test_a_joint_gains_the_channels_that_it_comes_to_move_in(read):

@@ -20,7 +20,7 @@ from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.model import OBJECT, Motion, Skeleton
-from smooth_and_segment.algorithms.numerics.arrays import length
+from smooth_and_segment.algorithms.numerics.arrays import ease, length
 
 PLAIN = perform(["walk left"], 30.0).cut(45, 135)
 BONES = {Carrier.OBJECT: OBJECT, Carrier.ROOT: 1, Carrier.HIPS: 2}
@@ -132,3 +132,24 @@ def test_clips_with_travel_on_different_bones_join(first, second):
     played = arrange([clip(move_travel(WALK, BODY, to)) for to in (first, second)]).played()
     assert length(body(played) - body(arrange([clip(PLAIN)] * 2).played())).max() < 0.01
     assert jolt(forward(played).heads, 30.0) < 1.25 * jolt(forward(PLAIN).heads, 30.0)
+
+
+@pytest.mark.parametrize("axis", [0, 1], ids=["somersault", "cartwheel"])
+@pytest.mark.parametrize("frames", [slice(None), slice(45), slice(20, None)])
+def test_a_tumble_does_not_turn_the_heading(axis, frames):
+    motion = Motion.at_rest(PLAIN.skeleton, 30.0, 60).map(np.array)
+    tumble = rotations.about(np.eye(3)[axis], 2 * np.pi * ease(np.linspace(-0.3, 1.3, 60)))
+    rest = PLAIN.skeleton.rest_rotations[1]
+    motion.rotations[:, 1] = rotations.multiply(
+        rotations.inverse(rest), rotations.multiply(tumble, rest)
+    )
+    headings = ground_plane.headings(forward(motion.map(lambda v: v[frames])), find_anatomy(PLAIN))
+    assert np.allclose(np.degrees(headings), -90, atol=2)
+
+
+def test_an_uneven_scale_is_refused_where_it_would_bend_the_poses():
+    tall, wide = PLAIN.map(np.array), PLAIN.map(np.array)
+    tall.scales[:, OBJECT], wide.scales[:, OBJECT] = (1, 1, 1.3), (1.3, 1, 1)
+    assert np.allclose(body(move_travel(tall, find_anatomy(tall), Carrier.OBJECT)), body(tall))
+    with pytest.raises(UserError, match="scaled unevenly"):
+        move_travel(wide, find_anatomy(wide), Carrier.OBJECT)

@@ -31,9 +31,10 @@ def to_bvh(motion: Motion, header: Header | None) -> Bvh:
     rest = Motion.at_rest(replace(skeleton, placement=np.eye(4)))
     starts = range(0, len(motion), FRAMES_AT_ONCE)
     heads = np.concatenate([forward(motion.cut(at, at + FRAMES_AT_ONCE)).heads for at in starts])
-    if header and _describes(header, rest):
-        volume = np.linalg.det(forward(motion.cut(0, 1)).axes[0, OBJECT])
-        heads /= np.cbrt(abs(volume)) or 1.0
+    stretches = np.linalg.svd(forward(motion.cut(0, 1)).axes[0, OBJECT], compute_uv=False)
+    # An unevenly scaled figure has other proportions than its header.
+    if header and np.ptp(stretches) <= 1e-4 * stretches[0] and _describes(header, rest):
+        heads /= stretches.mean() or 1.0
     else:
         # The file's rest pose is the skeleton's as it stands in the world at the first frame.
         rest = Motion.at_rest(skeleton).map(np.array)

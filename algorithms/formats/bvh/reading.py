@@ -21,10 +21,14 @@ Lines = Iterator[tuple[int, str]]
 CHANNELS = {name.lower(): name for name in POSITIONS + ROTATIONS + SCALES}
 BRACE = re.compile(r"((?<!\S)[{}](?!\S)|\{$)")
 USUAL_RATES = (24, 30, 48, 60, 90, 120, 180, 240)
+WHOLE_RATES = (*USUAL_RATES, 25, 50, 100)
 VIDEO_RATES = tuple(rate / 1.001 for rate in (24, 30, 48, 60, 120, 240))
 VALUES_AT_ONCE = 200_000
 LONGEST_LINE = 1_000_000  # characters; 2,000 joints of nine long numbers take half of that
 LOST = 1e12  # beyond this, a value is a tracker's mark and would overflow Blender's floats
+# How Microsoft's C library prints what is not a number: -nan(ind), 1.#QNAN, -1.#IND00, 1.#INF.
+NO_NUMBER = re.compile(r"(?<!\S)[-+]?(nan\(\w*\)|1\.#\w+)(?!\S)", re.IGNORECASE)
+SLOWEST = 2.0  # seconds a frame
 UNREADABLE = "\N{REPLACEMENT CHARACTER}"
 
 
@@ -167,8 +171,19 @@ def _timing(lines: Lines) -> tuple[int, float]:
     (count_line, count), (time_line, seconds) = found
     if not (count >= 0 and count.is_integer()):
         raise _Fault(count_line, "the number of frames must be a whole number")
-    if not 1e-4 <= seconds <= 10:
-        raise _Fault(time_line, "the frame time must be between 0.0001 and 10 seconds")
+    if SLOWEST < seconds <= 1000:
+        unit, meant = (
+            ("frames a second", 1 / seconds)
+            if seconds in WHOLE_RATES
+            else ("milliseconds", seconds / 1000)
+        )
+        raise _Fault(
+            time_line,
+            f"the frame time must be in seconds, and {seconds:g} looks like {unit}; "
+            f'if so, write "Frame Time: {meant:.6g}"',
+        )
+    if not 1e-4 <= seconds <= SLOWEST:
+        raise _Fault(time_line, f"the frame time must be between 0.0001 and {SLOWEST:g} seconds")
     return int(count), _rate(seconds)
 
 
@@ -215,7 +230,9 @@ def _block(block: list[tuple[int, str]], width: int) -> Array:
         if values.shape == (len(block), width):
             return values
     except ValueError:
-        pass
+        mended = [(number, NO_NUMBER.sub("nan", line)) for number, line in block]
+        if mended != block:
+            return _block(mended, width)
     for number, line in block:
         words = line.split()
         # A row that is cut off may stop inside its last number.

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ...body.anatomy import Z_UP, Anatomy, find_anatomy
+from ...body.trunk import span
 from ...motion import gaps, rotations
 from ...motion.errors import UserError
 from ...motion.kinematics import forward
@@ -14,6 +15,7 @@ from ...numerics.arrays import Array, length
 from ...numerics.progress import Progress, silent
 from . import reading
 from .model import Bvh, to_motion
+from .performers import performers
 
 Y_AXIS = np.array([0.0, 1.0, 0.0])
 USUAL_LEG = 0.85  # metres from hip to ankle
@@ -55,8 +57,7 @@ def corrected_unit(motion: Motion) -> float:
 
 
 def _leg_length(motion: Motion, anatomy: Anatomy) -> float:
-    points = anatomy.legs[0].points(forward(motion))[:, :3]
-    return float(np.median(length(np.diff(points, axis=1)).sum(axis=1))) or 1.0
+    return span(forward(motion), anatomy.legs[0]) or 1.0
 
 
 def _known_unit(exact: float, units: tuple[float, ...]) -> float | None:
@@ -69,11 +70,13 @@ def stand(motion: Motion, space: FileSpace) -> Motion:
     """A file's motion in the scene's space, on bones that point along their own Y axes."""
     skeleton = motion.skeleton
     tips = skeleton.tips.copy()
-    size = length(skeleton.rest_offsets[2:]).max(initial=length(tips).max()) * 2.5 or 1.0
+    size = _rough_size(skeleton)
     for bone, parent in enumerate(skeleton.parents[1:], 1):
         if length(tips[bone]) < 0.1 * SHORTEST_BONE * size:
             direction = tips[parent] if parent else np.array(space.up)
             tips[bone] = direction / length(direction) * SHORTEST_BONE * size
+        elif not parent and bone in skeleton.parents:
+            tips[bone] *= min(1, size / length(tips[bone]))  # a root does not reach far hips
 
     upright = rotations.between(np.array(space.up), Z_UP)
     in_armature = rotations.between(Y_AXIS, rotations.rotate(upright, tips))
@@ -99,18 +102,39 @@ def stand(motion: Motion, space: FileSpace) -> Motion:
     )
 
 
+def _rough_size(skeleton: Skeleton) -> float:
+    """Long bones come in pairs. A single longest offset may be the way from a root to the hips."""
+    offsets = np.sort(length(skeleton.rest_offsets[np.array(skeleton.parents) > 0]))
+    ends = length(np.delete(skeleton.tips, np.maximum(skeleton.parents, 0), axis=0))
+    return 2.5 * float(ends.max(initial=offsets[:-1].max(initial=0)) or offsets.sum()) or 1.0
+
+
 def _turned(matrices: Array, vectors: Array) -> Array:
     """Each bone's vectors (frames, bones, 3) times that bone's matrix."""
     return (vectors.swapaxes(0, 1) @ matrices.swapaxes(1, 2)).swapaxes(0, 1)
 
 
-def read(
+def read_all(
     path: Path, life_size: bool = True, progress: Progress = silent, least: int = 2
-) -> tuple[Bvh, FileSpace, Motion]:
-    """A file of at `least` that many frames, its units and axes, and its motion stood upright."""
+) -> list[tuple[Bvh, FileSpace, Motion]]:
+    """For each performer: its part of the file, the units and axes, and its motion stood upright.
+
+    The file must have at `least` that many frames.
+    """
     bvh = reading.read(path, progress)
     if len(bvh.values) < least:
         raise UserError(f"{path.name} has only one frame: choose a capture that moves")
-    motion = to_motion(bvh)
-    space = guess_space(motion) if life_size else FileSpace()
-    return bvh, space, stand(motion, space)
+    parts = performers(bvh)
+    motions = [to_motion(part) for part in parts]
+    spaces = [guess_space(motion) if life_size else FileSpace() for motion in motions]
+    space = min(spaces, key=lambda each: each.unit)  # a child beside an adult stays a child
+    return [
+        (part, space, stand(motion, space)) for part, motion in zip(parts, motions, strict=True)
+    ]
+
+
+def read(
+    path: Path, life_size: bool = True, progress: Progress = silent, least: int = 2
+) -> tuple[Bvh, FileSpace, Motion]:
+    """The first performer."""
+    return read_all(path, life_size, progress, least)[0]
