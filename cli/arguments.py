@@ -12,7 +12,7 @@ from ..algorithms.motion.errors import UserError
 from ..workflows import settings
 from ..workflows.presets import read_preset
 from ..workflows.retargeting.maps import read_map
-from . import flags, planning
+from . import flags, naming, planning
 from .tasks import DEMO, Recipe, Task
 
 
@@ -44,6 +44,7 @@ def parse(given: Namespace) -> Request:
     character, inputs = _character(given), [*_paths(given.inputs)]
     sources = {DEMO: None} if given.demo else planning.name_inputs(inputs, out, character)
     tasks = [Task(path, out, name, recipe, factor, given.timeout) for name, path in sources.items()]
+    tasks = naming.settle(tasks)
     planning.protect_inputs(tasks, [p for p in (given.preset, given.bone_map, character) if p])
     if given.only is not None and not (tasks := [t for t in tasks if t.name == given.only]):
         raise UserError(f'No input has the name "{given.only}": choose a line of --list')

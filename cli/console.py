@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import TextIO
 
+from .ledger import kept_notes
 from .tasks import Report
 
 BAR = 20  # characters
@@ -45,6 +46,13 @@ class Console:
         self.say(f"[{self._ended}/{len(self._weights)}] {report['status']} {name}: {text}")
         for warning in report.get("warnings", ()):
             self.say(f"    warning: {warning}")
+        for note in kept_notes(report.get("kept", {})):
+            self.say(f"    {note}")
+        if earlier := report.get("earlier"):
+            self.say(f'    Kept "{earlier}" and its results, from an earlier run')
+            # No report holds these.
+            for line in (*report.get("log", ()), *report.get("traceback", ())):
+                self.say(f"    {line}")
 
     def say(self, line: str) -> None:
         erase = "\r" + " " * self._bar_width + "\r" if self._bar_width else ""

@@ -133,7 +133,7 @@ def _add_main(add: Callable[..., object]) -> None:
 
 def _add_running(add: Callable[..., object]) -> None:
     add("--jobs", type=_number(int, 1), default=1, metavar="N", help="Inputs at once (default: 1)")
-    add("--force", action="store_true", help="Also redo what is already done")
+    add("--force", action="store_true", help="Also redo what is done, and replace edited files")
     add(
         "--timeout",
         type=_number(float, 0.1),

@@ -14,10 +14,12 @@ from typing import NoReturn
 from ..algorithms.motion.errors import UserError
 from ..workflows.job import counted
 from ..workflows.launching import blender_executable
-from . import arguments, cluster, flags, indexing, overview, processes, reports, worker
+from . import arguments, cluster, flags, indexing, overview, processes, publishing, reports, worker
 from .arguments import Request
 from .console import Console, clock, printable
+from .entries import Entry
 from .flags import PROGRAM
+from .ledger import HIDDEN, kept_notes
 from .tasks import Report, Result, Task, failure
 
 ALL_DONE, SOME_FAILED, BAD_ARGUMENTS, INTERRUPTED = 0, 1, 2, 130
@@ -82,9 +84,7 @@ def _run_batch(request: Request) -> int:
             )
         _make_folder(out)
         prints = {task.name: reports.fingerprint(task) for task in request.tasks}
-        tasks = [
-            t for t in request.tasks if request.force or not reports.is_done(t, prints[t.name])
-        ]
+        tasks = [t for t in request.tasks if request.force or not _is_skipped(t, prints[t.name])]
         weights = {task.name: _weight(task) for task in tasks}
         tasks.sort(key=lambda task: -weights[task.name])  # so that no long one is left to the end
         console = Console(sys.stdout, weights)
@@ -97,31 +97,42 @@ def _run_batch(request: Request) -> int:
             news = cluster.run_on(client, tasks)
         else:
             news = processes.run_here(tasks, request.jobs, console.advance)
-        failed = 0
+        errors = {}
         for ended in stack.enter_context(closing(news)):
             if ended:
                 task, result = ended
-                report = _record(task, prints[task.name], result)
-                failed += report["status"] != "ok"
+                report = _record(task, prints[task.name], result, request.force)
+                if report["status"] != "ok":
+                    errors[task.name] = report["error"]
                 console.finish(task.name, report)
             console.draw()
 
-    tally = f"{len(tasks) - failed} done, {skipped} skipped, {failed} failed"
-    console.say(f"{tally} in {clock(time.time() - started)}. The results are in {out}")
+    status = SOME_FAILED if errors else ALL_DONE
     if request.is_whole:
         folders = {task.clips_folder for task in request.tasks}
-        reports.sweep(folders | {folder.parent for folder in folders}, before=started)
+        publishing.sweep(folders | {folder.parent for folder in folders}, before=started)
         try:
-            overview.write(out, prints)
+            notes = kept_notes(overview.write(out, prints, errors, request.force))
         except UserError as error:
-            console.say(str(error))
-            return SOME_FAILED
-    return SOME_FAILED if failed else ALL_DONE
+            notes, status = [str(error)], SOME_FAILED
+        for note in notes:
+            console.say(note)
+    tally = f"{len(tasks) - len(errors)} done, {skipped} skipped, {len(errors)} failed"
+    console.say(f"{tally} in {clock(time.time() - started)}. The results are in {out}")
+    return status
+
+
+def _is_skipped(task: Task, fingerprint: str) -> bool:
+    entry = Entry(task.out, task.name)
+    if is_done := entry.is_done(task, fingerprint):
+        with suppress(UserError):  # the overview will say that the folder cannot be written
+            entry.confirm(task)
+    return is_done
 
 
 def _make_folder(out: Path) -> None:
     try:
-        (out / reports.PREVIEWS).mkdir(parents=True, exist_ok=True)
+        (out / HIDDEN).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UserError(
             f'"{out}" cannot be written ({error.strerror}): choose another --out'
@@ -134,8 +145,8 @@ def _weight(task: Task) -> float:
     return OVERHEAD
 
 
-def _record(task: Task, fingerprint: str, result: Result) -> Report:
+def _record(task: Task, fingerprint: str, result: Result, force: bool) -> Report:
     try:
-        return reports.write(task, fingerprint, result)
+        return publishing.publish(task, fingerprint, result, force)
     except UserError as error:
         return failure(str(error)).report

@@ -3,11 +3,15 @@
 import csv
 import io
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from . import reports
-from .tasks import Report, Result
+from ..workflows.files import checksum, encoded, staging
+from . import entries, naming, unrecorded
+from .entries import Entry
+from .ledger import HIDDEN, Ledger, kept_notes
+from .tasks import Report
 
 PAGE = Path(__file__).parent / "page"
 COLUMNS = ("source", "report", "kind", "label", "start", "end", "cycles")
@@ -17,29 +21,57 @@ SHOWN = (
     *("segmented", "segments", "outputs"),
 )
 LISTED_REPAIRS = 200
+TABLE, INDEX = "segments.csv", "index.html"
 
 
-def write(out: Path, asked: Collection[str]) -> None:
-    """`asked` names this command's takes. An older failure is dropped once its input is gone."""
-    takes = [
-        (name, result)
-        for name, result in reports.all_in(out)
-        if name in asked
-        or result.report["status"] == "ok"
-        or Path(result.report["input"] or out).exists()
-    ]
-    reports.write_text(out / "segments.csv", _table(takes))
-    reports.write_text(out / "index.html", _page(takes))
+def write(
+    out: Path, asked: Collection[str], errors: Mapping[str, str], force: bool
+) -> dict[str, str]:
+    """`asked` names this command's takes, and `errors` says why some of them failed.
+
+    Gives the files that were kept, each with the one written beside it.
+    """
+    rows = [_row(entry, errors.get(entry.name)) for entry in _listed(out, asked)]
+    path = out / HIDDEN / "overview"
+    ledger = Ledger.read(out, path) or Ledger(out, path, dict(_unrecorded(out)))
+    table, index = (ledger.place_for(out / name, force) for name in (TABLE, INDEX))
+    with staging() as stage:
+        stage.add_text(table, _table(rows))
+        stage.add_text(index, _page(rows, table.name))
+        ledger.put(stage.files)
+    return {a: b.name for a, b in ((TABLE, table), (INDEX, index)) if a != b.name}
 
 
-def _table(takes: list[tuple[str, Result]]) -> str:
+def _listed(out: Path, asked: Collection[str]) -> list[Entry]:
+    """One entry for each input, though 0.1.0 could write several."""
+    found = {entry.name: entry for entry in entries.all_in(out)}
+    found |= {name: Entry(out, name) for name in asked if name not in found}
+    chosen: dict[object, Entry] = {}
+    for entry in sorted(found.values(), key=lambda e: (e.name not in asked, not e.is_ok)):
+        if entry.report:
+            chosen.setdefault(naming.key_of(entry.source), entry)
+    return list(chosen.values())
+
+
+def _unrecorded(out: Path) -> Iterator[tuple[str, list[str]]]:
+    """Without a ledger, the page is known by its code, and the table by the page's takes."""
+    rows, is_unchanged = unrecorded.read_page(out / INDEX, _empty_page())
+    if is_unchanged:
+        yield INDEX, [checksum(out / INDEX)]
+    with suppress(OSError, KeyError, TypeError, AttributeError):  # somebody else's page or table
+        if rows is not None and (out / TABLE).read_bytes() == encoded(_table(rows)):
+            yield TABLE, [checksum(out / TABLE)]
+
+
+def _table(rows: list[Report]) -> str:
     text = io.StringIO()
     text.write("\N{BYTE ORDER MARK}")  # without it, Excel misreads accents
     table = csv.writer(text)
     table.writerow(COLUMNS)
-    for name, result in takes:
-        for segment in result.report.get("segments", ()):
-            names = (result.report["source"], f"{name}.json", segment["kind"], segment["label"])
+    for row in sorted(rows, key=lambda row: Path(f"{row['name']}.txt")):
+        report = row.get("report", f"{row['name']}.json")
+        for segment in row.get("segments", ()):
+            names = (row["source"], report, segment["kind"], segment["label"])
             cycles = max(len(segment["cycles"]) - 1, 0)
             table.writerow([*map(_as_text, names), segment["start"], segment["end"], cycles])
     return text.getvalue()
@@ -57,26 +89,39 @@ def _urgency(report: Report) -> tuple[bool, int, float]:
     return report["status"] == "ok", -len(doubts), -removed
 
 
-def _row(name: str, result: Result) -> Report:
-    report = result.report
+def _row(entry: Entry, error: str | None) -> Report:
+    report = entry.report or {}
     noise, repairs = report.get("noise"), report.get("repairs", [])
-    return {
+    row = {
         **{key: report[key] for key in SHOWN if key in report},
-        "name": name,
+        "name": entry.name,
+        "report": entry.report_name,
         "noise": noise and {key: value for key, value in noise.items() if key != "bones"},
         "repair_count": len(repairs),
         "repairs": sorted(repairs, key=lambda each: each["start"] - each["end"])[:LISTED_REPAIRS],
-        "preview": json.loads(result.preview or "null"),
+        "preview": json.loads(entry.preview() or "null"),
     }
+    doubts = {"a file was kept": kept_notes(report.get("kept", {}))}
+    if error and entry.is_ok:
+        doubts["the last run failed"] = [f"These results are from an earlier run. {error}"]
+    for doubt, sentences in doubts.items():
+        if sentences:
+            row["attention"] = [*row.get("attention", ()), doubt]
+            row["warnings"] = [*row.get("warnings", ()), *sentences]
+    return row
 
 
-def _page(takes: list[tuple[str, Result]]) -> str:
-    rows = [_row(*take) for take in sorted(takes, key=lambda take: _urgency(take[1].report))]
-    # With no "<" left in it, no name can end the element that holds the data.
-    data = json.dumps(rows, separators=(",", ":")).replace("<", "\\u003c")
+def _empty_page() -> str:
     page, style, player, table = (
         (PAGE / name).read_text(encoding="utf-8")
         for name in ("index.html", "style.css", "player.js", "takes.js")
     )
-    page = page.replace("/* style */", style).replace("/* scripts */", player + table)
+    return page.replace("/* style */", style).replace("/* scripts */", player + table)
+
+
+def _page(rows: list[Report], table: str) -> str:
+    rows = sorted(rows, key=lambda row: (_urgency(row), row["name"]))
+    # With no "<" left in it, no name can end the element that holds the data.
+    data = json.dumps(rows, separators=(",", ":")).replace("<", "\\u003c")
+    page = _empty_page().replace(f'href="{TABLE}"', f'href="{table}"')
     return page.replace('"takes go here"', data)

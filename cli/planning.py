@@ -18,19 +18,19 @@ def name_inputs(inputs: Sequence[Path], out: Path, character: Path | None) -> di
     found: dict[Path, tuple[Path, PurePosixPath]] = {}
     for given in inputs:
         for path, place in _captures(given, out):
-            if path == given or not character or _identity(path) != _identity(character):
+            if path == given or not character or identity(path) != identity(character):
                 found.setdefault(path.parent.resolve() / path.name, (path, place))
     if not found:
         raise UserError(f"The folders hold no capture: give files ending in {' '.join(SUFFIXES)}")
     rivals = defaultdict(list)
     for path, place in sorted(found.values()):
-        rivals[_folded(str(place))].append((path, place))
+        rivals[folded(str(place))].append((path, place))
     names: dict[str, Path] = {}
     taken = set(rivals)
     for group in rivals.values():
         for (path, place), tag in zip(group, _tags([path for path, _ in group]), strict=True):
             name = _free(f"{place}_{tag}", taken) if tag else str(place)
-            taken.add(_folded(name))
+            taken.add(folded(name))
             names[name] = path
     return dict(sorted(names.items()))
 
@@ -39,16 +39,16 @@ def _captures(given: Path, out: Path) -> Iterator[tuple[Path, PurePosixPath]]:
     if not given.is_dir():
         yield given, PurePosixPath(given.stem)
         return
-    if _identity(given) == _identity(out):
+    if identity(given) == identity(out):
         raise UserError(
             f'The results would be taken for inputs next time, as "{given}" is also --out: '
             "choose another folder, which may lie inside it"
         )
-    seen = {_identity(given), _identity(out)}
+    seen = {identity(given), identity(out)}
     for folder, folders, files in os.walk(given, onerror=_unreadable, followlinks=True):
         fresh = []
         for name in sorted(folders):
-            if not name.startswith(".") and (key := _identity(Path(folder, name))) not in seen:
+            if not name.startswith(".") and (key := identity(Path(folder, name))) not in seen:
                 seen.add(key)
                 fresh.append(name)
         folders[:] = fresh
@@ -66,22 +66,22 @@ def _tags(paths: list[Path]) -> list[str]:
     if len(paths) == 1:
         return [""]
     for tags in ([p.suffix[1:].lower() for p in paths], [p.parent.name for p in paths]):
-        if all(tags) and len({_folded(tag) for tag in tags}) == len(paths):
+        if all(tags) and len({folded(tag) for tag in tags}) == len(paths):
             return tags
     return [str(number) for number in range(1, len(paths) + 1)]
 
 
 def _free(name: str, taken: set[str]) -> str:
     candidates = (name if number == 1 else f"{name}_{number}" for number in count(1))
-    return next(candidate for candidate in candidates if _folded(candidate) not in taken)
+    return next(candidate for candidate in candidates if folded(candidate) not in taken)
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     """Windows and macOS take names that differ only in case or in how accents are stored as one."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _identity(path: Path) -> object:
+def identity(path: Path) -> object:
     """Equal for two names of one file or folder."""
     try:
         status = path.stat()
@@ -94,9 +94,9 @@ def _identity(path: Path) -> object:
 def protect_inputs(tasks: Sequence[Task], others: Sequence[Path]) -> None:
     """Refuses a plan that would write over a capture or over one of the `others`."""
     inputs = [*others, *(task.source for task in tasks if task.source)]
-    by_identity = {_identity(path): path for path in inputs}
+    by_identity = {identity(path): path for path in inputs}
     for task in tasks:
         clips = list(task.clips_folder.glob("*")) if task.recipe.clips else []
         for output in (*task.outputs(), *clips):
-            if victim := by_identity.get(_identity(output)):
+            if victim := by_identity.get(identity(output)):
                 raise UserError(f'A result would overwrite "{victim}": choose another --out')

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Generator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -76,6 +76,7 @@ class Task:
 class Result:
     report: Report  # the keys that come of the work; `reports` adds those that name the task
     preview: str = ""  # for the player in index.html
+    staged: Mapping[str, str] = field(default_factory=dict)  # each file's place, and where it waits
 
 
 News = Generator[tuple[Task, Result] | None, None, None]

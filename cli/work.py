@@ -13,10 +13,10 @@ from ..scene.rigify import is_generated
 from ..workflows import exporting, shoot
 from ..workflows.clean_up import CleanedUp, clean_up
 from ..workflows.clips import ClipSettings, make_clips
-from ..workflows.files import safe_names
+from ..workflows.files import Stage, safe_names, staging
 from ..workflows.retargeting.characters import clean_up_for
 from ..workflows.settings import CLIP_OPTIONS, settings_from
-from . import findings, preview, reports
+from . import findings, preview
 from .tasks import Result, Task
 
 OPENED, CLEANED = 0.2, 0.7  # rough shares of a task's time
@@ -24,7 +24,6 @@ OPENED, CLEANED = 0.2, 0.7  # rough shares of a task's time
 
 def process(task: Task, progress: Progress) -> Result:
     started, recipe = time.monotonic(), task.recipe
-    reports.withdraw(task)
     imported = shoot.open_capture(task.source, recipe.life_size, stage(progress, 0, OPENED))
     armature = imported.armature
     settings = settings_from(recipe.settings, recipe.steps, frozenset(recipe.bones))
@@ -47,12 +46,12 @@ def process(task: Task, progress: Progress) -> Result:
             raise UserError("The clips of a Rigify rig cannot be moved: leave out --to-origin")
         clips = make_clips(armature, wanted).run(stage(writing, 0, 0)).names
 
-    outputs, of_files = _write_all(task, armature, cleaned, clips, writing)
-    report = findings.describe(cleaned, list(dict.fromkeys(warnings + of_files)))
-    report["outputs"] = sorted(path.relative_to(task.out).as_posix() for path in outputs)
-    figure = preview.encode(cleaned.before.motion, cleaned.after, cleaned.before.anatomy)
+    with staging() as waiting:
+        warnings += _write_all(task, armature, cleaned, clips, waiting, writing)
+        report = findings.describe(cleaned, list(dict.fromkeys(warnings)))
+        figure = preview.encode(cleaned.before.motion, cleaned.after, cleaned.before.anatomy)
     report["seconds"] = round(time.monotonic() - started, 2)
-    return Result(report, figure)
+    return Result(report, figure, {str(a): str(b) for a, b in waiting.files.items()})
 
 
 def _missing_bones(task: Task, cleaned: CleanedUp) -> list[str]:
@@ -63,16 +62,22 @@ def _missing_bones(task: Task, cleaned: CleanedUp) -> list[str]:
 
 
 def _write_all(
-    task: Task, armature: Object, cleaned: CleanedUp, clips: tuple[str, ...], progress: Progress
-) -> tuple[list[Path], list[str]]:
-    """Gives the files and the warnings."""
+    task: Task,
+    armature: Object,
+    cleaned: CleanedUp,
+    clips: tuple[str, ...],
+    waiting: Stage,
+    progress: Progress,
+) -> list[str]:
+    """Gives the warnings."""
     files: list[tuple[Path, str | None]] = [(task.output(f), None) for f in task.recipe.formats]
     stems = safe_names(f"{number:02} {clip}" for number, clip in enumerate(clips, 1))
     for stem, clip in zip(stems, clips, strict=True):
         files += [(task.clips_folder / f"{stem}.{f}", clip) for f in task.recipe.formats]
     files.sort(key=lambda file: file[1] is not None and file[0].suffix == ".blend")
     warnings: list[str] = []
-    for index, (path, name) in enumerate(files):
+    for index, (place, name) in enumerate(files):
+        path = waiting.add(place)
         part = stage(progress, index / len(files), (index + 1) / len(files))
         part(0)
         if path.suffix != ".blend":
@@ -83,4 +88,4 @@ def _write_all(
         else:
             shown = takes.current_take(armature).motion if task.character else cleaned.after
             shoot.save_blend(armature, shown, cleaned.before.timing, path)
-    return [path for path, _ in files], warnings
+    return warnings

@@ -82,6 +82,6 @@ def _explained(task: Task, error: Exception) -> Result:
     cause = str(error).strip().partition("\n")[0]
     sentence = (
         f"Smooth & Segment went wrong on {task.source_name} ({type(error).__name__}: {cause}): "
-        "please report it with the traceback in the JSON report"
+        "please report it with its traceback"
     )
     return Result(failure(sentence).report | {"traceback": traceback.format_exc().splitlines()})

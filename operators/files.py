@@ -101,6 +101,11 @@ class Export(FileTool):
         options={"SKIP_SAVE"},
     )
     clips: CollectionProperty(type=ClipName, options=ARGUMENT)
+    force: BoolProperty(
+        name="Replace Edited Files",
+        description="Let the BVH files of several clips replace any files of their names",
+        options={"SKIP_SAVE"},
+    )
 
     # For the file browser alone. Elsewhere the name's ending and `clips` decide.
     filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb", options={"HIDDEN"})
@@ -145,6 +150,8 @@ class Export(FileTool):
         layout.prop(self, "fps", text="Frame Rate" if self.fps else "Frame Rate (the take's)")
         layout.prop(self, "use_choices")
         if self.use_choices:
+            if self.suffix == ".bvh":
+                layout.prop(self, "force")
             column = layout.box().column(align=True)
             for choice in self.choices:
                 column.prop(choice, "is_chosen", text=choice.name, translate=False)
@@ -158,7 +165,7 @@ class Export(FileTool):
         if self.use_choices and not self.clips:
             raise UserError("No clip is chosen: tick some, or untick Chosen Clips")
         names = [clip.name for clip in self.clips]
-        return exporting.export(ready_armature(), self.path(), self.fps or None, names)
+        return exporting.export(ready_armature(), self.path(), self.fps or None, names, self.force)
 
 
 CLASSES = (ImportCapture, LoadDemo, ClipChoice, Export)

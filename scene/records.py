@@ -163,6 +163,7 @@ PLACEMENT: Field[Placement] = Field("placement", Placement)
 ROLES: Field[Mapping[str, str]] = Field("roles", Mapping[str, str])
 RESTING: Field[Mapping[str, Values]] = Field("resting", Mapping[str, Values])
 AFTER = Link("after")  # the result, while its source is shown for comparison
+EXPORTED: Field[tuple[str, ...]] = Field("exported", tuple[str, ...])  # checksums of BVH clips
 BVH_HEADER: Field[Header] = Field("bvh_header", Header)
 
 # On a scene

@@ -1,7 +1,6 @@
 """Writing what plays, or named clips, to a file."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,13 +17,14 @@ from ..algorithms.numerics.arrays import Array
 from ..algorithms.numerics.progress import Progress, stage
 from ..scene import exporting, records, shown, takes
 from ..scene.takes import Take
-from .files import safe_names, written_whole
+from .files import checksum, free_place, safe_names, staging, writing_to, written_whole
 from .job import Commit, Job, Outcome, counted
 
 __all__ = ["SUFFIXES", "Exported", "export", "offered_clips", "written_whole"]
 
 SUFFIXES = (".bvh", ".fbx", ".glb")
 SLOWEST, FASTEST = 1, 1000  # frames a second
+REMEMBERED = 1000  # files of earlier exports, whose checksums take 68 kB of the .blend
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,10 +33,15 @@ class Exported(Outcome):
 
 
 def export(
-    armature: Object, path: Path, fps: float | None = None, clips: Sequence[str] = ()
+    armature: Object,
+    path: Path,
+    fps: float | None = None,
+    clips: Sequence[str] = (),
+    force: bool = False,
 ) -> Job[Exported]:
     """BVH holds one clip, so several go to files of their own: walk.bvh gives walk_NAME.bvh.
 
+    Those replace only what this armature's export wrote and nobody changed, unless `force` is set.
     Without `fps` a take keeps its rate, and clips in one file get the highest of theirs.
     """
     if path.suffix.lower() not in SUFFIXES:
@@ -52,15 +57,21 @@ def export(
         limits.check_take(frames, len(take.rig.bones), f'"{name}" at that rate')
     sources = {name: _source(take, bool(clips)) for name, take in chosen.items()}
     header = records.BVH_HEADER.get(armature.data)
+    ours = frozenset(records.EXPORTED.get(armature) or ())
 
     def compute(progress: Progress) -> Commit[Exported]:
         motions: dict[str, Motion] = {}
         for name, source in sources.items():
             progress(0.1 * len(motions) / len(sources))
             motions[name] = resample(source(), rate) if rate else source()
+        rest = stage(progress, 0.1, 1)
+        if is_bvh and len(motions) > 1:
+            outcome, checksums = _write_bvh_clips(motions, header, path, ours, force, rest)
+            return lambda: _remember(armature, checksums, outcome)
         if is_bvh:
-            outcome = _write_bvh(motions, header, path, stage(progress, 0.1, 1))
-            return lambda: outcome
+            with written_whole(path) as temporary:
+                writing.write(to_bvh(next(iter(motions.values())), header), temporary, rest)
+            return lambda: Exported(f"Wrote {path.name}", paths=(path,))
         frames = None
         if not clips:
             timing, motion = playing.timing, motions[playing.name]
@@ -87,18 +98,42 @@ def _source(take: Take, is_clip: bool) -> Callable[[], Motion]:
     return lambda: motion
 
 
-def _write_bvh(
-    motions: Mapping[str, Motion], header: Header | None, path: Path, progress: Progress
-) -> Exported:
-    paths = [path.with_stem(f"{path.stem}_{name}") for name in safe_names(motions)]
-    paths = paths if len(paths) > 1 else [path]
-    with ExitStack() as all_or_none:
-        for index, (motion, each) in enumerate(zip(motions.values(), paths, strict=True)):
-            part = stage(progress, index / len(paths), (index + 1) / len(paths))
-            temporary = all_or_none.enter_context(written_whole(each))
-            writing.write(to_bvh(motion, header), temporary, part)
-    more = f" and {counted(len(paths) - 1, 'more file')}" if paths[1:] else ""
-    return Exported(f"Wrote {paths[0].name}{more}", paths=tuple(paths))
+def _write_bvh_clips(
+    motions: Mapping[str, Motion],
+    header: Header | None,
+    path: Path,
+    ours: frozenset[str],
+    force: bool,
+    progress: Progress,
+) -> tuple[Exported, frozenset[str]]:
+    """`ours` has the checksums of what may be replaced. Also gives those of the new files."""
+    usual = [path.with_stem(f"{path.stem}_{name}") for name in safe_names(motions)]
+    paths: list[Path] = []
+    with staging() as waiting:
+        for index, (motion, each) in enumerate(zip(motions.values(), usual, strict=True)):
+            part = stage(progress, index / len(usual), (index + 1) / len(usual))
+            with written_whole(waiting.add(each)) as temporary:
+                writing.write(to_bvh(motion, header), temporary, part)
+        written = {checksum(temporary) for temporary in waiting.files.values()}
+        for each, temporary in waiting.files.items():
+            # To replace a file with its equal loses nothing.
+            paths.append(each if force else free_place(each, ours | {checksum(temporary)}))
+            with writing_to(paths[-1]):
+                temporary.replace(paths[-1])
+    warnings = tuple(
+        f'Kept "{kept.name}", which was edited or is not from this armature, and wrote '
+        f'"{spare.name}". To replace it, tick Replace Edited Files'
+        for kept, spare in zip(usual, paths, strict=True)
+        if kept != spare
+    )
+    message = f"Wrote {paths[0].name} and {counted(len(paths) - 1, 'more file')}"
+    return Exported(message, warnings, paths=tuple(paths)), frozenset(written)
+
+
+def _remember(armature: Object, checksums: frozenset[str], outcome: Exported) -> Exported:
+    earlier = [each for each in records.EXPORTED.get(armature) or () if each not in checksums]
+    records.EXPORTED.set(armature, (*earlier[-REMEMBERED:], *sorted(checksums)))
+    return outcome
 
 
 def _write_with_blender(

@@ -1,9 +1,11 @@
-"""Writing files safely: whole or not at all, and under names that every system takes."""
+"""Writing files safely: whole or not at all, over nobody's work, and under portable names."""
 
+import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path
 
 from ..algorithms.motion.errors import UserError
@@ -12,13 +14,30 @@ SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf")  # of captures
 FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$')
 DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
 LONGEST_NAME = 100  # bytes; most file systems take 255, and a name may be joined to another
+PARTIAL = f".{'[0-9a-f]' * 12}.partial.*"  # as `hidden_beside` names files
+
+
+def hidden_beside(path: Path) -> Path:
+    """A new path with the same folder and suffix."""
+    return path.with_name(f".{os.urandom(6).hex()}.partial{path.suffix.lower()}")
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Explains what the system refuses."""
+    try:
+        yield
+    except OSError as error:
+        raise UserError(
+            f'"{path}" cannot be written ({error.strerror}): choose another name or folder'
+        ) from None
 
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Gives a hidden path beside `path`, with its suffix, and renames that file into place."""
-    temporary = path.with_name(f".{os.urandom(6).hex()}.partial{path.suffix.lower()}")
-    try:
+    temporary = hidden_beside(path)
+    with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         temporary.touch()  # a folder that cannot be written shows before the work is done
         try:
@@ -27,10 +46,66 @@ def written_whole(path: Path) -> Iterator[Path]:
             temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)
-    except OSError as error:
-        raise UserError(
-            f'"{path}" cannot be written ({error.strerror}): choose another name or folder'
-        ) from None
+
+
+class Stage:
+    """Files that wait beside their places, where a .blend's relative paths hold already."""
+
+    def __init__(self) -> None:
+        self.files: dict[Path, Path] = {}
+
+    def add(self, path: Path) -> Path:
+        """Gives the path to write to."""
+        return self.files.setdefault(path, hidden_beside(path))
+
+    def add_text(self, path: Path, text: str) -> None:
+        with writing_to(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self.add(path).write_bytes(encoded(text))
+
+
+@contextmanager
+def staging() -> Iterator[Stage]:
+    """Removes the waiting files if the block fails."""
+    stage = Stage()
+    try:
+        yield stage
+    except BaseException:
+        for temporary in stage.files.values():
+            with suppress(OSError):
+                temporary.unlink()
+        raise
+
+
+def encoded(text: str) -> bytes:
+    return text.encode("utf-8", "replace")  # a file's name may hold bytes that are no text
+
+
+def checksum(path: Path) -> str:
+    """Empty unless it is a file that can be read."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""
+
+
+def free_place(path: Path, ours: Collection[str]) -> Path:
+    """Where to write a file whose name nobody chose. It replaces only the checksums in `ours`.
+
+    For walk.bvh, that is the first of walk.bvh, walk.new.bvh, walk.new2.bvh and so on.
+    """
+    spares = (path.with_stem(f"{path.stem}.new{n if n > 1 else ''}") for n in count(1))
+    return next(
+        place
+        for place in chain([path], spares)
+        if not os.path.lexists(place) or ((found := checksum(place)) and found in ours)
+    )
+
+
+def usual_place(path: Path) -> Path:
+    """The path for which `free_place` may have given this one."""
+    return path.with_name(re.sub(r"\.new\d*(?=\.\w+$)", "", path.name))
 
 
 def safe_names(names: Iterable[str]) -> list[str]:

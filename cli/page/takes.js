@@ -131,7 +131,7 @@ function choose(take) {
   byId("facts").replaceChildren(
     ...(take.error ? section("Error", [take.error]) : section("Take", measures(take))),
     ...section("Warnings", take.warnings ?? []),
-    ...section("Files", [`${take.name}.json`, ...take.outputs].map(fileLink)),
+    ...section("Files", [take.report, ...take.outputs].map(fileLink)),
     ...section(isCut ? `The longest of ${take.repair_count} repairs` : "Repairs", repairs.map(repairButton)),
   );
   player.load(take.preview);

@@ -250,6 +250,37 @@ def test_clips_come_back_by_name(tmp_path, suffix, is_constrained):
         assert distance(heads(back, clip.timing.frames()), poses) < MILLIMETRE
 
 
+def test_bvh_clips_replace_only_their_own_unedited_files(tmp_path):
+    armature = add(walk())
+    for name in ("A", "B", "C"):
+        clip = current(armature).action.copy()
+        clip.name, clip.use_fake_user = name, True
+
+    def written(fps, **arguments):
+        clips = [{"name": name} for name in "ABC"]
+        export(tmp_path / "c.bvh", clips=clips, fps=fps, **arguments)
+        return {path.name: path.read_bytes() for path in tmp_path.glob("*.bvh")}
+
+    (tmp_path / "c_A.bvh").write_bytes(b"somebody's")
+    first = written(30)
+    (tmp_path / "c_B.bvh").write_bytes(edited := first["c_B.bvh"] + b"\n")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "scene.blend"))
+    second = written(15)
+    new = second["c_C.bvh"]
+    assert new != first["c_C.bvh"]
+    kept = {"c_A.bvh": b"somebody's", "c_B.bvh": edited}
+    assert second == kept | dict.fromkeys(["c_A.new.bvh", "c_B.new.bvh", "c_C.bvh"], new)
+    warnings = exporting.export(bpy.context.object, tmp_path / "c.bvh", 15, "ABC").run().warnings
+    assert len(warnings) == 2 and '"c_B.bvh"' in warnings[1] and '"c_B.new.bvh"' in warnings[1]
+    assert set(written(15, force=True).values()) == {new}
+
+    add(walk(), "Another")
+    assert written(15).keys() == second.keys()  # equal files need no spare
+    add(walk(), "A third")
+    assert written(10).items() > dict.fromkeys(second, new).items()
+
+
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_a_lower_rate_keeps_the_duration_and_does_not_alias(tmp_path, suffix):
     motion = performance("walk", rate=120.0).cut(0, 241)
