@@ -237,7 +237,7 @@ def test_a_failure_after_the_first_file_replaces_nothing(run):
     run("in")
     (OUT / "a.clips").write_text("a file where the clips' folder belongs")
     before = contents(*files_in(OUT) - {"index.html"})
-    run("in --clips --strength 3", status=1)
+    assert "a.clips" in run("in --clips --strength 3", status=1)
     assert contents(*files_in(OUT) - {"index.html"}) == before
 
 
@@ -284,7 +284,7 @@ def test_a_result_without_its_report_keeps_its_name_and_its_edits(run):
 def test_a_farms_jobs_agree_with_its_list_in_any_order(run, order):
     take("first/cam/a.bvh", 20)
     run("first")
-    frames = {"x/cam/a.bvh": 21, "x/cam/a_x.bvh": 22, "x/cam/A.bvh": 23, "x/cam/b.bvh": 24}
+    frames = {"x/cam/a.bvh": 21, "x/cam/b_x.bvh": 22, "x/cam/A.bvh": 23, "x/cam/b.bvh": 24}
     for name, count in frames.items():
         take(name, count)
     take("first/cam/b.bvh", 25)
