@@ -31,7 +31,7 @@ class Features:
 
 def bone_weights(poses: Poses, anatomy: Anatomy) -> Array:
     """By length, so that fingers do not outvote the body. They sum to 1."""
-    body = poses.skeleton.subtree(anatomy.hips)
+    body = anatomy.body
     first = Poses(poses.skeleton, poses.heads[:1], poses.axes[:1])
     weights = np.zeros(len(poses.skeleton))
     weights[body] = length(first.tails() - first.heads)[0, body] / anatomy.size + 1e-9

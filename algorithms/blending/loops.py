@@ -70,7 +70,7 @@ def make_loop(
 
 
 def _jolt(motion: Motion, anatomy: Anatomy) -> float:
-    body = motion.skeleton.subtree(anatomy.hips)
+    body = anatomy.body
     return jolt(forward(motion).heads[:, body] / anatomy.size, motion.rate)
 
 

@@ -86,7 +86,7 @@ def _fit(out: Array, into: Array, gap: int, up: Array) -> Placement:
 def _points(clip: AnalysedClip, poses: Poses, samples: slice) -> Array:
     """The body's heads and tails, then the four points of the feet if there are any."""
     part = Poses(poses.skeleton, poses.heads[samples], poses.axes[samples])
-    body = poses.skeleton.subtree(clip.anatomy.hips)
+    body = clip.anatomy.body
     points = [part.heads[:, body]]
     points += [foot_points(part, clip.anatomy) if clip.anatomy.legs else part.tails()[:, body]]
     return np.concatenate(points, axis=1)

@@ -14,6 +14,7 @@ from ..motion.kinematics import Poses, forward
 from ..motion.model import OBJECT, Motion, Skeleton
 from ..numerics.arrays import Array, dot, unit
 from . import heading, stance, trunk
+from .head import find_head
 from .limbs import Limb, tail
 from .search import Found, find_limbs
 from .survey import Survey
@@ -61,6 +62,7 @@ class Anatomy:
     head: int | None
     legs: tuple[Limb, ...]  # left and right, or none
     arms: tuple[Limb, ...]  # left and right, or none
+    body: list[int]  # its own bones, parents first: no root, hair, clothes or long props
     is_biped: bool
     up: Array  # one of the world's six axis directions
     floor: float  # the height along `up` of the lowest joint or tail in a usual pose
@@ -148,7 +150,7 @@ def find_anatomy(
 
     hips = chosen.get("hips") or trunk.find_hips(survey, legs, arms)
     head, confidence[Part.HEAD] = (
-        (chosen["head"], 1.0) if "head" in chosen else trunk.find_head(survey, hips, legs, arms)
+        (chosen["head"], 1.0) if "head" in chosen else find_head(survey, hips, legs, arms)
     )
     # Most tools move a body by its hips.
     carries = all(survey.under[hips, limb.upper] for limb in legs + arms)
@@ -163,6 +165,7 @@ def find_anatomy(
         head=head,
         legs=legs,
         arms=arms,
+        body=body,
         is_biped=is_biped,
         up=up,
         floor=float(np.percentile(lowest, 30)),

@@ -71,7 +71,7 @@ def _body_leaps(motion: Motion, anatomy: Anatomy) -> Array:
 def _is_break(motion: Motion, anatomy: Anatomy, at: int, reach: int) -> bool:
     first = max(at - reach, 0)
     poses = forward(motion.cut(first, at + reach))
-    points = poses.tails()[:, motion.skeleton.subtree(anatomy.hips)] / anatomy.size
+    points = poses.tails()[:, anatomy.body] / anatomy.size
     steps = np.diff(points, axis=0)
     jump, others = steps[at - first - 1], np.delete(steps, at - first - 1, axis=0)
     distance = length(jump).mean()

@@ -1,17 +1,14 @@
-"""The hips, the chest and the head, and the measures that are taken from the hips."""
+"""The hips and the chest, and the measures that are taken from the hips."""
 
 import numpy as np
 
 from ..motion.kinematics import Poses
 from ..motion.model import OBJECT, Skeleton
 from ..numerics.arrays import Array, dot, length, unit
-from .candidates import CONVENTION
 from .limbs import Limb, bone_lengths, longest_chains
-from .names import EXTRA
 from .stance import across
-from .survey import Survey, excess, misfit, shares
+from .survey import Survey, misfit
 
-HEAD_HEIGHT = 0.26  # trunks from the shoulders up to the joint of the head
 LOOSE = 0.6  # limbs from their tops, beyond which what they hang from is a root and no trunk
 LONGEST_HAND = 0.6  # limbs from the wrist or the ankle, beyond which a joint is a prop's
 
@@ -97,56 +94,6 @@ def find_chest(survey: Survey, hips: int, arms: tuple[Limb, ...], head: int | No
     return spine[below.max(initial=0)]
 
 
-def find_head(
-    survey: Survey, hips: int, legs: tuple[Limb, ...], arms: tuple[Limb, ...]
-) -> tuple[int | None, float]:
-    """Also how likely that is. Eyes and hair fork from a head, and the mark on its top is still."""
-    if not arms:
-        return None, 1.0
-    poses, bones, parents = survey.poses, survey.bones, survey.parents
-    fork = common_parent(poses.skeleton, arms)
-    tops = np.array([limb.upper for limb in legs + arms])
-    branches = survey.towards(fork, tops[-2:])
-    is_free = ~survey.under[[*branches, *tops]].any(axis=0) & ~survey.under[:, tops].any(axis=1)
-    is_free &= survey.under[fork] | (survey.words == "head")
-
-    shoulders = centre(poses, arms)
-    trunks = shoulders - (centre(poses, legs) if legs else poses.heads[:, hips])
-    size = max(float(np.median(length(trunks))), 0.6 * span(poses, arms[0])) or 1.0
-    places = (survey.points - shoulders[:, None]) / size
-    heights = dot(places, unit(trunks)[:, None])
-    asides = np.median(length(places - heights[..., None] * unit(trunks)[:, None]), axis=0)
-    heights, links = np.median(heights, axis=0), survey.links / size
-    too_high = np.log(np.maximum(heights, 0.03) / HEAD_HEIGHT)
-    scores = 9 - excess(-too_high, 0, 0.27) - excess(too_high, 0, 0.4) - excess(asides, 0.12, 0.1)
-
-    is_bone = np.arange(len(parents)) < bones
-    children = np.bincount(parents[is_bone], minlength=len(parents))
-    rises = is_bone & (heights - heights[parents] > 0.7 * links) & (links > 0.02)
-    has_features = (
-        np.bincount(parents, is_bone & (heights > heights[parents] + 0.03), len(parents)) > 1
-    )
-    scores += 3.0 * has_features - 1.0 * (parents == fork)
-    scores -= 4.0 * ((is_free & has_features) @ survey.under > has_features)
-    # A neck goes on upwards, and a long last step leads to the top of the head.
-    is_mark = ~survey.turns & (children == 0)
-    has_marks = np.sign(sum(children[leg.toe] - 0.5 for leg in legs if leg.toe))
-    is_top = is_mark & rises & is_free[parents]
-    scores -= is_top * (3.0 * np.clip((links - 0.22) / 0.1, -0.3, 1) + 1.5 * has_marks)
-    scores -= 3.0 * (np.bincount(parents, rises & ~is_mark & (asides < 0.2), len(parents)) > 0)
-    if (survey.turns & is_free).any():
-        scores -= 4.0 * ~survey.turns
-    if (survey.skinned & is_free).any():
-        scores -= 3.0 * ~survey.skinned
-    is_named = (survey.words == "head") & (survey.words[parents] != "head")
-    scores += CONVENTION * is_named - 3.0 * (survey.words == EXTRA)
-
-    scores = np.where(is_free & is_bone, scores, -np.inf)
-    scores[OBJECT] = 0  # for there being none
-    head = int(scores.argmax())
-    return head or None, float(shares(scores)[head])
-
-
 def body_bones(poses: Poses, hips: int, limbs: tuple[Limb, ...], head: int | None) -> list[int]:
     """Those of the body itself, parents first: without a root, hair, clothes and long props."""
     skeleton = poses.skeleton
@@ -157,6 +104,8 @@ def body_bones(poses: Poses, hips: int, limbs: tuple[Limb, ...], head: int | Non
     bones = {
         bone for end in (head or hips, *(e.lower for e in limbs)) for bone in skeleton.chain(end)
     }
+    children = skeleton.children()
+    bones.update(b for b in (children[head] if head else ()) if not children[b])  # eyes, or its top
     for limb in limbs:
         end = limb.end or limb.lower
         under = np.array(skeleton.subtree(end))

@@ -42,7 +42,7 @@ class Outline:
         pose = forward(motion.cut(0, 1))
         scales = length(pose.axes[0].swapaxes(1, 2)).mean(axis=1)
         bones, offsets = [], []
-        for bone in skeleton.subtree(anatomy.hips):
+        for bone in anatomy.body:
             own = [np.zeros(3)] + ([] if children[bone] else [_tip(pose, bone)])
             for end in own[1:] or skeleton.rest_offsets[children[bone]]:
                 count = int(np.clip(length(end) * scales[bone] / (SPACING * anatomy.size), 0, 9))

@@ -57,7 +57,7 @@ def ducked(
 ) -> tuple[Motion, list[str]]:
     """With the head lowered under the beams; and the names of those that it still touches."""
     size, rate, bone = anatomy.size, motion.rate, anatomy.head or anatomy.chest or anatomy.hips
-    body = anatomy.skeleton.subtree(anatomy.hips)
+    body = anatomy.body
 
     def excess(motion: Motion, beam: Crossing) -> Array:
         """How far the body is too high on each sample; -inf where it is not under the beam."""

@@ -20,7 +20,7 @@ def has_four_limbs(anatomy: Anatomy) -> bool:
 
 def spread_bones(poses: Poses, anatomy: Anatomy) -> list[int]:
     """Bones whose tails keep farthest from the hips and from one another."""
-    body = anatomy.skeleton.subtree(anatomy.hips)
+    body = anatomy.body
     tails = poses.tails()[:, body]
     gaps = length(tails - poses.heads[:, [anatomy.hips]]).mean(axis=0)
     chosen = []
@@ -39,7 +39,7 @@ def limb_points(poses: Poses, anatomy: Anatomy) -> Array:
 
 def main_joints(poses: Poses, quats: Array, anatomy: Anatomy) -> list[int]:
     """The turning bones that carry most. Hips on legs are left out: they hold the heading."""
-    body = anatomy.skeleton.subtree(anatomy.hips)[bool(anatomy.legs) :]
+    body = anatomy.body[bool(anatomy.legs) :]
     turns = 1 - np.abs(np.einsum("fbi,bi->fb", quats, quats[-1])).min(axis=0)
     reach = longest_chains(poses)[1]
     turning = sorted((bone for bone in body if turns[bone] > LEAST_TURN), key=lambda b: -reach[b])

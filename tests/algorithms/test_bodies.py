@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from smooth_and_segment.algorithms.body.anatomy import Part, find_anatomy
 from smooth_and_segment.algorithms.body.names import EXTRA, Meaning, meanings
+from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.retargeting.body import Body
@@ -17,6 +18,7 @@ from smooth_and_segment.algorithms.retargeting.bone_map import automatic_map
 from smooth_and_segment.algorithms.retargeting.retarget import Kept, retarget
 from support.bodies import Recipe, generate
 from support.conventions import CONVENTIONS
+from support.production import TREES, production_rig
 
 PLAIN = Recipe(0, 0.0, "A", "", "true", "whole", frozenset({"toes", "collars"}))
 EXTRAS = ["hair", "skirt", "tail", "scarf", "wings", "ik", "prop"]
@@ -191,3 +193,20 @@ def test_retarget_reports_limbs_that_end_up_far_off():
     strays = retargeted(having().motion, target, Kept()).strays
     assert Part.LEFT_ARM in [each.part for each in strays]
     assert min(each.angle for each in strays) > np.radians(30)
+
+
+@pytest.mark.parametrize("name", TREES)
+def test_a_production_rig_gets_its_roles_and_walks(name):
+    rest, roles, skinned = production_rig(name)
+    target = Body.resting(rest, skinned=skinned)
+    assert target.anatomy.roles() == roles and not target.anatomy.warnings()
+    walk = perform(["walk"], 30.0).cut(40, 80)
+    source = Body.performing(walk, find_anatomy(walk))
+    result = retarget(walk, source, target, automatic_map(source, target), Kept())
+    assert result.motion.skeleton is rest.skeleton and not result.strays
+    heads, rests = forward(result.motion).heads, forward(rest).heads
+    for top, end in (("hips", "left_thigh"), ("chest", "right_upper_arm")):
+        bones = [rest.skeleton.names.index(roles[role]) for role in (top, end)]
+        apart = [np.linalg.norm(np.diff(h[:, bones], axis=1), axis=-1) for h in (heads, rests)]
+        assert np.allclose(*apart, atol=0.02)
+    assert np.ptp(heads[:, bones[1], 1]) > 1

@@ -37,6 +37,8 @@ FORMS = [
     variants.like_mixamo,
     variants.travel_on_the_object,
     variants.travel_on_a_root_bone,
+    variants.far_from_the_root,
+    variants.with_extra_chains,
     variants.with_busy_fingers,
     variants.rest_along_one_axis,
     variants.position_and_scale_keys_everywhere,

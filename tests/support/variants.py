@@ -87,15 +87,46 @@ def travel_on_the_object(motion):
     return add(move_travel(motion, find_anatomy(motion), Carrier.OBJECT))
 
 
-def travel_on_a_root_bone(motion):
+def with_a_root(motion):
     old = motion.skeleton
     tips = old.tips.copy()
     tips[0] = (0, 0.3, 0)
     skeleton = Skeleton.from_bones(
         ("Root", *old.names[1:]), old.parents, old.rest_offsets, tips, old.rest_rotations
     )
-    rooted = replace(motion.map(lambda values: values[:, [0, *range(len(old))]]), skeleton=skeleton)
+    return replace(motion.map(lambda values: values[:, [0, *range(len(old))]]), skeleton=skeleton)
+
+
+def travel_on_a_root_bone(motion):
+    rooted = with_a_root(motion)
     return add(move_travel(rooted, find_anatomy(rooted), Carrier.ROOT))
+
+
+def far_from_the_root(motion):
+    rooted = with_a_root(motion)
+    rooted.skeleton.rest_offsets[1:3, 1] += (100, -100)
+    return add(rooted)
+
+
+def dressed(motion):
+    """With two long plaits, a scarf, a skirt, a tail, and IK targets beside the hips."""
+    own, names, parents, offsets = motion.skeleton.names, [], [], []
+    for top, start, count, step in [
+        *(("Head", (x, 0.1, 0.05), 7, -0.12) for x in (-0.08, 0.08)),
+        *(("Neck", (x, 0, -0.06), 4, -0.2) for x in (-0.05, 0.05)),
+        *(("Hips", (x, 0, z), 3, -0.25) for x in (-0.15, 0.15) for z in (-0.12, 0.12)),
+        ("Hips", (0, 0, -0.1), 8, -0.13),
+        *(("", (x, 0, 0.08), 1, 0.1) for x in (-0.09, 0.09)),
+    ]:
+        for link in range(count):
+            parents.append(len(own) + len(names) - 1 if link else own.index(top))
+            offsets.append((0, step, 0) if link else start)
+            names.append(f"Extra {len(names)}")
+    return with_bones(motion, names, parents, offsets, np.tile([0, 0.1, 0], (len(names), 1)))
+
+
+def with_extra_chains(motion):
+    return add(dressed(motion))
 
 
 def with_busy_fingers(motion):
