@@ -9,7 +9,7 @@ import numpy as np
 
 from ..algorithms.body.mass import centre_of_mass
 from ..algorithms.constraints.flight import find_flights
-from ..algorithms.feet.replanting import stances
+from ..algorithms.feet.foot_constraints import stances
 from ..algorithms.numerics.arrays import length
 from .common import load, print_table, seconds
 from .editing_playback import Played, addon, ops, walk

@@ -134,7 +134,7 @@ def _compute_step(step: str, work: _Work, settings: JobSettings, progress: Progr
         work.notes += ["smoothed", counted(len(work.smoothed.repairs), "repair")]
     elif step == "lock_feet":
         work.contacts = work.contacts or find_contacts(take.motion, take.anatomy)
-        work.become(lock_feet(take.motion, take.anatomy, work.contacts, progress))
+        work.become(lock_feet(take.motion, take.anatomy, work.contacts, progress=progress))
         work.notes.append(f"{counted(sum(map(len, work.contacts.spans)), 'contact')} locked")
     elif step == "segment":
         method = settings.segment_method

@@ -7,7 +7,7 @@ import numpy as np
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..body.cycles import closed, ends, is_loop, repeated
-from ..feet.contacts import Contacts, foot_points
+from ..feet.contacts import Contacts
 from ..feet.lock import lock_loop
 from ..motion import rotations
 from ..motion.kinematics import forward
@@ -57,8 +57,7 @@ def make_loop(
         travellers = ground_plane.travellers(loop, anatomy)
         loop = _without_kink(closed(_straightened(loop, anatomy, travellers), travellers))
         if planted is not None:
-            floor = float((foot_points(forward(source), anatomy) @ anatomy.up).min())
-            loop = lock_loop(loop, anatomy, planted[np.rint(positions).astype(int)], floor)
+            loop = lock_loop(loop, anatomy, planted[np.rint(positions).astype(int)])
         tried.append(
             (_jolt(repeated(loop, 2), anatomy) / _jolt(source, anatomy), loop, first, last)
         )

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
+from ..feet.blend_offsets import Footwork, solve_footwork
 from ..feet.contacts import foot_points
-from ..feet.footwork import Footwork, solve_footwork
-from ..feet.legs import place_feet
+from ..feet.leg_ik import place_feet
 from ..motion import rotations
 from ..motion.kinematics import forward
 from ..motion.model import Motion

@@ -62,11 +62,20 @@ def cyclically(change: Callable[[Motion, Array], Motion], loop: Motion, anatomy:
 
     `change` takes several cycles, and for each of their samples its index in the loop.
     """
+    return rolled_up(change(*unrolled(loop)), loop, anatomy)
+
+
+def unrolled(loop: Motion) -> tuple[Motion, Array]:
+    """Several cycles, and for each of their samples its index in the loop."""
+    cycles = repeated(loop, 2 * int(np.ceil(MARGIN / loop.duration)) + 1)
+    return cycles, np.arange(len(cycles)) % (len(loop) - 1)
+
+
+def rolled_up(cycles: Motion, loop: Motion, anatomy: Anatomy) -> Motion:
+    """The middle one of the `unrolled` cycles after a change, as a loop."""
     period, up = len(loop) - 1, anatomy.up
-    before = int(np.ceil(MARGIN / loop.duration))
-    cycles = repeated(loop, 2 * before + 1)
-    changed = change(cycles, np.arange(len(cycles)) % period)
-    result = replace(changed.cut(before * period, (before + 1) * period + 1), start=loop.start)
+    before = len(cycles) // period // 2
+    result = replace(cycles.cut(before * period, (before + 1) * period + 1), start=loop.start)
     travellers = ground_plane.travellers(result, anatomy)
     old, new = (
         ground_plane.chain_poses(ends(m), anatomy.hips).heads[:, -1] for m in (loop, result)

@@ -122,11 +122,32 @@ def posed(motion: Motion, bone: int, heads: Array, axes: Array | None = None) ->
 
 def moved(motion: Motion, bones: list[int], up: Array, turn: Array | float, shift: Array) -> Motion:
     """Turns the bones about the world's origin, then shifts them; both may vary by frame."""
-    matrices = rotations.to_matrix(rotations.about(up, turn))
-    for bone in bones if np.any(turn) or np.any(shift) else []:
+    return _transformed(motion, bones, rotations.about(up, turn), shift)
+
+
+def carried(motion: Motion, anatomy: Anatomy, shift: Array, turn: Array | float = 0.0) -> Motion:
+    """`moved`, for the whole body. The hips take the rise, so a root bone stays on the ground."""
+    up = anatomy.up
+    rise = (shift @ up)[..., None] * up
+    if np.any(turn) or np.any(shift - rise):
+        motion = moved(motion, travellers(motion, anatomy), up, turn, shift - rise)
+    if np.any(rise):
+        motion = moved(motion, travellers(motion, anatomy, anatomy.hips), up, 0.0, rise)
+    return motion
+
+
+def tipped(motion: Motion, anatomy: Anatomy, turn: Array, pivot: Array) -> Motion:
+    """The whole body turned by a quaternion about a point. A root bone stays upright."""
+    bones = travellers(motion, anatomy, anatomy.hips)
+    return _transformed(motion, bones, turn, pivot - rotations.rotate(turn, pivot))
+
+
+def _transformed(motion: Motion, bones: list[int], turn: Array, shift: Array) -> Motion:
+    matrices, turns = rotations.to_matrix(turn), np.any(turn[..., 1:])
+    for bone in bones if turns or np.any(shift) else []:
         poses = chain_poses(motion, bone)
         heads = (matrices @ poses.heads[:, -1, :, None])[..., 0] + shift
-        motion = posed(motion, bone, heads, matrices @ poses.axes[:, -1] if np.any(turn) else None)
+        motion = posed(motion, bone, heads, matrices @ poses.axes[:, -1] if turns else None)
     return motion
 
 

@@ -11,7 +11,7 @@ from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..body.joints import Joints
 from ..body.mass import mass_point
-from ..feet.replanting import PLANTED, SWINGING, Feet, balance, grounded, replanted, slip
+from ..feet.foot_constraints import PLANTED, SWINGING, Feet, balance, grounded, replanted, slip
 from ..ik.goals import END_LEVER, FIRM, Goal, Orientation, Position, Reach
 from ..ik.solver import solve
 from ..motion.kinematics import Poses, forward

@@ -11,7 +11,7 @@ import numpy as np
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..body.mass import centre_of_mass
-from ..feet.replanting import Feet, replanted, slip
+from ..feet.foot_constraints import Feet, replanted, slip
 from ..motion.errors import UserError
 from ..motion.kinematics import forward
 from ..motion.model import Motion, concatenate

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..body.anatomy import Anatomy
 from ..body.joints import Joints
-from ..feet.replanting import SWINGING, Feet
+from ..feet.foot_constraints import SWINGING, Feet
 from ..ik.goals import Goal, Position, Reach
 from ..ik.solver import solve
 from ..motion.kinematics import forward

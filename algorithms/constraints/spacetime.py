@@ -16,7 +16,7 @@ from ..body.anatomy import Anatomy
 from ..body.joints import Joints, find_joints
 from ..body.mass import mass_point
 from ..feet.contacts import Contacts
-from ..feet.replanting import stances
+from ..feet.foot_constraints import stances
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion, concatenate
 from ..numerics.arrays import length

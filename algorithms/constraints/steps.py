@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..body.anatomy import Anatomy
-from ..feet.replanting import Feet
+from ..feet.foot_constraints import Feet
 from ..motion import rotations
 from ..motion.kinematics import Poses
 from ..numerics.arrays import Array, ease, length, runs

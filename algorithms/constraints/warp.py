@@ -17,7 +17,16 @@ from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..body.joints import Joints, find_joints
 from ..feet.contacts import Contacts
-from ..feet.replanting import PLANTED, SWINGING, Feet, balance, grounded, replanted, slip, stances
+from ..feet.foot_constraints import (
+    PLANTED,
+    SWINGING,
+    Feet,
+    balance,
+    grounded,
+    replanted,
+    slip,
+    stances,
+)
 from ..ik.goals import FIRM, Goal, Position
 from ..motion import rotations
 from ..motion.kinematics import forward

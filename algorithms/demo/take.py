@@ -6,9 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from ..body import ground_plane
+from ..body.anatomy import find_anatomy
 from ..motion import rotations
 from ..motion.model import Motion
 from ..numerics.arrays import unit
+from ..numerics.filters import blur
 from .controls import GRID_RATE, Piece, chain
 from .exercises import jump, squat, wave
 from .posing import pose
@@ -32,6 +35,10 @@ OVERLAP = round(0.4 * GRID_RATE)  # control points in which one behaviour gives 
 
 JITTER = np.radians((0.25, 0.9))  # the range of the joints' standard deviations, about each axis
 TRAVEL_JITTER = 0.002  # metres
+FLOAT = 0.25  # metres
+TILT = np.radians(4)
+DRIFT = np.array([0.03, 0.1, 0.025])  # deviations in metres; the camera looks along Y
+DRIFT_SECONDS = 0.6
 POP_ANGLES = np.radians((12, 25))
 POP_SECONDS = 0.03
 POPPING_BONES = ("Forearm.L", "Shin.R", "Head", "UpperArm.R", "Foot.L", "Thigh.L")
@@ -45,11 +52,15 @@ class Demo:
     labels: tuple[str, ...]  # one more than there are cuts
 
 
-def demo_take(seed: int = 0, rate: float = 60.0, noise: float = 1.0) -> Demo:
-    """About 30 s of walking, jumping, waving and squatting. `noise` scales jitter and pops."""
+def demo_take(seed: int = 0, rate: float = 60.0, noise: float = 1.0, adrift: bool = False) -> Demo:
+    """About 30 s of walking, jumping, waving and squatting. `noise` scales jitter and pops.
+
+    With `adrift`, it also floats, tilts, drifts and skates, as a capture from one camera does.
+    """
     clean, cuts = _performance(SCRIPT, rate, seed)
     labels = tuple(name.split()[0] for name in SCRIPT)
-    return Demo(_shaken(clean, noise, np.random.default_rng([seed, 1])), clean, cuts, labels)
+    captured = _adrift(clean, np.random.default_rng([seed, 2])) if adrift else clean
+    return Demo(_shaken(captured, noise, np.random.default_rng([seed, 1])), clean, cuts, labels)
 
 
 def perform(script: Sequence[str], rate: float = 60.0, seed: int = 0) -> Motion:
@@ -70,6 +81,16 @@ def _performance(script: Sequence[str], rate: float, seed: int) -> tuple[Motion,
     starts = np.cumsum([0, *(piece.frames - 1 - OVERLAP for piece in pieces[:-1])]).tolist()
     cuts = tuple((start + OVERLAP / 2) / GRID_RATE for start in starts[1:])
     return pose(chain(pieces, starts), rate, random), cuts
+
+
+def _adrift(clean: Motion, random: np.random.Generator) -> Motion:
+    anatomy, margin = find_anatomy(clean), round(4 * DRIFT_SECONDS * clean.rate)
+    white = random.normal(size=(len(clean) + 2 * margin, 3))
+    wander = blur(white, DRIFT_SECONDS * clean.rate)[margin:-margin]
+    wander = (wander - wander.mean(axis=0)) / wander.std(axis=0)
+    tilt = rotations.about(unit(np.array([2.0, 1.0, 0.0])), TILT)
+    tilted = ground_plane.tipped(clean, anatomy, tilt, np.zeros(3))
+    return ground_plane.carried(tilted, anatomy, wander * DRIFT + FLOAT * anatomy.up)
 
 
 def _shaken(clean: Motion, noise: float, random: np.random.Generator) -> Motion:

@@ -10,7 +10,7 @@ from ..body.anatomy import Anatomy
 from ..body.cycles import cyclically, is_loop
 from ..body.limbs import Limb
 from ..feet.contacts import Contacts, foot_points
-from ..feet.legs import place_feet
+from ..feet.leg_ik import place_feet
 from ..motion import rotations
 from ..motion.errors import UserError
 from ..motion.kinematics import Poses, forward, world_rotations

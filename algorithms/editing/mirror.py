@@ -6,7 +6,7 @@ from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..body.cycles import cyclically, is_loop
 from ..feet.contacts import Contacts, foot_points
-from ..feet.legs import place_feet
+from ..feet.leg_ik import place_feet
 from ..motion import rotations
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion

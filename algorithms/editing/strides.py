@@ -17,7 +17,7 @@ from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..body.cycles import ends
 from ..feet.contacts import Contacts, foot_points
-from ..feet.lock import lock_feet
+from ..feet.lock import FOLLOWING, lock_feet
 from ..motion import rotations
 from ..motion.kinematics import Poses, forward
 from ..motion.model import OBJECT, Motion
@@ -175,7 +175,7 @@ def picked(motion: Motion, samples: Array) -> Motion:
 
 
 def replanted(motion: Motion, anatomy: Anatomy, planted: Array) -> Motion:
-    return lock_feet(motion, anatomy, Contacts.from_mask(planted, motion.rate))
+    return lock_feet(motion, anatomy, Contacts.from_mask(planted, motion.rate), FOLLOWING)
 
 
 def started_like(motion: Motion, other: Motion, anatomy: Anatomy) -> Motion:

@@ -27,6 +27,11 @@ MOST_WOBBLE = 2.5  # times its own value
 SHARPNESS = 10.0  # times its quiet speed in a contact, at which a point has left it
 SHARPEST = 0.1  # of the limit, on top of that
 PEAK = 0.015  # above the heights just before and after, from which a pause is in mid-air
+DRAG = 0.6  # of the hips' speed, at which a depth camera's feet sink in a squat
+DRAG_SECONDS = 0.1  # over which that speed is averaged
+SHAKE = 3.0  # times the usual speed of the slowest point, which a shaking one reaches
+SHUFFLE = 0.04  # the shortest step
+TIPTOE = 0.035  # by which a heel rises, over a toe that stays, to have left
 
 
 def planted(points: Array, hips: Array, up: Array, rate: float) -> Array:
@@ -57,9 +62,42 @@ def planted(points: Array, hips: Array, up: Array, rate: float) -> Array:
     foot_lift = np.repeat(lift.reshape(-1, 2, 2).min(axis=2), 2, axis=1)
     if untracked:
         slowness[lift < LOW / 3] = 0
-    return np.stack(
+    mask = np.stack(
         [_rests(slowness[:, p], heights[:, p], foot_lift[:, p], rate) for p in range(4)], axis=1
     )
+    _bridge(mask, points, hips, up, rate, STILL_SPEED * wobble)
+    for heel in (0, 2):
+        _roll(mask[:, heel : heel + 2], heights[:, heel : heel + 2], rate)
+    return mask
+
+
+def _bridge(mask: Array, points: Array, hips: Array, up: Array, rate: float, noise: float) -> None:
+    """Closes the gaps in which a point neither rises nor outruns the hips, and so takes no step.
+
+    A tracker that misjudges a bent knee drags the foot along with the hips, and a poor one shakes
+    it: `noise` is the usual speed of the slowest point.
+    """
+    points, hips = (blur(path, DRAG_SECONDS * rate) for path in (points, hips))
+    feet, body = (length(np.gradient(path, axis=0)) * rate for path in (points, hips))
+    dragged = feet < STILL_SPEED + DRAG * body[:, None] + SHAKE * noise
+    heights, sway = points @ up, SHAKE * noise * DRAG_SECONDS
+    for point in range(4):
+        for first, stop in runs(~mask[:, point]):
+            if first and stop < len(mask) and dragged[first:stop, point].all():
+                way, carried = (path[stop] - path[first - 1] for path in (points[:, point], hips))
+                rise = heights[first:stop, point].max() - heights[[first - 1, stop], point].max()
+                stays = length(way) < SHUFFLE + DRAG * length(carried) + 2 * sway
+                mask[first:stop, point] = stays and rise < PEAK / 2 + sway
+
+
+def _roll(mask: Array, heights: Array, rate: float) -> None:
+    """Frees a heel that has risen slowly over its toe. Both arrays are one foot's (frames, 2)."""
+    for first, stop in runs(mask[:, 0] & mask[:, 1]):
+        heel, toe = blur(heights[first:stop], DRAG_SECONDS * rate, "held").T
+        flat = np.argmin(2 * heel - toe)
+        rise = heel - heel[flat] - 1.5 * np.abs(toe - toe[flat])
+        for start, end in runs(rise > TIPTOE / 3):
+            mask[first + start : first + end, 0] = rise[start:end].max() < TIPTOE
 
 
 def _steadied(points: Array, rate: float) -> Array:

@@ -11,7 +11,7 @@ from ..body.limbs import tail
 from ..body.mass import centre_of_mass
 from ..editing.mirror import mirror
 from ..feet.contacts import Contacts, find_contacts, foot_points, require_feet
-from ..feet.lock import lock_feet
+from ..feet.lock import FOLLOWING, lock_feet
 from ..motion.errors import UserError
 from ..motion.kinematics import forward
 from ..motion.model import Motion
@@ -79,7 +79,10 @@ def _analysed(name: str, motion: Motion, anatomy: Anatomy) -> list[Clip]:
     contacts = _without_skids(contacts, motion, (heights - floor[:, None]) / anatomy.size)
     bones = ground_plane.travellers(motion, anatomy, anatomy.hips)
     motion = lock_feet(
-        ground_plane.moved(motion, bones, Z_UP, 0, -floor[:, None] * Z_UP), anatomy, contacts
+        ground_plane.moved(motion, bones, Z_UP, 0, -floor[:, None] * Z_UP),
+        anatomy,
+        contacts,
+        FOLLOWING,
     )
 
     balls, centre, trajectory = _measures(motion, anatomy)

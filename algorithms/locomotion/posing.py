@@ -8,7 +8,7 @@ import numpy as np
 from ..body import ground_plane
 from ..body.anatomy import Z_UP
 from ..feet.contacts import Contacts
-from ..feet.legs import place_feet
+from ..feet.leg_ik import place_feet
 from ..motion import rotations
 from ..motion.errors import UserError
 from ..motion.model import Motion

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
-from ..feet.legs import place_feet
+from ..feet.leg_ik import place_feet
 from ..motion.kinematics import forward
 from ..motion.model import Motion
 from ..numerics.arrays import Array, ease, length, runs

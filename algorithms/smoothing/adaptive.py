@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..feet.stilling import still_feet
+from ..feet.zero_velocity import still_feet
 from ..motion.model import Motion
 from ..numerics.arrays import Array, ease
 from ..numerics.progress import Progress

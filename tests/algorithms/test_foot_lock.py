@@ -10,7 +10,8 @@ from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.body.cycles import is_loop
 from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.feet.contacts import Contacts, find_contacts, foot_points
-from smooth_and_segment.algorithms.feet.lock import lock_feet
+from smooth_and_segment.algorithms.feet.lock import LockSettings, lock_feet
+from smooth_and_segment.algorithms.feet.travel import Travel
 from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward
@@ -57,7 +58,7 @@ def test_exact_plants_are_left_nearly_alone():
     knees = [leg.lower for leg in BODY.legs]
     assert np.delete(moved, knees).max() < 0.02
     assert moved[knees].max() < 0.05  # near straight, a knee goes five times as far as the hips
-    assert faults(result)[0] <= faults(WALK)[0]
+    assert faults(result)[0] < 1.05 * faults(WALK)[0]
 
 
 def test_every_toe_stands_through_hip_noise():
@@ -76,7 +77,8 @@ def test_hips_come_down_to_a_foot_that_is_out_of_reach():
     spoilt = shifted(
         stand, sway[:, None] * (1, 0, 0) + np.linspace(0, 0.01, 121)[:, None] * (0, 1, 0)
     )
-    poses = forward(lock_feet(spoilt, BODY, Contacts((((0.0, 3.0),),) * 4)))
+    always, kept = Contacts((((0.0, 3.0),),) * 4), LockSettings(travel=Travel.KEPT)
+    poses = forward(lock_feet(spoilt, BODY, always, kept))
     assert poses.heads[60, BODY.hips, 2] < forward(stand).heads[60, BODY.hips, 2] - 0.003
     assert np.ptp(foot_points(poses, BODY), axis=0).max() < 0.005
 

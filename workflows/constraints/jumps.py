@@ -10,7 +10,7 @@ from ...algorithms.body.mass import centre_of_mass
 from ...algorithms.constraints.flight import find_flights
 from ...algorithms.constraints.jump import change_jump
 from ...algorithms.feet.contacts import require_feet
-from ...algorithms.feet.replanting import stances
+from ...algorithms.feet.foot_constraints import stances
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.kinematics import forward
 from ...algorithms.numerics.progress import Progress, stage

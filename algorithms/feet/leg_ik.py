@@ -23,10 +23,12 @@ def place_feet(
     planted: Array,
     foot_rotations: Array | None = None,
     freedom: Array | float = 1.0,
+    leeway: float = 0.0,
 ) -> Motion:
     """Reaches for `ankles` (frames, 2, 3) with `foot_rotations` (frames, 2, 4), in the world.
 
-    The hips are lowered for a foot that is `planted` (frames, 2), times `freedom` (frames,).
+    The hips are lowered for a foot that is `planted` (frames, 2), times `freedom` (frames,),
+    unless it falls short in height by no more than `leeway`.
     """
     up, poses = anatomy.up, forward(motion)
     joints = np.stack([leg.points(poses)[:, :3] for leg in anatomy.legs], axis=1)
@@ -38,7 +40,7 @@ def place_feet(
     wanted = ankles - tops
     drop = -wanted @ up
     room = (present + SLACK_SHARE * slack) ** 2 - (dot(wanted, wanted) - drop**2)
-    needed = np.clip(drop - np.sqrt(np.maximum(room, 0)), 0, DEEPEST_DIP * anatomy.size)
+    needed = np.clip(drop - np.sqrt(np.maximum(room, 0)) - leeway, 0, DEEPEST_DIP * anatomy.size)
     needed = (needed * planted).max(axis=1)
     deviation = DIP_SECONDS * motion.rate
     dip = averaged(running(needed, round(1.5 * deviation)).max(axis=-1), deviation) * freedom

@@ -15,7 +15,7 @@ from ..motion.points import Point
 from ..numerics.arrays import Array, length, runs, unit
 from ..numerics.release import released
 from .contacts import Contacts, find_contacts, foot_points
-from .legs import place_feet
+from .leg_ik import place_feet
 
 LONGEST_STRIDE = 0.25  # seconds off the ground; any longer is a flight, in which the feet follow
 LIFT_OFF = 0.15  # seconds of a flight in which they come to follow
