@@ -1,17 +1,17 @@
 """Lock Feet: the path is corrected where the feet contradict it, then each contact is held."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
-from ..body.cycles import cyclically, ends, is_loop
+from ..body.cycles import SAME_POSE, cyclically, ends, is_loop
 from ..motion.errors import UserError
 from ..motion.model import Motion, concatenate
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, length
 from ..numerics.progress import Progress, silent, stage
-from .contacts import Contacts, require_feet
+from .contacts import Contacts, find_contacts, require_feet
 from .floor import Floor
 from .footing import Footing, steadied
 from .footplants import Firmness, planted_feet
@@ -57,6 +57,8 @@ def lock_feet(
 
     ranges = ground_plane.pieces(motion, anatomy)
     if len(ranges) == 1 and is_loop(motion, anatomy):
+        if settings.travel is Travel.AUTO and _never_steps(motion, anatomy, contacts):
+            settings = replace(settings, travel=Travel.FROM_STEPS)
         return cyclically(locked, motion, anatomy)
     up, parts, carried = anatomy.up, [], np.zeros(3)
     travellers = ground_plane.travellers(motion, anatomy)
@@ -79,6 +81,13 @@ def lock_loop(loop: Motion, anatomy: Anatomy, planted: Array) -> Motion:
         loop,
         anatomy,
     )
+
+
+def _never_steps(loop: Motion, anatomy: Anatomy, contacts: Contacts | None) -> bool:
+    """Whether a loop travels on a foot that is always down, and so can never catch up."""
+    first, last = _hips(ends(loop), anatomy)
+    stances = (contacts or find_contacts(loop, anatomy)).stances(loop)
+    return bool(stances.all(axis=0).any() and length(last - first) > SAME_POSE * anatomy.size)
 
 
 def _hips(motion: Motion, anatomy: Anatomy) -> Array:

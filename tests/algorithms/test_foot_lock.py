@@ -73,14 +73,12 @@ def test_every_toe_stands_through_hip_noise():
 
 def test_hips_come_down_to_a_foot_that_is_out_of_reach():
     stand = Motion.at_rest(WALK.skeleton, 60.0, 121)
-    sway = 0.12 * np.sin(np.linspace(0, 30, 121)) * np.hanning(121)
-    spoilt = shifted(
-        stand, sway[:, None] * (1, 0, 0) + np.linspace(0, 0.01, 121)[:, None] * (0, 1, 0)
-    )
+    sway = 0.15 * np.sin(np.linspace(0, 30, 121)) * np.hanning(121)
+    spoilt = shifted(stand, sway[:, None] * (1, 0, 0))
     always, kept = Contacts((((0.0, 3.0),),) * 4), LockSettings(travel=Travel.KEPT)
     poses = forward(lock_feet(spoilt, BODY, always, kept))
     assert poses.heads[60, BODY.hips, 2] < forward(stand).heads[60, BODY.hips, 2] - 0.003
-    assert np.ptp(foot_points(poses, BODY), axis=0).max() < 0.005
+    assert (np.ptp(foot_points(poses, BODY), axis=0) < (0.001, 0.001, 0.01)).all()
 
 
 def test_a_step_that_sinks_is_lifted_onto_the_floor():
