@@ -155,6 +155,9 @@ def find_anatomy(
     # Most tools move a body by its hips.
     carries = all(survey.under[hips, limb.upper] for limb in legs + arms)
     confidence[Part.TORSO] = 1.0 if carries or "hips" in chosen else 0.5
+    if "hips" in chosen:  # someone has looked, and has missed nothing
+        absent = [*_LIMB_PARTS["legs"] * (not legs), *_LIMB_PARTS["arms"] * (not arms)]
+        confidence |= dict.fromkeys(absent + [Part.HEAD] * (head is None), 1.0)
     body = trunk.body_bones(survey.poses, hips, legs + arms, head)
     tails = np.stack([tail(poses, bone) for bone in body], axis=1)
     lowest = np.minimum(poses.heads[:, body] @ up, tails @ up).min(axis=1)

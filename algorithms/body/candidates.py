@@ -99,13 +99,14 @@ def find_chains(survey: Survey) -> Chains:
     costs += 3.0 * ease((0.45 - last_step) / 0.2)
     costs += 2.0 * (end >= survey.bones) + 2.0 * ~survey.is_real[end]
 
+    turning = survey.turns.astype(int) @ survey.under
+    is_still = turning[end] == turning[survey.parents[upper]]
     if survey.turns[1:].sum() > 2:
-        turning = survey.turns.astype(int) @ survey.under
-        is_still = turning[end] == turning[survey.parents[upper]]
         costs += np.where(is_still, 3.0, 2.5 * ~survey.turns[lower] + 1.0 * ~survey.turns[upper])
     if survey.skinned.any():
         skinned = survey.under @ survey.skinned.astype(int)  # twist bones may hold all the weight
-        costs += 2.5 * (np.diff(skinned[joints], axis=1) == 0).sum(axis=1)
+        # Where keyed controls drive a deforming copy, the tools must work on the keys.
+        costs += np.where(is_still, 2.5, 0.7) * (np.diff(skinned[joints], axis=1) == 0).sum(axis=1)
 
     feet = survey.points[:, survey.farthest()[end]] - survey.points[:, end]
     beyond = np.median(length(feet), axis=0) / spans

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..body.anatomy import Anatomy, Part
+from ..body.limbs import Limb
+from ..body.stance import trunk_direction
 from ..motion import rotations
 from ..motion.kinematics import Poses
 from ..numerics.arrays import Array, dot, unit
@@ -16,7 +18,7 @@ LASTING = 95  # the percentile of the frames that is judged, so that a passing r
 
 @dataclass(frozen=True)
 class Stray:
-    """A limb that points elsewhere than the source's."""
+    """A limb, or the torso, that points elsewhere than the source's."""
 
     part: Part
     angle: float  # the largest
@@ -36,12 +38,24 @@ def strays(
         *zip((Part.LEFT_ARM, Part.RIGHT_ARM), theirs.arms, ours.arms, strict=False),
         *zip((Part.LEFT_LEG, Part.RIGHT_LEG), theirs.legs, ours.legs, strict=False),
     ]
+    ways = {
+        part: (_ways(source, their), _ways(result, own))
+        for part, their, own in limbs
+        if own.upper in mapped and own.lower in mapped
+    }
+    if theirs.arms and ours.arms and ours.hips in mapped:
+        ways[Part.TORSO] = (
+            trunk_direction(source, theirs.legs, theirs.arms)[:, None],
+            trunk_direction(result, ours.legs, ours.arms)[:, None],
+        )
     found = []
-    for part, their, own in limbs:
-        wanted = rotations.rotate(upright, unit(np.diff(their.points(source)[:, :3], axis=1)))
-        cosines = dot(wanted, unit(np.diff(own.points(result)[:, :3], axis=1))).min(axis=1)
+    for part, (wanted, reached) in ways.items():
+        cosines = dot(rotations.rotate(upright, wanted), reached).min(axis=1)
         angles = np.arccos(np.clip(cosines, -1, 1))
-        is_mapped = own.upper in mapped and own.lower in mapped
-        if is_mapped and np.percentile(angles, LASTING) > FAR_OFF:
+        if np.percentile(angles, LASTING) > FAR_OFF:
             found.append(Stray(part, float(angles.max()), int(angles.argmax())))
     return tuple(found)
+
+
+def _ways(poses: Poses, limb: Limb) -> Array:
+    return unit(np.diff(limb.points(poses)[:, :3], axis=1))

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..body.anatomy import Anatomy
 from ..body.limbs import Limb
 from ..motion import rotations
 from ..motion.kinematics import world_rotations
@@ -46,6 +47,8 @@ class _Posing:
 def t_pose(body: Body) -> Array:
     """Each bone's orientation (bones, 4) in the T-pose."""
     posing = _Posing(body)
+    if not body.is_at_rest and body.anatomy.is_biped and body.anatomy.arms:
+        _stand_up(posing, body.anatomy)
     for leg in body.anatomy.legs:
         way = posing.way(leg.upper, leg.end or leg.lower)
         splay = np.arctan2(way[0], -way[2])
@@ -64,6 +67,14 @@ def t_pose(body: Body) -> Array:
         rotations.from_matrix(body.frame), world_rotations(body.reference)[0]
     )
     return rotations.multiply(posing.turns, upright)
+
+
+def _stand_up(posing: _Posing, anatomy: Anatomy) -> None:
+    """A take's usual pose may stoop, which is part of its motion. Its gaze is taken to be level."""
+    low, high = (posing.heads[[a.upper, b.upper]].mean(0) for a, b in (anatomy.legs, anatomy.arms))
+    posing.turn(anatomy.hips, rotations.between(high - low, Z))
+    for top in (*(leg.upper for leg in anatomy.legs), *filter(None, [anatomy.head])):
+        posing.turns[anatomy.skeleton.subtree(top)] = rotations.IDENTITY
 
 
 def _flatten_hand(posing: _Posing, hand: int, fingers: Fingers, out: Array) -> None:

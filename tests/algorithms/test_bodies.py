@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from smooth_and_segment.algorithms.body.anatomy import Part, find_anatomy
 from smooth_and_segment.algorithms.body.names import EXTRA, Meaning, meanings
+from smooth_and_segment.algorithms.body.stance import trunk_direction
 from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.kinematics import forward
@@ -210,3 +211,22 @@ def test_a_production_rig_gets_its_roles_and_walks(name):
         apart = [np.linalg.norm(np.diff(h[:, bones], axis=1), axis=-1) for h in (heads, rests)]
         assert np.allclose(*apart, atol=0.02)
     assert np.ptp(heads[:, bones[1], 1]) > 1
+
+
+def test_a_stoop_is_kept_where_the_rest_pose_is_no_pose():
+    walk = perform(["walk"], 30.0).cut(40, 80).map(np.array)
+    spine, skeleton = walk.skeleton.names.index("Spine"), walk.skeleton
+    walk.rotations[:, spine] = rotations.about(np.array([1.0, 0, 0]), np.radians(35))
+    rests = skeleton.rest_rotations.copy()
+    walk.rotations[:, 2:] = rotations.multiply(rests[2:], walk.rotations[:, 2:])
+    rests[2:] = rotations.IDENTITY
+    walk = replace(walk, skeleton=replace(skeleton, rest_rotations=rests))
+    leans = []
+    for motion in (walk, retargeted(walk, having(take="none"), Kept()).motion):
+        anatomy = find_anatomy(motion)
+        leans.append(
+            np.degrees(
+                np.arccos(trunk_direction(forward(motion), anatomy.legs, anatomy.arms)[:, 2])
+            )
+        )
+    assert leans[0].min() > 20 and np.abs(leans[0] - leans[1]).max() < 6
