@@ -9,10 +9,8 @@ from ..algorithms.blending.sequence import Arrangement, Clip
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.arrays import Array
-from ..workflows.clean_up import clean_up
-from ..workflows.clips import make_loop
+from ..workflows import stacks
 from ..workflows.sequences import Entry, sequence
-from ..workflows.settings import JobSettings
 from .in_blender import heads, staged
 
 
@@ -43,10 +41,14 @@ def play_crossfade(earlier: Clip, later: Clip, length: int) -> Array:
 
 def play_loop(clip: Clip, in_place: bool) -> tuple[Array, Loop]:
     """Two cycles."""
-    loop = make_loop(staged(clip.motion), in_place).run().loop
+    loop = (
+        stacks.add(staged(clip.motion), "make_loop", {"in_place": in_place})
+        .run()
+        .found["make_loop"]
+    )
     return _played(clip, 2 * len(loop.motion) - 1), loop
 
 
 def play_lock(clip: Clip) -> Array:
-    clean_up(staged(clip.motion), JobSettings(steps=frozenset({"lock_feet"}))).run()
+    stacks.add(staged(clip.motion), "lock_feet", {}).run()
     return _played(clip, len(clip.motion))

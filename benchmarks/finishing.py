@@ -9,9 +9,9 @@ from bpy.types import Object
 
 from ..algorithms.numerics.arrays import Array, length
 from ..scene import takes, writing
-from ..workflows import clips, sequences
+from ..workflows import clips, sequences, stacks
 from ..workflows.clean_up import clean_up
-from ..workflows.settings import JobSettings
+from ..workflows.settings import settings_from
 from .common import print_table, seconds
 from .in_blender import graph_editor, heads, imported
 
@@ -32,10 +32,10 @@ def _worst(armature: Object, truth: Array) -> float:
 def _reduction(path: Path, frames: int | None) -> None:
     armature = imported(path)
     if frames:
-        clips.trim(armature, (1, frames))
+        stacks.add(armature, "trim", {"frame_end": frames}).run()
     source, before = takes.current_slot(armature), _key_count(armature)
     truth = heads(armature, frames or bpy.context.scene.frame_end)
-    settings = JobSettings(steps=frozenset({"reduce_keys"}), tolerance=TOLERANCE)
+    settings = settings_from({"tolerance": TOLERANCE}, ["reduce_keys"])
     spent = seconds(lambda: clean_up(armature, settings).run())
     ours = ("Reduce Keys", _key_count(armature) / before, 1000 * _worst(armature, truth), spent)
 
@@ -59,7 +59,7 @@ def _reduction(path: Path, frames: int | None) -> None:
 
 def _reordered(path: Path) -> tuple[Object, Array]:
     armature = imported(path)
-    clean_up(armature, JobSettings()).run()
+    clean_up(armature, settings_from({})).run()
     made = sequences.sequence(armature, sequences.entries_of_segments(armature)[::-1]).run()
     return armature, heads(armature, len(made.arrangement.played()))
 

@@ -17,7 +17,8 @@ from ..algorithms.retrieval.puppet import RATE, mirrored
 from ..algorithms.retrieval.regions import Region
 from ..algorithms.retrieval.relations import words
 from ..algorithms.retrieval.search import Library, Query, search
-from ..workflows.library import folders, searching
+from ..scene import caches
+from ..workflows.library import folders
 from .common import load, print_table, seconds
 from .editing_playback import Played, addon, ops, walk
 from .figures import save_sheet
@@ -142,7 +143,7 @@ def ten_hours(captures: Path, entries: list[Entry]) -> None:
         for number, entry in enumerate(copies):
             (path := Path(name, f"{number}.bvh")).touch()
             folders.store(Path(name), path, entry)
-        searching.forget()
+        caches.forget()
         staged(load(captures / "takes" / "86_01.bvh"))
         row = [seconds(lambda: ops.find_similar(frame_end=361, folder=name)) for _ in range(2)]
         size = sum(path.stat().st_size for path in Path(name).rglob("*.npz")) / 1e6

@@ -17,9 +17,9 @@ from ..algorithms.locomotion.posing import OPEN_FLOOR
 from ..algorithms.locomotion.ways import measured
 from ..algorithms.numerics.arrays import Array
 from ..algorithms.numerics.progress import silent
-from ..scene import writing
+from ..scene import caches, writing
 from ..scene.slots import Slot
-from ..workflows.locomotion.examples import forget, read_examples
+from ..workflows.locomotion.examples import read_examples
 from .common import load, print_table, seconds
 from .editing_playback import Played, addon, ops, walk
 from .figures import save_sheet
@@ -144,7 +144,7 @@ def speed(captures: Path) -> None:
     names = [clip["name"] for clip in with_examples(captures)]
     armature, found = bpy.context.object, []
     assert armature
-    forget()
+    caches.forget()
     analysis = seconds(lambda: found.append(read_examples(armature, names)(silent)))
     course, done = following.Course(PATHS["S-curve"] * 4, np.array([1.25])), []
     took = seconds(lambda: done.append(following.follow_path(found[0], course, 30.0)))

@@ -1,17 +1,15 @@
 """The main job's speed beside Blender's own tools, on the longest take."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ..algorithms.segmentation.settings import SegmentSettings
-from ..workflows import analyses
+from ..scene import caches
 from ..workflows.clean_up import clean_up
 from ..workflows.segments import resegment
-from ..workflows.settings import JobSettings
+from ..workflows.settings import settings_from
 from .common import print_table, seconds
 from .in_blender import empty_scene, graph_editor, imported
 
@@ -22,8 +20,8 @@ RUNS = 3
 def _steps(path: Path, *jobs: str) -> float:
     """Each step as its own operator would run it, with its own read and write."""
     armature = imported(path)
-    analyses.forget()
-    settings = [JobSettings(steps=frozenset(job.split())) for job in jobs]
+    caches.forget()
+    settings = [settings_from({}, job.split()) for job in jobs]
     return seconds(lambda: [clean_up(armature, each).run() for each in settings])
 
 
@@ -40,9 +38,9 @@ def _blenders_import(path: Path) -> float:
 
 
 def _slider(path: Path) -> float:
-    armature, settings = imported(path), JobSettings()
-    clean_up(armature, settings).run()
-    return seconds(lambda: resegment(armature, replace(settings, segmenting=SegmentSettings(0.5))))
+    armature = imported(path)
+    clean_up(armature, settings_from({})).run()
+    return seconds(lambda: resegment(armature, settings_from({"detail": 0.5}, ["segment"])))
 
 
 def run(captures: Path) -> None:

@@ -6,10 +6,12 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..algorithms.motion import limits
 from ..algorithms.motion.errors import UserError
 from ..workflows import settings
+from ..workflows.options import LAST_FRAME
 from ..workflows.presets import read_preset
 from ..workflows.retargeting.maps import read_map
 from . import flags, naming, planning
@@ -99,22 +101,26 @@ def _recipe(given: Namespace) -> Recipe:
         for name, option in options.items()
         if getattr(given, name) is not None
     }
-    if chosen.keys() & settings.RANGE_OPTIONS.keys() and not preset.get("use_range"):
-        whole = {"frame_start": -settings.LAST_FRAME, "frame_end": settings.LAST_FRAME}
-        chosen = {"use_range": True, **whole, **chosen}
-    values = settings.DEFAULTS | preset | chosen
-    if values["use_range"] and int(values["frame_start"]) >= int(values["frame_end"]):
+    for step in settings.BATCH_STEPS.values():
+        start, end, ranged = (step.key(name) for name in ("frame_start", "frame_end", "use_range"))
+        if chosen.keys() & {start, end} and not preset.get(ranged):
+            chosen = {start: -LAST_FRAME, end: LAST_FRAME, **chosen}
+            chosen |= {ranged: True} if ranged in settings.OPTIONS else {}
+    values: dict[str, Any] = settings.DEFAULTS | preset | chosen
+    if values["use_range"] and values["frame_start"] >= values["frame_end"]:
         raise UserError("The range to smooth is empty: put --frame-end after --frame-start")
     if values["selected_only"] and not given.bone:
         raise UserError("The preset smooths only selected bones: name them with --bone")
 
-    steps = set(given.steps or settings.MAIN_STEPS)
+    steps = set(given.steps or settings.MAIN_STAGES)
     if given.lock_feet is not None or not given.steps:
         steps = steps | {"lock_feet"} if values["lock_feet"] else steps - {"lock_feet"}
+    if "trim" in steps and not (preset | chosen).keys() & {"trim_frame_start", "trim_frame_end"}:
+        raise UserError("trim needs its frames: give --trim-frame-start or --trim-frame-end")
     if not steps:
         raise UserError("No step is left to run: add one to --steps")
     return Recipe(
-        steps=tuple(step for step in settings.STEPS if step in steps),
+        steps=tuple(step for step in settings.STAGES if step in steps),
         settings=values | {"lock_feet": "lock_feet" in steps, "selected_only": bool(given.bone)},
         bones=tuple(sorted(set(given.bone or ()))),
         formats=given.format,
@@ -127,7 +133,7 @@ def _recipe(given: Namespace) -> Recipe:
 
 
 def _idle_flags(given: Namespace, recipe: Recipe) -> Iterator[str]:
-    running = {"lock_feet", *recipe.steps, *(["clips"] if recipe.clips else [])}
+    running = {"job", *recipe.steps, *(["clips"] if recipe.clips else [])}
     if running & {"nla", "clips"}:
         running.add("segment")
     for group, options in flags.GROUPS.items():

@@ -21,10 +21,11 @@ HEAVY_NOISE = 10.0  # millimetres
 
 
 def describe(cleaned: CleanedUp, warnings: list[str]) -> Report:
-    motion, smoothed = cleaned.after, cleaned.smoothed
+    before, motion, marks = cleaned.before.take, cleaned.after.take.motion, cleaned.after.marks
+    smoothed = cleaned.after.found.get("smooth")
     whole = [Segment("behaviour", UNCUT, 0.0, motion.duration)]
-    segments = cleaned.segmentation.segments() if cleaned.segmentation else whole
-    noise = smoothed and _noise(cleaned.before.motion, smoothed, cleaned.before.anatomy)
+    segments = marks.segmentation.segments() if marks.segmentation else whole
+    noise = smoothed and _noise(before.motion, smoothed, before.anatomy)
     attention = [counted(len(warnings), "warning")] if warnings else []
     if smoothed and noise:
         attention += _doubts(smoothed, noise["removed_mm"])
@@ -36,7 +37,7 @@ def describe(cleaned: CleanedUp, warnings: list[str]) -> Report:
         "summary": cleaned.message,
         "attention": attention,
         "warnings": warnings,
-        "segmented": cleaned.segmentation is not None,
+        "segmented": marks.segmentation is not None,
         "segments": [
             {
                 "kind": each.kind,
@@ -55,7 +56,7 @@ def describe(cleaned: CleanedUp, warnings: list[str]) -> Report:
                 "start": _time(each.start),
                 "end": _time(each.end),
             }
-            for each in (smoothed.repairs if smoothed else ())
+            for each in (smoothed and marks.repairs) or ()
         ],
     }
 

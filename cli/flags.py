@@ -8,7 +8,8 @@ from typing import Any, NoReturn
 
 from ..algorithms.motion.errors import UserError
 from ..workflows import settings
-from ..workflows.settings import STEPS, Option
+from ..workflows.options import Option
+from ..workflows.settings import STAGES
 from .reports import version
 from .tasks import FORMATS
 
@@ -29,11 +30,8 @@ Exit status: 0 all done, 1 some input failed, 2 bad arguments, 130 stopped."""
 TIMEOUT = 600.0  # seconds
 SLOWEST, FASTEST = 1, 1000  # frames a second
 GROUPS = {
-    "smooth": settings.SMOOTH_OPTIONS | settings.RANGE_OPTIONS,
-    "lock_feet": settings.LOCK_OPTIONS,
-    "segment": settings.SEGMENT_OPTIONS,
-    "reduce_keys": settings.REDUCE_OPTIONS,
-    "clips": settings.CLIP_OPTIONS,
+    title: {name: option for name, option in options.items() if option.has_flag}
+    for title, options in settings.GROUPS.items()
 }
 
 
@@ -102,9 +100,9 @@ def _add_main(add: Callable[..., object]) -> None:
     add("--out", metavar="DIR", help="The folder for the results")
     add(
         "--steps",
-        type=_some_of(STEPS),
+        type=_some_of(STAGES),
         metavar="LIST",
-        help=f"Any of {','.join(STEPS)}; they run in that order (default: smooth,segment,nla)",
+        help=f"Any of {', '.join(STAGES)}; they run in that order (default: smooth,segment,nla)",
     )
     add(
         "--format",
@@ -156,6 +154,6 @@ def _add_settings(add: Callable[..., object], options: Mapping[str, Option]) -> 
             form, shown = {"action": argparse.BooleanOptionalAction}, ("off", "on")[option.default]
         elif option.choices:
             form = {"type": str.lower, "choices": [choice.lower() for choice in option.choices]}
-        elif name in settings.RANGE_OPTIONS:
+        elif option.of_one_take:
             shown = "the take's"
         add(flag_of(name), help=f"{option.description} (default: {shown})", **form)

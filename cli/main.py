@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from ..algorithms.motion.errors import UserError
 from ..workflows.job import counted
-from ..workflows.launching import blender_executable
+from ..workflows.launching import JOBS_FLAG, blender_executable
 from . import arguments, cluster, flags, indexing, overview, processes, publishing, reports, worker
 from .arguments import Request
 from .console import Console, clock, printable
@@ -31,6 +31,10 @@ def main() -> NoReturn:
     words = _own_words()
     if words[:1] == [processes.WORKER_FLAG]:
         worker.serve(words[1])
+    if words[:1] == [JOBS_FLAG]:
+        from ..workflows.background.serving import serve  # which imports bpy
+
+        serve(Path(words[1]))
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     try:

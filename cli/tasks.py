@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..workflows.settings import Value
+from ..workflows.options import Value
 
 SCHEMA = 1
 FORMATS = ("blend", "bvh", "fbx", "glb")

@@ -38,9 +38,12 @@ def process(task: Task, progress: Progress) -> Result:
     writing = stage(progress, CLEANED, 1)
     clips: tuple[str, ...] = ()
     if recipe.clips:
-        if not cleaned.segmentation:
-            cut = clean_up(armature, replace(settings, steps=frozenset({"segment"})))
-            cleaned = replace(cleaned, segmentation=cut.run(stage(writing, 0, 0)).segmentation)
+        if not cleaned.after.marks.segmentation:
+            cut = clean_up(armature, replace(settings, stages=frozenset({"segment"})))
+            cleaned = replace(
+                cleaned,
+                after=replace(cleaned.after, marks=cut.run(stage(writing, 0, 0)).after.marks),
+            )
         wanted = ClipSettings(**{name: bool(recipe.settings[name]) for name in CLIP_OPTIONS})
         if wanted.to_origin and task.character and is_generated(armature):
             raise UserError("The clips of a Rigify rig cannot be moved: leave out --to-origin")
@@ -49,13 +52,16 @@ def process(task: Task, progress: Progress) -> Result:
     with staging() as waiting:
         warnings += _write_all(task, armature, cleaned, clips, waiting, writing)
         report = findings.describe(cleaned, list(dict.fromkeys(warnings)))
-        figure = preview.encode(cleaned.before.motion, cleaned.after, cleaned.before.anatomy)
+        after = cleaned.after.take
+        figure = preview.encode(cleaned.source_in_step(), after.motion, after.anatomy)
     report["seconds"] = round(time.monotonic() - started, 2)
     return Result(report, figure, {str(a): str(b) for a, b in waiting.files.items()})
 
 
 def _missing_bones(task: Task, cleaned: CleanedUp) -> list[str]:
-    missing = [name for name in task.recipe.bones if name not in cleaned.after.skeleton.names]
+    missing = [
+        name for name in task.recipe.bones if name not in cleaned.after.take.rig.skeleton.names
+    ]
     if missing and len(missing) == len(task.recipe.bones):
         raise UserError(f'{task.source_name} has no bone "{missing[0]}": correct --bone')
     return [f'There is no bone "{name}" to smooth' for name in missing]
@@ -86,6 +92,6 @@ def _write_all(
         elif name:
             shoot.save_clip(armature, name, path)
         else:
-            shown = takes.current_take(armature).motion if task.character else cleaned.after
-            shoot.save_blend(armature, shown, cleaned.before.timing, path)
+            shown = takes.current_take(armature) if task.character else cleaned.after.take
+            shoot.save_blend(armature, shown.motion, shown.timing, path)
     return warnings

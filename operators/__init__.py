@@ -11,16 +11,31 @@ from . import (
     presets,
     segments,
     sequences,
+    stack,
     state,
     watcher,
 )
-from .features import FEATURES
+from .features import FEATURES, PLAIN_TOOLS
 
-CLASSES = tuple(
-    cls
-    for module in (main_job, inspection, segments, contacts, clips, sequences, files, presets)
-    for cls in module.CLASSES
-) + tuple(cls for feature in FEATURES for cls in feature.classes)
+CLASSES = (
+    tuple(
+        cls
+        for module in (
+            main_job,
+            stack,
+            inspection,
+            segments,
+            contacts,
+            clips,
+            sequences,
+            files,
+            presets,
+        )
+        for cls in module.CLASSES
+    )
+    + tuple(cls for feature in FEATURES for cls in feature.classes)
+    + PLAIN_TOOLS
+)
 
 
 def register() -> None:

@@ -1,6 +1,19 @@
 """The groups of tools that stand on the clean-up, by their names in menus."""
 
-from . import constraints, crowd, editing, library, locomotion, retargeting, solving
+from ..workflows.steps import STEPS
+from . import (  # noqa: F401
+    clips,
+    constraints,
+    crowd,
+    editing,
+    library,
+    locomotion,
+    main_job,
+    retargeting,
+    segments,
+    solving,
+)
+from .step_tools import TOOLS, plain_tool
 
 NAMED = {
     "Edit": editing.FEATURE,
@@ -12,3 +25,5 @@ NAMED = {
     "Crowd": crowd.FEATURE,
 }
 FEATURES = tuple(NAMED.values())
+# The steps for which none of the modules above declares an operator.
+PLAIN_TOOLS = tuple(plain_tool(name) for name in STEPS if name not in TOOLS)

@@ -1,80 +1,71 @@
 """The workflows' options as properties, which the panel and the operators share."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
+import numpy as np
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    StringProperty,
+)
 from bpy.types import Context
 
 from ..scene.armatures import active_armature, selected_bones
-from ..workflows import settings
-from ..workflows.settings import OPTIONS, PARTS, JobSettings, Option
+from ..workflows.options import Option
+from ..workflows.settings import OPTIONS, JobSettings, settings_from
 
 Options = dict[str, Any]
 RELATIVE_PATH: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
-SLIDERS: dict[str, dict[str, Any]] = {
-    **{name: {"soft_max": 4.0} for name in ("strength", *PARTS)},
-    "behaviours": {"soft_max": 20},
-    "shortest": {"soft_max": 10.0, "subtype": "TIME_ABSOLUTE", "unit": "TIME_ABSOLUTE"},
-    "tolerance": {"soft_max": 0.05, "step": 0.1, "precision": 4, "subtype": "DISTANCE"},
-}
 
-
-def _property(name: str, option: Option, **more: Any) -> Any:
-    more |= {"name": option.label, "description": option.description, "default": option.default}
-    more |= {"options": set(), **SLIDERS.get(name, {})}
+def as_property(option: Option, **more: Any) -> Any:
+    """Unless `more` says otherwise, it cannot be keyed."""
+    texts = {"name": option.label, "description": option.description, "default": option.default}
+    more = {**texts, "options": {"SKIP_SAVE"} if option.once else set(), **option.look, **more}
     if option.choices:
-        items = [(choice, choice.title(), text) for choice, text in option.choices.items()]
-        return EnumProperty(items=items, **more)
+        return EnumProperty(items=[(key, *text) for key, text in option.choices.items()], **more)
     if isinstance(option.default, bool):
         return BoolProperty(**more)
+    if isinstance(option.default, str):
+        return StringProperty(**more)
+    if isinstance(option.default, tuple):
+        return FloatVectorProperty(subtype="TRANSLATION", **more)
+    limits = {"min": option.least, "max": option.most}
     number: Any = IntProperty if isinstance(option.default, int) else FloatProperty
-    return number(min=option.least, max=option.most, **more)
+    return number(**{end: at for end, at in limits.items() if math.isfinite(at)}, **more)
 
 
-def _properties(options: Mapping[str, Option]) -> Options:
-    return {name: _property(name, option) for name, option in options.items()}
+def properties(options: Mapping[str, Option], /, *names: str, **more: Any) -> Options:
+    """Of those names, or of all."""
+    return {name: as_property(options[name], **more) for name in names or options}
 
 
-def smooth_options() -> Options:
-    return _properties(settings.SMOOTH_OPTIONS | settings.SCOPE_OPTIONS)
-
-
-def segment_options(**shared: Any) -> Options:
-    """The sliders get the further arguments `shared`."""
-    return {
-        name: _property(name, option, **({} if option.choices else shared))
-        for name, option in settings.SEGMENT_OPTIONS.items()
-    }
-
-
-def lock_options() -> Options:
-    return _properties(settings.LOCK_OPTIONS)
-
-
-def reduce_options() -> Options:
-    return _properties(settings.REDUCE_OPTIONS)
-
-
-def clip_options() -> Options:
-    return _properties(settings.CLIP_OPTIONS)
+def as_stored(value: Any) -> Any:
+    """As a property would give it back."""
+    if isinstance(value, tuple):
+        return tuple(map(as_stored, value))
+    return float(np.float32(value)) if isinstance(value, float) else value
 
 
 def panel_settings(context: Context) -> Any:
     return getattr(context.scene, "smooth_segment")  # noqa: B009
 
 
-def panel_values(context: Context, options: Options) -> dict[str, Any]:
-    return {name: getattr(panel_settings(context), name) for name in options}
+def panel_values(context: Context, names: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(panel_settings(context), name) for name in names}
 
 
-def job_settings(values: Any, *steps: str) -> JobSettings:
+def job_settings(values: Any, *stages: str) -> JobSettings:
     """`values` is an operator or the panel's settings."""
     named = {name: getattr(values, name) for name in OPTIONS if hasattr(values, name)}
-    selected = selected_bones(active_armature()) if named.get("selected_only") else frozenset()
-    return settings.settings_from(named, steps, selected)
+    selected = selected_bones(active_armature()) if named.get("selected_only") else ()
+    return settings_from(named, stages, selected)
 
 
 def with_options(*groups: Options) -> Any:

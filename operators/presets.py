@@ -1,19 +1,22 @@
 """Saving the panel's settings under a name, and getting them back."""
 
 from pathlib import Path
+from typing import Any
 
 import bpy
-import numpy as np
 from bpy.props import StringProperty
 from bpy.types import Context, Event
 
 from ..workflows import presets
 from ..workflows.job import Outcome
-from ..workflows.settings import DEFAULTS, OPTIONS, SCOPE_OPTIONS, Value
-from .options import panel_settings
+from ..workflows.settings import DEFAULTS, OPTIONS
+from .options import as_stored, panel_settings
 from .running import Dialog, Result, Tool
 
-SAVED = [name for name in OPTIONS if name not in SCOPE_OPTIONS]
+
+def _saved(panel: Any) -> list[str]:
+    """A preset for the batch may hold more."""
+    return [name for name, each in OPTIONS.items() if hasattr(panel, name) and not each.of_one_take]
 
 
 def folder() -> Path:
@@ -37,7 +40,7 @@ class SavePreset(Named, Dialog):
 
     def work(self, context: Context) -> Outcome:
         path, panel = presets.preset_path(folder(), self.name), panel_settings(context)
-        presets.write_preset(path, {name: getattr(panel, name) for name in SAVED})
+        presets.write_preset(path, {name: getattr(panel, name) for name in _saved(panel)})
         return Outcome(f'Saved the preset "{path.stem}"')
 
 
@@ -51,15 +54,11 @@ class LoadPreset(Named, Tool):
     def work(self, context: Context) -> Outcome:
         stored = presets.read_preset(presets.preset_path(folder(), self.name)) if self.name else {}
         panel = panel_settings(context)
-        for name, value in ({name: DEFAULTS[name] for name in SAVED} | stored).items():
+        for name, value in ({name: DEFAULTS[name] for name in _saved(panel)} | stored).items():
             # Setting a slider cuts the take again, even to the value that it has.
-            if getattr(panel, name) != _as_stored(value):
+            if hasattr(panel, name) and getattr(panel, name) != as_stored(value):
                 setattr(panel, name, value)
         return Outcome(f'Loaded the preset "{self.name}"' if self.name else "Loaded the defaults")
-
-
-def _as_stored(value: Value) -> Value:
-    return float(np.float32(value)) if isinstance(value, float) else value
 
 
 class RemovePreset(Named, Tool):

@@ -1,7 +1,6 @@
 """What all our operators share: polling, reporting, and staying alive during long work."""
 
 from collections.abc import Callable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -9,7 +8,8 @@ from bpy.props import IntProperty
 from bpy.types import Context, Event, Operator
 
 from ..algorithms.motion.errors import UserError
-from ..scene import armatures, takes
+from ..scene import actions, armatures, takes
+from ..workflows.background import worker
 from ..workflows.job import Job, Outcome
 
 TICK = 0.05  # seconds between looks at a running job
@@ -20,6 +20,8 @@ LOOKING_AROUND = {
 }
 
 Result = set[Any]
+
+_busy: list["Tool"] = []  # the tool whose job is running, if any
 
 
 def session() -> Any:
@@ -41,30 +43,31 @@ def announce(outcome: Outcome) -> None:
 def attempt(work: Callable[[], Outcome]) -> None:
     """For work that a changed setting starts, which has no operator to report through."""
     try:
-        announce(work())
+        with actions.all_or_none():
+            announce(work())
     except UserError as error:
         announce(Outcome("", (str(error),)))
 
 
-class Background:
-    """A job's computation on a thread."""
+def _show_progress(fraction: float) -> None:
+    session().progress = min(fraction, 0.99)
 
-    def __init__(self, job: Job[Outcome]) -> None:
-        self.fraction, self.is_cancelled = 0.0, False
-        executor = ThreadPoolExecutor(1)
-        self.future = executor.submit(job.compute, self._progress)
-        executor.shutdown(wait=False)
 
-    def _progress(self, fraction: float) -> None:
-        if self.is_cancelled:
-            raise CancelledError
-        self.fraction = fraction
+def is_busy() -> bool:
+    return bool(_busy)
+
+
+def interrupt() -> None:
+    """An undo in another window has taken away the data that the running job has read."""
+    for tool in _busy:
+        tool._is_interrupted = True
 
 
 class Tool(Operator):
     """Subclasses give `work`, and may narrow `check_ready` and widen `prepare`."""
 
     bl_options = {"REGISTER", "UNDO"}
+    _is_interrupted = False
 
     if TYPE_CHECKING:  # `with_options` declares properties that the type checker cannot see
 
@@ -93,6 +96,8 @@ class Tool(Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         try:
+            if _busy:
+                raise UserError("Another tool is running: wait for it, or stop it with Esc")
             cls.check_ready()
         except UserError as error:
             cls.poll_message_set(str(error))
@@ -115,34 +120,42 @@ class Tool(Operator):
 
     def start(self, context: Context) -> Result:
         """Like `execute`, but a long job leaves the window alive."""
-        try:
-            work = self.work(context)
-        except UserError as error:
-            return self._refuse(error)
-        if not isinstance(work, Job) or bpy.app.background:
-            return self._conclude(context, work.run if isinstance(work, Job) else lambda: work)
-        context.window_manager.modal_handler_add(self)
-        return self.launch(context, work)
+        if bpy.app.background:
+            return Tool.execute(self, context)
 
-    def launch(self, context: Context, job: Job[Outcome]) -> Result:
-        """For an operator that is modal already."""
-        self._background = Background(job)
-        self._timer = context.window_manager.event_timer_add(TICK, window=context.window)
-        session().running, session().progress = self.bl_label, 0
-        return {"RUNNING_MODAL"}
+        def begin() -> Outcome | None:
+            work = self.work(context)
+            return self.launch(context, work) if isinstance(work, Job) else work
+
+        result = self._conclude(context, begin)
+        if result == {"RUNNING_MODAL"}:
+            context.window_manager.modal_handler_add(self)
+        return result
+
+    def launch(self, context: Context, job: Job[Outcome]) -> Outcome | None:
+        """A small job's outcome. A longer one is left to `modal`."""
+        self._running = worker.Running(job, _show_progress)
+        if outcome := self._running.poll():
+            return outcome
+        self.wake(context, TICK)
+        session().progress = 0
+        return None
+
+    def wake(self, context: Context, interval: float) -> None:
+        """Has `modal` called so often, and no other tool started, until `cancel`."""
+        self._timer = context.window_manager.event_timer_add(interval, window=context.window)
+        session().running = self.bl_label
+        _busy.append(self)
 
     def modal(self, context: Context, event: Event) -> Result:
-        if event.type == "ESC":
+        if self._is_interrupted or (event.type, event.value) == ("ESC", "PRESS"):
             self.cancel(context)
             announce(Outcome("Stopped; nothing was changed"))
             return {"CANCELLED"}
         if event.type != "TIMER":
-            return {"PASS_THROUGH" if event.type in LOOKING_AROUND else "RUNNING_MODAL"}
-        future = self._background.future
-        if future.done():
-            self.cancel(context)
-            return self._conclude(context, lambda: future.result()())
-        session().progress = self._background.fraction
+            # A slider that started the job must hear that it was let go.
+            is_harmless = event.type in LOOKING_AROUND or event.value == "RELEASE"
+            return {"PASS_THROUGH" if is_harmless else "RUNNING_MODAL"}
         context.workspace.status_text_set(
             f"{self.bl_label}: {session().progress:.0%}. Esc stops it"
         )
@@ -151,24 +164,33 @@ class Tool(Operator):
             for region in area.regions:
                 if region.type == "UI":
                     region.tag_redraw()
-        return {"RUNNING_MODAL"}
+        return self._conclude(context, self._running.poll)
 
     def cancel(self, context: Context) -> None:
         # A file browser that is closed calls this too, before any job has started.
-        if background := getattr(self, "_background", None):
-            background.is_cancelled = True
-            context.window_manager.event_timer_remove(self._timer)
+        if timer := getattr(self, "_timer", None):
+            self._running.cancel()
+            context.window_manager.event_timer_remove(timer)
             if context.workspace:
                 context.workspace.status_text_set(None)
-            session().running = ""
+            self._timer, session().running = None, ""
+            _busy.clear()
 
-    def _conclude(self, context: Context, run: Callable[[], Outcome]) -> Result:
+    def _conclude(self, context: Context, run: Callable[[], Outcome | None]) -> Result:
+        """`run` gives None while its job goes on."""
         try:
-            outcome = run()
-        except UserError as error:
-            return self._refuse(error)
-        except MemoryError:
-            return self._refuse(UserError("There is not enough memory for this take: trim it"))
+            with actions.all_or_none():
+                outcome = run()
+        except BaseException as error:
+            self.cancel(context)
+            if isinstance(error, MemoryError):
+                return self._refuse(UserError("There is not enough memory for this take: trim it"))
+            if isinstance(error, UserError):
+                return self._refuse(error)
+            raise
+        if outcome is None:
+            return {"RUNNING_MODAL"}
+        self.cancel(context)
         self.finished(context, outcome)
         announce(outcome)
         self.report({"INFO"}, outcome.message)

@@ -1,20 +1,19 @@
 """Working with one behaviour of the take."""
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, FloatProperty, StringProperty
 from bpy.types import Context
 
 from ..scene.armatures import active_armature, editable_armature
-from ..workflows import dropping, segments
-from ..workflows.job import Job, Outcome
+from ..workflows import segments
+from ..workflows.job import Outcome
 from ..workflows.results import ready_armature
+from ..workflows.steps import drop_segment
+from .options import properties, with_options
 from .running import Dialog, Tool, session
+from .step_tools import StepTool, for_step
 
-
-class Indexed:
-    index: IntProperty(
-        name="Behaviour", description="Its place in the take, from 0", min=0, options={"HIDDEN"}
-    )
+INDEX = properties(drop_segment.OPTIONS)
 
 
 class SegmentTool(Tool):
@@ -23,7 +22,7 @@ class SegmentTool(Tool):
         segments.segmented(editable_armature())
 
 
-class BehaviourTool(Indexed, SegmentTool):
+class BehaviourTool(SegmentTool):
     def prepare(self, context: Context) -> None:
         behaviours = segments.segmented(active_armature())[1].behaviours
         self.offer(index=min(session().segment_index, len(behaviours) - 1))
@@ -31,6 +30,7 @@ class BehaviourTool(Indexed, SegmentTool):
         self.offer(**{name: value for name, value in known.items() if hasattr(self, name)})
 
 
+@with_options(INDEX)
 class PreviewSegment(BehaviourTool):
     """Play the chosen behaviour over and over. Press again to stop"""
 
@@ -52,6 +52,7 @@ class PreviewSegment(BehaviourTool):
         return Outcome(f"Frames {first} to {last}")
 
 
+@with_options(INDEX)
 class RenameSegment(BehaviourTool, Dialog):
     """Rename the chosen behaviour, or every one of its kind"""
 
@@ -68,6 +69,7 @@ class RenameSegment(BehaviourTool, Dialog):
         return segments.rename(ready_armature(), self.index, self.label, self.whole_class)
 
 
+@with_options(INDEX)
 class SetTransition(BehaviourTool, Dialog):
     """Set how long the change into the chosen behaviour takes"""
 
@@ -96,6 +98,7 @@ class SplitSegment(SegmentTool):
         return segments.split(ready_armature(), context.scene.frame_current_final)
 
 
+@with_options(INDEX)
 class MergeSegments(BehaviourTool):
     """Merge the chosen behaviour with the next one"""
 
@@ -106,14 +109,9 @@ class MergeSegments(BehaviourTool):
         return segments.merge(ready_armature(), self.index)
 
 
-class DropSegment(BehaviourTool):
-    """Make a new take without the chosen behaviour, joined up where it was"""
-
-    bl_idname = "smooth_segment.drop_segment"
-    bl_label = "Drop Behaviour"
-
-    def work(self, context: Context) -> Job[Outcome]:
-        return dropping.drop_segment(ready_armature(), self.index)
+@for_step("drop_segment")
+class DropSegment(BehaviourTool, StepTool):
+    pass
 
 
 CLASSES = (PreviewSegment, RenameSegment, SetTransition, SplitSegment, MergeSegments, DropSegment)

@@ -18,8 +18,11 @@ from ..scene import records
 from ..scene.armatures import active_armature
 from ..workflows import inspection, segments
 from ..workflows.results import ready_armature
-from . import options
-from .features import FEATURES
+from ..workflows.settings import GROUPS
+from ..workflows.steps import STEPS
+from . import options, stack_rows
+from .features import FEATURES, PLAIN_TOOLS
+from .options import properties
 from .running import attempt, redraw
 from .sequence_list import OVERRIDABLE, SequenceClip, SequenceList, cancel_rebuild
 
@@ -33,11 +36,9 @@ def _resegment(settings: Any, context: Context) -> None:
 
 
 @options.with_options(
-    options.smooth_options(),
-    options.lock_options(),
-    options.segment_options(update=_resegment),
-    options.reduce_options(),
-    options.clip_options(),
+    *(properties(GROUPS[name]) for name in ("job", "smooth", "segment", "clips")),
+    *(properties(STEPS[tool.step_name].keyed_options()) for tool in PLAIN_TOOLS),
+    properties(GROUPS["segment"], "detail", "behaviours", "shortest", update=_resegment),
     *(feature.settings for feature in FEATURES),
 )
 class Settings(PropertyGroup):
@@ -91,6 +92,7 @@ class Session(PropertyGroup):
     warning: StringProperty()
     running: StringProperty()
     progress: FloatProperty()  # 1 while a tool is live, and has no end to work towards
+    stack: CollectionProperty(type=stack_rows.StackRow)
     segments: CollectionProperty(type=Row)
     segment_index: IntProperty(
         name="Behaviour", description="Click to jump to it", update=_go_to_segment
@@ -103,7 +105,7 @@ class Session(PropertyGroup):
 
 options.with_options(*(feature.armature for feature in FEATURES))(SequenceList)
 
-CLASSES = (Settings, Row, Session, SequenceClip, SequenceList)
+CLASSES = (Settings, Row, stack_rows.StackRow, Session, SequenceClip, SequenceList)
 OWNERS: dict[Any, Any] = {
     bpy.types.Scene: Settings,
     bpy.types.WindowManager: Session,
@@ -120,6 +122,7 @@ def register() -> None:
 
 def unregister() -> None:
     cancel_rebuild()
+    stack_rows.cancel()
     for owner in OWNERS:
         del owner.smooth_segment
     for cls in reversed(CLASSES):

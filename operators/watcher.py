@@ -1,39 +1,54 @@
 """Noticing what Blender does not announce: dragged markers, another take, edited keys."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
 from ..algorithms.motion.errors import UserError
+from ..scene import caches
 from ..scene.armatures import editable_armature
-from ..workflows import analyses, inspection
+from ..scene.caches import Until
+from ..workflows.background import worker
 from ..workflows.results import sync_markers
-from .running import redraw, session
+from .running import interrupt, redraw, session
 
 INTERVAL = 0.3  # seconds
+EDITING = ("MARKER_OT", "TRANSFORM_OT", "SMOOTH_SEGMENT_OT")
+
+
+def any_edits(operators: Iterable[Any]) -> bool:
+    """Blender lists None for a handler whose operator is gone."""
+    return any(each and each.bl_idname.startswith(EDITING) for each in operators)
+
+
+def is_editing() -> bool:
+    """Whether a drag or a tool of ours is under way, in any window."""
+    return any(any_edits(each.modal_operators) for each in bpy.context.window_manager.windows)
 
 
 def _follow_markers() -> float:
     # A drag is followed once it ends, so that it can still be cancelled.
-    windows = bpy.context.window_manager.windows
-    busy = any(
-        operator.bl_idname.startswith(("MARKER_OT", "TRANSFORM_OT", "SMOOTH_SEGMENT_OT"))
-        for window in windows
-        for operator in window.modal_operators
-    )
-    try:
-        if not busy and not bpy.app.is_job_running("RENDER") and sync_markers(editable_armature()):
+    with suppress(UserError):  # the panel says what is missing
+        is_free = not (is_editing() or bpy.app.is_job_running("RENDER"))
+        if is_free and sync_markers(editable_armature()):
             redraw()
-    except UserError:
-        pass  # the panel says what is missing
     return INTERVAL
 
 
 @persistent
-def _forget(*_: Any) -> None:
-    inspection.forget()
+def _undoing(*_: Any) -> None:
+    interrupt()
+    caches.forget(Until.EDIT)
     session().message = session().warning = ""
+
+
+@persistent
+def _loading(*_: Any) -> None:
+    _undoing()
+    caches.forget(Until.LOAD)
 
 
 @persistent
@@ -41,14 +56,15 @@ def _forget_if_edited(scene: Any, depsgraph: Any) -> None:
     if depsgraph.id_type_updated("ACTION") or (
         depsgraph.id_type_updated("ARMATURE") and bpy.context.mode == "EDIT_ARMATURE"
     ):
-        inspection.forget()
+        caches.forget(Until.EDIT)
 
 
 def _handlers() -> list[tuple[Any, Any]]:
     handlers = bpy.app.handlers
-    forgetting = (handlers.load_pre, handlers.undo_pre, handlers.redo_pre)
     return [
-        *((each, _forget) for each in forgetting),
+        (handlers.undo_pre, _undoing),
+        (handlers.redo_pre, _undoing),
+        (handlers.load_pre, _loading),
         (handlers.depsgraph_update_post, _forget_if_edited),
     ]
 
@@ -65,5 +81,5 @@ def unregister() -> None:
         bpy.app.timers.unregister(_follow_markers)
     for handlers, handler in _handlers():
         handlers.remove(handler)
-    analyses.forget()
-    inspection.forget()
+    worker.stop()
+    caches.forget()

@@ -18,6 +18,7 @@ from . import (
     presets,
     retargeting,
     solving,
+    stack,
     stages,
     trails,
 )
@@ -26,6 +27,7 @@ CLASSES = (
     *lists.CLASSES,
     presets.PresetsPanel,
     main.MainPanel,
+    stack.StackPanel,
     *stages.CLASSES,
     *clips.CLASSES,
     *editing.CLASSES,

@@ -1,6 +1,5 @@
 """The band over the Timeline and Dope Sheet: behaviours, transitions, cycles and contacts."""
 
-from functools import lru_cache
 from typing import Any
 
 import blf
@@ -13,7 +12,7 @@ from ..algorithms.feet.contacts import Contacts
 from ..algorithms.numerics.arrays import Array
 from ..algorithms.segmentation.model import Segmentation
 from ..operators.options import panel_settings
-from ..scene import markers, records
+from ..scene import caches, markers, records
 from .common import current_summary
 
 COLOURS = (4, 1, 3, 5, 2, 0, 6, 7)  # of the theme's strip colours, which the list's icons share
@@ -32,7 +31,7 @@ def kinds_of(segmentation: Segmentation) -> dict[str, int]:
     return {label: number for number, label in enumerate(labels)}
 
 
-@lru_cache(maxsize=1)
+@caches.recent(caches.Until.LOAD, 1)
 def _boxes(segmentation: Segmentation | None, contacts: Contacts | None) -> Array:
     """Rows of start and end (seconds), bottom and top (pixels), and the colours at both ends."""
     boxes: list[tuple[float, ...]] = []

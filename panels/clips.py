@@ -4,9 +4,10 @@ from typing import Any
 
 from bpy.types import Context, Panel
 
-from ..operators.options import clip_options, panel_settings
+from ..operators.options import panel_settings
 from ..operators.sequence_list import list_of
 from ..scene.armatures import active_armature
+from ..workflows.settings import CLIP_OPTIONS
 from .common import SubPanel
 
 
@@ -17,7 +18,7 @@ class ClipsPanel(SubPanel, Panel):
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
         column = layout.column(align=True)
-        for name in clip_options():
+        for name in CLIP_OPTIONS:
             column.prop(panel_settings(context), name)
         layout.operator("smooth_segment.make_clips")
         layout.operator("smooth_segment.trim")

@@ -4,10 +4,11 @@ from typing import Any
 
 from bpy.types import Context, Panel
 
-from ..operators.editing.settings import GAINS, edit_settings
+from ..operators.editing.settings import edit_settings
 from ..scene import sliders
 from ..scene.armatures import active_armature
 from ..workflows.editing import preview
+from ..workflows.steps.equalize import GAINS
 from .common import InSidebar, SubPanel, paragraph
 from .lists import RowList
 

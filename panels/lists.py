@@ -6,13 +6,14 @@ from typing import Any
 import bpy
 from bpy.types import UIList
 
+from ..scene import caches
 from .band import COLOURS
 
 Line = tuple[str, str, str, int]  # a row's name, detail, place and number
 ICON_PREFIX = "STRIP" if bpy.app.version >= (4, 4) else "SEQUENCE"
 ICONS = [f"{ICON_PREFIX}_COLOR_{number + 1:02}" for number in COLOURS]
 
-_shown: dict[str, object] = {}
+_shown: dict[str, object] = caches.table(caches.Until.LOAD)
 
 
 def mirror(rows: Any, content: object, count: int, lines: Callable[[], Iterable[Line]]) -> None:

@@ -4,11 +4,12 @@ from typing import Any
 
 from bpy.types import Context, Panel
 
-from ..operators.options import PARTS, panel_settings
+from ..operators.options import panel_settings
 from ..operators.running import session
 from ..scene import records
 from ..scene.armatures import active_armature
 from ..workflows.job import counted
+from ..workflows.steps.smooth import PARTS
 from .band import kinds_of
 from .common import SubPanel, current_summary
 from .lists import mirror
@@ -120,6 +121,7 @@ class SegmentOptionsPanel(SubPanel, Panel):
         column = layout.column(align=True)
         column.prop(settings, "behaviours")
         column.prop(settings, "shortest")
+        layout.prop(settings, "keep_corrections")
         layout.prop(settings, "show_band")
 
 

@@ -66,3 +66,7 @@ def parts_of(armature: Object) -> list[ID]:
     """The armature with its meshes and its actions."""
     actions = [slot.action for slot in exporting.slots_for(armature)]
     return [armature, *exporting.meshes_of(armature), *actions]
+
+
+def remove(parts: list[ID]) -> None:
+    bpy.data.batch_remove(parts)

@@ -11,9 +11,10 @@ from bpy.types import ID, Collection, Object
 from ..algorithms.numerics.arrays import Array
 from . import records
 from .armatures import leave_edit_modes, select_only
+from .slots import Slot
 
-SHELF: records.Field[str] = records.Field("crowd_shelf", str)  # on all that we put on one
-MODEL: records.Field[str] = records.Field("crowd_model", str)  # on a scene
+SHELF: records.Field[str] = records.Field("crowd_shelf")  # on all that we put on one
+MODEL: records.Field[str] = records.Field("crowd_model")  # on a scene
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Shelf:
     @property
     def _given_name(self) -> records.Field[str]:
         """Blender numbers the name if another scene has it."""
-        return records.Field(f"collection {self.name}", str)
+        return records.Field(f"collection {self.name}")
 
     def collection(self) -> Collection | None:
         scene = bpy.context.scene
@@ -69,6 +70,13 @@ class Shelf:
     def claim(self, *blocks: ID) -> None:
         for block in blocks:
             SHELF.set(block, self.name)
+
+    def give(self, copy: Object, slot: Slot) -> None:
+        """The copy plays this action alone, which goes when the copy does."""
+        _silence(copy)
+        slot.action.use_fake_user = False
+        self.claim(slot.action)
+        slot.assign(copy.animation_data_create())
 
     def copy_family(
         self, originals: list[Object], collection: Collection, tag: str
@@ -129,7 +137,17 @@ def _pointers(thing: Any) -> Iterator[tuple[Any, str]]:
         yield from ((each, "id") for name in curve.driver.variables for each in name.targets)
 
 
-def silence(thing: Object) -> None:
+def place(copy: Object, location: Array, scale: Array) -> None:
+    copy.location, copy.scale = location.tolist(), scale.tolist()
+
+
+def only_to_look_at(copies: list[Object]) -> None:
+    for each in copies:
+        each.hide_render = each.hide_select = True
+        each.select_set(False)
+
+
+def _silence(thing: Object) -> None:
     """Takes the action and the strips from a copy. Its drivers stay."""
     if data := thing.animation_data:
         data.use_tweak_mode = False

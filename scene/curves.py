@@ -1,6 +1,7 @@
 """The line of a curve object, and the height of a ground mesh."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import bpy
@@ -41,16 +42,25 @@ def line_of(curve: Object) -> Array:
 
 
 def heights_of(ground: Object) -> Callable[[Array], Array]:
-    """Of its top surface at complex places, and NaN beside it. The function may run on a thread."""
+    """Of its top surface at complex places, and NaN beside it. A job may call the function."""
     if not (found := surroundings.shapes([ground], f'"{ground.name}"')):
         raise UserError(f'The ground "{ground.name}" has no faces: choose a mesh')
-    corners = np.vstack(found).reshape(-1, 3)
-    faces = np.arange(len(corners)).reshape(-1, 3)
-    tree: Any = BVHTree.FromPolygons(corners.tolist(), faces.tolist())
-    above = corners[:, 2].max() + 1
+    return _Terrain(np.vstack(found).reshape(-1, 3)).heights
 
-    def heights(places: Array) -> Array:
-        hits = (tree.ray_cast((p.real, p.imag, above), DOWN)[0] for p in places.tolist())
+
+class _Terrain:
+    def __init__(self, corners: Array) -> None:
+        self._corners, self._above = corners, corners[:, 2].max() + 1
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Terrain, (self._corners,)  # the tree cannot be pickled
+
+    @cached_property
+    def _tree(self) -> Any:
+        faces = np.arange(len(self._corners)).reshape(-1, 3)
+        return BVHTree.FromPolygons(self._corners.tolist(), faces.tolist())
+
+    def heights(self, places: Array) -> Array:
+        rays = ((place.real, place.imag, self._above) for place in places.tolist())
+        hits = (self._tree.ray_cast(ray, DOWN)[0] for ray in rays)
         return np.array([np.nan if hit is None else hit.z for hit in hits])
-
-    return heights

@@ -26,7 +26,7 @@ from .timing import Timing, scene_fps, set_scene_fps
 
 FIRST_FRAME = 1.0
 LONGEST_NAME = 63  # bytes
-CORRECTION: records.Field[float] = records.Field("correction", float)  # on an empty
+CORRECTION: records.Field[float] = records.Field("correction")  # on an empty
 UNTELLING_NAMES = re.compile(r"(Take|Anim|Animation|Scene|mixamo\.com|Unreal Take|)[ _.\d]*")
 FBX_LAYER = re.compile(r"\|[^|]*Layer[^|]*$")
 
@@ -46,6 +46,12 @@ def cover(timing: Timing, exactly: bool = False) -> None:
     if exactly:
         scene.frame_start = max(math.floor(timing.first + keys.ON_KEY), 0)
     scene.frame_end = last if exactly else max(scene.frame_end, last)
+
+
+def follow(old: Timing, new: Timing) -> None:
+    """A scene that showed just the old take shows just the new one. Any other is long enough."""
+    scene = bpy.context.scene
+    cover(new, abs(scene.frame_start - old.first) < 1 and abs(scene.frame_end - old.last) < 1)
 
 
 def _all_data() -> set[ID]:

@@ -4,14 +4,13 @@ Blender 5 stores nothing on a marker but its name, so ours are known by their fi
 """
 
 from dataclasses import replace
-from functools import lru_cache
 
 from bpy.types import Scene, TimelineMarker
 
 from ..algorithms.segmentation import edits
 from ..algorithms.segmentation.model import Behaviour, Segmentation
-from . import records
-from .records import MarkerView
+from . import caches, records
+from .schema import MarkerView
 from .slots import SLOTTED, Slot
 from .timing import Timing
 
@@ -32,7 +31,7 @@ def _frame(view: MarkerView, seconds: float) -> int:
     return round(view.first + seconds * view.fps)
 
 
-@lru_cache(maxsize=4)
+@caches.recent(caches.Until.EXIT, 4)
 def _planned(segmentation: Segmentation, view: MarkerView) -> list[tuple[int, str]]:
     cycles = [(_frame(view, t), CYCLE) for each in segmentation.segments() for t in each.cycles]
     cuts = [(_frame(view, each.cut), BEHAVIOUR + each.label) for each in segmentation.behaviours]

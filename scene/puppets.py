@@ -21,7 +21,7 @@ STILL = 1e-6  # of a rotation or a scale, or of the rig's extent
 
 @dataclass(frozen=True, eq=False)
 class Puppet:
-    """Plain data, which may be used off the main thread."""
+    """Plain data, which may be used in a job."""
 
     rig: Rig
     generated: Rigify | None

@@ -67,7 +67,7 @@ def from_quats(quats: Array, mode: str, near: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Rig:
-    """Plain data, so it can be stamped on an action and used off the main thread."""
+    """Plain data, so it can be stamped on an action and used in a job."""
 
     skeleton: Skeleton
     bones: tuple[BoneSetup, ...]  # OBJECT's first

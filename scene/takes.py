@@ -7,7 +7,7 @@ from functools import cached_property
 
 import bpy
 import numpy as np
-from bpy.types import Action, FCurve, Object
+from bpy.types import FCurve, Object
 
 from ..algorithms.body import transfer
 from ..algorithms.body.anatomy import Anatomy, find_anatomy
@@ -16,7 +16,7 @@ from ..algorithms.motion import gaps, limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.arrays import Array, runs
-from . import keys, layout, playback, records
+from . import actions, keys, layout, playback, records
 from .armatures import read_rig
 from .playback import Address
 from .rig import Channel, Curves, Rig
@@ -28,7 +28,7 @@ DENSE = 0.6  # the share of samples with keys above which a stretch without any 
 
 @dataclass(frozen=True, eq=False)
 class Take:
-    """All but `armature` and `slot` is plain data, and may be used off the main thread."""
+    """All but `armature` and `slot` is plain data, and may be used in a job."""
 
     armature: Object
     slot: Slot | None  # None for what the NLA plays, and for a clip fitted from another rig
@@ -165,10 +165,7 @@ def played_take(armature: Object) -> Take:
 
 def read_action(armature: Object, name: str) -> Take:
     """Any action, by name, on the rig that it is for. Where nothing tells, that is this one."""
-    action: Action | None = bpy.data.actions.get(name)
-    if not action:
-        raise UserError(f'There is no action named "{name}": choose another clip')
-    rig = live_rig(armature)
+    action, rig = actions.named(name), live_rig(armature)
     player = next(
         (
             other
@@ -216,19 +213,6 @@ def same_rig(a: Rig, b: Rig) -> bool:
     )
 
 
-def fingerprint(slot: Slot, rig: Rig, timing: Timing, curves: Curves) -> str:
-    """Changes when the action is edited. `curves` spares reading the modelled ones again."""
-    digest = hashlib.sha1(f"{timing.first:.2f} {timing.count}".encode())
-    for channel in sorted(curves):
-        stored = curves[channel].astype(np.float32) + 0  # a held zero does not keep its sign
-        digest.update(rig.path(channel).encode() + stored.tobytes())
-    for curve in split_curves(slot, rig)[1]:
-        digest.update(curve.data_path.encode() + keys.read_keys(curve).tobytes())
-    modifiers = sum(len(curve.modifiers) for curve in slot.curves())
-    digest.update(repr((modifiers, len(slot.action.pose_markers))).encode())
-    return digest.hexdigest()
-
-
 def content_key(take: Take) -> str:
     """For caches: it is the same where the poses and the bones' roles are."""
     rig, skeleton = take.rig, take.rig.skeleton
@@ -245,11 +229,3 @@ def content_key(take: Take) -> str:
     for values in (*rest, *unkeyed, *take.curves.values()):
         digest.update(values.astype(np.float32).tobytes())
     return digest.hexdigest()
-
-
-def is_unedited(take: Take) -> bool:
-    """Whether the take is still as we wrote it."""
-    if not take.slot:
-        return False
-    written = records.FINGERPRINT.get(take.slot)
-    return written == fingerprint(take.slot, take.rig, take.timing, take.curves)

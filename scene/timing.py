@@ -44,6 +44,9 @@ class Timing:
     def frames(self) -> Array:
         return self.first + self.step * np.arange(self.count)
 
+    def seconds(self) -> Array:
+        return np.arange(self.count) / self.rate
+
     def frame_at(self, seconds: float) -> float:
         return self.first + seconds * self.fps
 
@@ -65,6 +68,11 @@ def set_scene_fps(fps: float) -> None:
     render = bpy.context.scene.render
     render.fps = max(round(fps), 1)
     render.fps_base = render.fps / fps
+
+
+def play_until(frame: float) -> None:
+    """Makes the scene long enough."""
+    bpy.context.scene.frame_end = max(bpy.context.scene.frame_end, int(np.ceil(frame)))
 
 
 def find_timing(curves: Sequence[FCurve], fps: float) -> Timing:

@@ -1,10 +1,8 @@
 """Writing a `Motion` into a new action, and making an action the one that plays."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import FCurve, Object
 
@@ -15,7 +13,7 @@ from ..algorithms.numerics.arrays import Array
 from . import keys, records
 from .rig import KINDS, Channel, Curves, Rig
 from .slots import Slot
-from .takes import Take, fingerprint, read_take, split_curves
+from .takes import Take, split_curves
 from .timing import Timing
 
 UNCHANGED = 1e-7  # below what Blender's single precision can store
@@ -82,24 +80,18 @@ def derive(take: Take, name: str, curves: Curves, splines: Splines | None = None
     else:
         curves = {**take.curves, **curves}
         _write_others(result, take, take.timing.frames(), take.timing.frames())
-    _write(result, take, take.timing, {c: v for c, v in curves.items() if c not in (splines or {})})
-    for channel, components in (splines or {}).items():
-        for curve, spline in zip(_curves_of(result, take, channel), components, strict=True):
-            frames = take.timing.frames()[spline.samples]
-            keys.write_spline(curve, frames, spline.values, spline.slopes / take.timing.step)
-    written = read_take(take.armature, result, take.rig).curves if splines else curves
-    return _finish(result, take, take.timing, {**take.curves, **written})
+    _write(result, take, take.timing, curves, splines or {})
+    return _finish(result, take, take.timing)
 
 
-def derive_alike(take: Take, name: str, curves: Curves) -> Slot:
-    """Like `derive`, and if the take repeats, so do the curves that it lacks."""
-    result = derive(take, name, curves)
-    if repeats(result):
-        repeat_for_ever(result)
-    return result
-
-
-def derive_retimed(take: Take, name: str, curves: Curves, timing: Timing, times: Array) -> Slot:
+def derive_retimed(
+    take: Take,
+    name: str,
+    curves: Curves,
+    timing: Timing,
+    times: Array,
+    splines: Splines | None = None,
+) -> Slot:
     """A new action with other timing. Each sample shows the take's second given in `times`.
 
     `curves` must hold every channel that the take keys.
@@ -107,14 +99,14 @@ def derive_retimed(take: Take, name: str, curves: Curves, timing: Timing, times:
     result = _start(take, name)
     source_frames = take.timing.first + times * take.timing.fps
     _write_others(result, take, source_frames, timing.frames())
-    _write(result, take, timing, curves)
+    _write(result, take, timing, curves, splines or {})
     result.action.use_frame_range = False
     for marker in list(result.action.pose_markers):
         if len(samples := passings(source_frames, marker.frame)):
             marker.frame = round(timing.first + samples[0] * timing.step)
         else:
             result.action.pose_markers.remove(marker)
-    return _finish(result, take, timing, curves)
+    return _finish(result, take, timing)
 
 
 def create(armature: Object, rig: Rig, name: str, curves: Curves, timing: Timing) -> Slot:
@@ -133,10 +125,9 @@ def _start(take: Take, name: str) -> Slot:
     return result
 
 
-def _finish(result: Slot, take: Take, timing: Timing, curves: Curves) -> Slot:
+def _finish(result: Slot, take: Take, timing: Timing) -> Slot:
     protect(result)
     stamp(result, take.rig, timing.fps)
-    records.FINGERPRINT.set(result, fingerprint(result, take.rig, timing, curves))
     return result
 
 
@@ -163,14 +154,19 @@ def _curves_of(slot: Slot, take: Take, channel: Channel) -> list[FCurve]:
     return curves
 
 
-def _write(slot: Slot, take: Take, timing: Timing, curves: Curves) -> None:
+def _write(slot: Slot, take: Take, timing: Timing, curves: Curves, splines: Splines) -> None:
+    """A channel in `splines` gets those keys, in place of its samples."""
     frames = timing.frames()
     moving = {c for c, values in curves.items() if (values != values[0]).any()}
-    for channel, values in curves.items():
+    for channel in (channel for channel in curves if channel not in splines):
         # With nothing moving, the keys are all that shows the take's rate.
         rows = slice(None) if channel in moving or not moving else [0, -1]
-        for curve, column in zip(_curves_of(slot, take, channel), values.T, strict=True):
+        for curve, column in zip(_curves_of(slot, take, channel), curves[channel].T, strict=True):
             keys.write_keys(curve, frames[rows], column[rows])
+    for channel, components in splines.items():
+        for curve, spline in zip(_curves_of(slot, take, channel), components, strict=True):
+            slopes = spline.slopes / timing.step
+            keys.write_spline(curve, frames[spline.samples], spline.values, slopes)
 
 
 def _write_others(slot: Slot, take: Take, source_frames: Array, frames: Array) -> None:
@@ -203,10 +199,14 @@ def activate(armature: Object, slot: Slot | None) -> None:
         slot.assign(data)
     else:
         data.action = None
-    # Blender leaves a channel where the last action put it.
+    put_back(armature, before, slot)
+
+
+def put_back(armature: Object, before: Slot | None, now: Slot | None) -> None:
+    """Blender leaves a channel where the last action put it, if the next one does not key it."""
     resting = records.RESTING.get(armature) or {}
     left = {curve.data_path for curve in before.curves()} if before else set()
-    left -= {curve.data_path for curve in slot.curves()} if slot else set()
+    left -= {curve.data_path for curve in now.curves()} if now else set()
     for path in left & resting.keys():
         try:
             armature.path_resolve(path)[:] = resting[path]
@@ -225,7 +225,9 @@ def repeat_for_ever(slot: Slot) -> None:
 
 
 def repeats(slot: Slot) -> bool:
-    return any(each.type == "CYCLES" for curve in slot.curves() for each in curve.modifiers)
+    """Whether it is a loop, and not a take in which the animator has a few curves repeat."""
+    cyclic = [any(each.type == "CYCLES" for each in curve.modifiers) for curve in slot.curves()]
+    return 2 * sum(cyclic) > len(cyclic)
 
 
 def stop_repeating(slot: Slot) -> None:
@@ -233,18 +235,3 @@ def stop_repeating(slot: Slot) -> None:
     for curve in slot.curves():
         for cycles in [each for each in curve.modifiers if each.type == "CYCLES"]:
             curve.modifiers.remove(cycles)
-
-
-def supersede(old: Slot, new: Slot, name: str) -> None:
-    """Whatever played or pointed to the old action now has the new one, and the old one goes."""
-    old.action.user_remap(new.action)
-    bpy.data.actions.remove(old.action)
-    new.action.name = name
-
-
-def with_motion(take: Take, curves: Curves, motion: Motion) -> Take:
-    """The take as it will be once `curves`, the changed channels of `motion`, are written."""
-    result = replace(take, curves={**take.curves, **curves}, unkeyed=None)
-    # Spares working out again what is known.
-    vars(result).update(raw=motion, motion=motion, anatomy=take.anatomy)
-    return result

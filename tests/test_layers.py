@@ -56,3 +56,36 @@ def test_algorithms_need_only_numpy_and_lower_tiers():
         ours = {place[1]}.union(*TIERS[:tier])
         allowed = {"numpy", *sys.stdlib_module_names} if target[0] == "extern" else ours
         assert target[1] in allowed, (place, target)
+
+
+NOT_BLENDERS = {"self", "Slot", "function", "function.__closure__[index]", "_thread"}
+WRITERS = {"new", "asset_mark", "asset_clear", "user_remap", "link", "unlink_object"}
+WRITERS |= {"select_set", "batch_remove", "animation_data_create", "keyframe_insert"}
+
+
+def writes(node, layer):
+    """Whether it may change Blender's data. Operators also set their own properties."""
+    target = node.func if isinstance(node, ast.Call) else node
+    if not isinstance(target, ast.Attribute):
+        return False
+    owner, is_interface = ast.unparse(target.value), layer in ("operators", "panels")
+    if owner == "bpy.data":
+        return not (is_interface and target.attr in ("actions", "objects", "collections"))
+    if owner.startswith("bpy.data."):
+        return target.attr not in ("get", "keys")
+    if is_interface or owner in NOT_BLENDERS:
+        return False
+    if isinstance(node, ast.Call):
+        return target.attr in WRITERS
+    return owner == "bpy.ops" or isinstance(target.ctx, ast.Store)
+
+
+@pytest.mark.parametrize("layer", ["workflows", "cli", "operators", "panels"])
+def test_only_the_scene_layer_writes_to_blender(layer):
+    found = [
+        f"{path.relative_to(ROOT).as_posix()}: {ast.unparse(node)}"
+        for path in (ROOT / layer).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if writes(node, layer)
+    ]
+    assert not found, "\n".join(found)

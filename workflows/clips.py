@@ -1,4 +1,4 @@
-"""Cutting the current take into clips, loops and shorter takes."""
+"""Cutting the current take into clips, and baking the NLA."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -6,22 +6,17 @@ from itertools import pairwise
 import numpy as np
 from bpy.types import Object
 
-from ..algorithms.blending import loops, travel
 from ..algorithms.body.ground_plane import to_origin
-from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.progress import Progress
-from ..algorithms.segmentation import edits
 from ..algorithms.segmentation.model import Segmentation
 from ..algorithms.segmentation.segmenter import segment
 from ..algorithms.segmentation.settings import Method
-from ..scene import records, takes, writing
+from ..scene import actions, records, takes, writing
 from ..scene.importing import FIRST_FRAME
 from ..scene.slots import Slot
 from ..scene.takes import Take
-from ..scene.timing import Timing
 from . import analyses, results
-from .contacts import contacts_of
 from .job import Commit, Job, Outcome, counted
 
 
@@ -38,14 +33,9 @@ class MadeClips(Outcome):
     names: tuple[str, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Looped(Outcome):
-    loop: loops.Loop
-
-
-def write_part(take: Take, name: str, motion: Motion, first: int, frame: float) -> Slot:
-    """A motion made from the take's samples from `first` on, as an action starting at `frame`."""
-    timing = replace(take.timing, first=frame, count=len(motion))
+def _write_clip(take: Take, name: str, motion: Motion, first: int) -> Slot:
+    """A motion made from the take's samples from `first` on."""
+    timing = replace(take.timing, first=FIRST_FRAME, count=len(motion))
     times = (first + np.arange(len(motion))) / motion.rate
     curves = writing.all_curves(take.rig, motion, take.curves)
     slot = writing.derive_retimed(take, name, curves, timing, times)
@@ -82,71 +72,11 @@ def make_clips(armature: Object, settings: ClipSettings) -> Job[MadeClips]:
         def commit() -> MadeClips:
             if not stored:
                 results.store_segmentation(armature, results.own_slot(take), segmentation)
-            slots = [write_part(take, *clip, FIRST_FRAME) for clip in clips]
+            slots = [_write_clip(take, *clip) for clip in clips]
             for slot in slots if settings.as_assets else ():
-                slot.action.asset_mark()
-                slot.action.asset_data.description = f"From {take.name}"
+                actions.mark_as_asset(slot.action, f"From {take.name}")
             names = tuple(slot.name for slot in slots)
             return MadeClips(f"Made {counted(len(names), 'clip')}", names=names)
-
-        return commit
-
-    return Job(compute)
-
-
-def trim(armature: Object, frames: tuple[float, float]) -> Outcome:
-    """Keeps the take from one frame to another, at the frames where it is."""
-    take = takes.current_take(armature)
-    first, stop = take.timing.samples_between(*(take.timing.seconds_at(frame) for frame in frames))
-    if stop - first < 2:
-        within = f"{take.timing.first:.0f} to {take.timing.last:.0f}"
-        raise UserError(f"The frame range holds nothing of the take: choose one within {within}")
-    motion = take.motion.cut(first, stop)
-    slot = write_part(take, f"{take.name} trimmed", motion, first, take.timing.frames()[first])
-    if segmentation := take.slot and records.SEGMENTATION.get(take.slot):
-        start = first / motion.rate
-        records.SEGMENTATION.set(slot, edits.cut(segmentation, start, start + motion.duration))
-    return Outcome(f"Trimmed to {motion.duration:.1f} s", results.adopt(take, slot))
-
-
-def make_loop(
-    armature: Object, in_place: bool, frames: tuple[int, int] | None = None
-) -> Job[Looped]:
-    """From the best whole cycles of the take, or of the part of it within `frames`."""
-    take = takes.current_take(armature)
-    span = [take.timing.seconds_at(frame) for frame in frames] if frames else [0, np.inf]
-    first, stop = take.timing.samples_between(*span)
-
-    def compute(progress: Progress) -> Commit[Looped]:
-        start, motion = first / take.timing.rate, take.motion.cut(first, stop)
-        contacts = contacts_of(take)
-        contacts = contacts and contacts.cut(start, start + motion.duration)
-        loop = loops.make_loop(motion, take.anatomy, contacts, in_place, progress)
-        curves = writing.all_curves(take.rig, loop.motion, take.curves)
-
-        def commit() -> Looped:
-            timing = replace(Timing.of(loop.motion, take.timing.fps), first=FIRST_FRAME)
-            times = start + np.linspace(loop.first, loop.last, len(loop.motion))
-            slot = writing.derive_retimed(take, f"{take.name} loop", curves, timing, times)
-            writing.repeat_for_ever(slot)
-            message = f"Loop of {loop.motion.duration:.2f} s, frames 1 to {timing.last:g}"
-            return Looped(message, results.adopt(take, slot, timing), loop=loop)
-
-        return commit
-
-    return Job(compute)
-
-
-def move_travel(armature: Object, to: travel.Carrier) -> Job[Outcome]:
-    take = takes.current_take(armature)
-
-    def compute(progress: Progress) -> Commit[Outcome]:
-        curves = writing.changed_curves(take, travel.move_travel(take.motion, take.anatomy, to))
-
-        def commit() -> Outcome:
-            place = to.name.lower()
-            slot = writing.derive(take, f"{take.name} on {place}", curves)
-            return Outcome(f"The travel is on the {place}", results.adopt(take, slot, take.timing))
 
         return commit
 

@@ -2,20 +2,12 @@
 
 from bpy.types import Object
 
-from ..algorithms.feet.contacts import POINTS, Contacts, find_contacts
+from ..algorithms.feet.contacts import POINTS, find_contacts
 from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.progress import Progress
-from ..scene import records, takes
-from ..scene.takes import Take
+from ..scene import takes
 from . import results
 from .job import Commit, Job, Outcome, counted
-
-
-def contacts_of(take: Take) -> Contacts | None:
-    """The stored contacts, else those found now. None for a rig without legs."""
-    if take.contacts or not take.anatomy.legs:
-        return take.contacts
-    return find_contacts(take.motion, take.anatomy)
 
 
 def find(armature: Object) -> Job[Outcome]:
@@ -25,7 +17,7 @@ def find(armature: Object) -> Job[Outcome]:
         contacts = find_contacts(take.motion, take.anatomy)
 
         def commit() -> Outcome:
-            records.CONTACTS.set(results.own_slot(take), contacts)
+            results.store_contacts(results.own_slot(take), contacts, corrected=False)
             return Outcome(f"Found {counted(sum(map(len, contacts.spans)), 'contact')}")
 
         return commit
@@ -44,5 +36,5 @@ def mark(armature: Object, points: set[str], frames: tuple[int, int], planted: b
     contacts = take.contacts or find_contacts(take.motion, take.anatomy)
     for point in points:
         contacts = contacts.marked(POINTS.index(point), start, end, planted)
-    records.CONTACTS.set(results.own_slot(take), contacts)
+    results.store_contacts(results.own_slot(take), contacts, corrected=True)
     return Outcome(f"{'Planted' if planted else 'Freed'} frames {frames[0]} to {frames[1]}")

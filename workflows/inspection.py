@@ -1,7 +1,6 @@
 """Looking at the current take: its summary, before and after, and what we take its bones for."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 from bpy.types import Object
 
@@ -9,11 +8,11 @@ from ..algorithms.body.anatomy import find_anatomy
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.numerics.arrays import Array
-from ..scene import layout, playback, records, takes, writing
+from ..scene import caches, layout, playback, records, takes, writing
 from ..scene.slots import Slot
 from ..scene.takes import Take
 from ..scene.timing import Timing, scene_fps
-from . import results
+from . import recipes, results
 from .job import Outcome
 
 TRAIL_SECONDS = 0.6  # on each side of the playhead
@@ -26,7 +25,7 @@ class Summary:
     slot: Slot | None
 
 
-_timings: dict[object, Timing] = {}
+_timings: dict[object, Timing] = caches.table(caches.Until.EDIT)
 
 
 def summary(armature: Object) -> Summary:
@@ -48,11 +47,7 @@ def summary(armature: Object) -> Summary:
     return Summary(slot.name if slot else "NLA strips", _timings[key], slot)
 
 
-def forget() -> None:
-    """Drops what is cached for drawing. Called when actions may have changed."""
-    _timings.clear()
-    _read.cache_clear()
-    _roles.cache_clear()
+why_no_stack = caches.recent(caches.Until.EDIT, 1)(recipes.why_no_stack)
 
 
 def set_rate(armature: Object, rate: float) -> Outcome:
@@ -64,6 +59,7 @@ def set_rate(armature: Object, rate: float) -> Outcome:
     for stored in (records.CONTACTS, records.REPAIRS, records.ANALYSIS):
         stored.set(slot, None)
     results.store_segmentation(armature, slot, None)
+    caches.forget(caches.Until.EDIT)
     return Outcome(f'"{slot.name}" has {rate:g} samples a second')
 
 
@@ -92,7 +88,7 @@ def toggle_before(armature: Object) -> Outcome:
     return Outcome(f'After: "{after.name}"')
 
 
-@lru_cache(maxsize=2)
+@caches.recent(caches.Until.EDIT, 2)
 def _read(armature: Object, slot: Slot) -> Take:
     return takes.read_take(armature, slot)
 
@@ -105,7 +101,7 @@ def trail(armature: Object, slot: Slot, bone: str, frame: float) -> Array:
     return forward(take.motion.cut(first, stop)).tail(take.rig.skeleton.names.index(bone))
 
 
-@lru_cache(maxsize=1)
+@caches.recent(caches.Until.EDIT, 1)
 def _roles(
     armature: Object, slot: Slot | None, chosen: tuple[tuple[str, str], ...]
 ) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from ..algorithms.numerics.progress import Progress, silent
 
@@ -17,17 +17,38 @@ R = TypeVar("R", bound=Outcome, covariant=True)
 Commit = Callable[[], R]
 
 
+class Interim(float):
+    """A fraction done that brings the result so far with it, for a job's `watch`."""
+
+    result: Any
+
+    def bringing(self, result: Any) -> "Interim":
+        self.result = result
+        return self
+
+
 @dataclass(frozen=True)
 class Job(Generic[R]):
-    """`compute` must not touch Blender, so that it can run on a thread and be cancelled.
+    """`compute` may be stopped, started again, and sent to another process with all it refers to.
 
-    It returns the function that writes its result, which runs on the main thread.
+    So it must not touch Blender, and what it changes is seen only by the function that it returns.
+    That one runs in Blender. It writes the result, or reads more and gives the job that goes on.
     """
 
-    compute: Callable[[Progress], Commit[R]]
+    compute: Callable[[Progress], Callable[[], "R | Job[R]"]]
+    watch: Callable[[Any], None] = lambda result: None
+
+    def watching(self, progress: Progress) -> Progress:
+        def told(fraction: float) -> None:
+            if isinstance(fraction, Interim):
+                self.watch(fraction.result)
+            progress(fraction)
+
+        return told
 
     def run(self, progress: Progress = silent) -> R:
-        return self.compute(progress)()
+        done = self.compute(self.watching(progress))()
+        return done.run(progress) if isinstance(done, Job) else done
 
 
 def counted(number: int, noun: str) -> str:

@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+JOBS_FLAG = "--serve-jobs"  # makes it the worker of a Blender with a window
+
 
 def blender_executable() -> str:
     """Empty unless this is the Python inside a Blender executable."""

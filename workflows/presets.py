@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ..algorithms.motion.errors import UserError
 from .files import safe_names, written_whole
-from .settings import Value, checked
+from .options import Value
+from .settings import checked
 
 VERSION = 1
 LARGEST = 100_000  # bytes; a preset with every setting has less than 1,000

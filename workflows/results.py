@@ -8,7 +8,10 @@ from itertools import pairwise
 import bpy
 from bpy.types import Object
 
+from ..algorithms.editing.following import Marks
+from ..algorithms.feet.contacts import Contacts
 from ..algorithms.motion.errors import UserError
+from ..algorithms.segmentation import corrections
 from ..algorithms.segmentation.model import Segmentation
 from ..algorithms.segmentation.segmenter import find_cycles
 from ..scene import layout, markers, playback, records, takes, writing
@@ -30,6 +33,32 @@ def ready_armature() -> Object:
 
 def timing_of(armature: Object, slot: Slot) -> Timing:
     return takes.slot_timing(slot, takes.live_rig(armature))
+
+
+def marks_of(slot: Slot | None, timing: Timing) -> Marks:
+    if not slot:
+        return Marks()
+    segmentation = records.SEGMENTATION.get(slot)
+    if segmentation and abs(segmentation.duration - timing.duration) > 0.01:
+        segmentation = None  # the keys have been retimed by hand since
+    contacts, corrected = records.CONTACTS.get(slot), records.CONTACTS_CORRECTED.get(slot)
+    # Version 1 did not note whether they were corrected.
+    corrected = bool(contacts) and corrected is not False
+    return Marks(
+        segmentation, records.ANALYSIS.get(slot), contacts, corrected, records.REPAIRS.get(slot)
+    )
+
+
+def store_marks(slot: Slot, marks: Marks) -> None:
+    records.SEGMENTATION.set(slot, marks.segmentation)
+    records.ANALYSIS.set(slot, marks.analysis)
+    records.REPAIRS.set(slot, marks.repairs)
+    store_contacts(slot, marks.contacts, marks.contacts_corrected)
+
+
+def store_contacts(slot: Slot, contacts: Contacts | None, corrected: bool) -> None:
+    records.CONTACTS.set(slot, contacts)
+    records.CONTACTS_CORRECTED.set(slot, corrected if contacts else None)
 
 
 def numbered_labels(segmentation: Segmentation) -> list[str]:
@@ -102,9 +131,10 @@ def store_segmentation(armature: Object, slot: Slot, segmentation: Segmentation 
         writing.activate(armature, on_top)
 
 
-def with_new_cycles(armature: Object, slot: Slot, edited: Segmentation) -> Segmentation:
-    """Finds the cycles again in each behaviour whose ends have moved."""
+def as_corrected(armature: Object, slot: Slot, edited: Segmentation) -> Segmentation:
+    """Notes what the animator has changed, and finds the cycles again where ends have moved."""
     stored = records.SEGMENTATION.get(slot)
+    edited = corrections.noted(stored, edited)
     known = set(stored.spans()) if stored else set()
     if known.issuperset(edited.spans()):
         return edited
@@ -143,9 +173,9 @@ def sync_markers(armature: Object) -> bool:
             players = [o for o in (armature, *scene.objects) if o.type == "ARMATURE"]
             player = next((o for o in players if slot in playback.playing_slots(o)), None)
             if player:
-                store_segmentation(player, slot, edited and with_new_cycles(player, slot, edited))
+                store_segmentation(player, slot, edited and as_corrected(player, slot, edited))
             else:
-                records.SEGMENTATION.set(slot, edited)
+                records.SEGMENTATION.set(slot, edited and corrections.noted(stored, edited))
                 markers.clear(scene)
 
     current = _current_or_none(armature)

@@ -6,14 +6,13 @@ from dataclasses import replace
 from bpy.types import Object
 
 from ..algorithms.motion.errors import UserError
-from ..algorithms.segmentation import edits
+from ..algorithms.segmentation import corrections, edits
 from ..algorithms.segmentation.model import Segmentation
 from ..algorithms.segmentation.segmenter import segment
 from ..scene import markers, records, takes
 from ..scene.slots import Slot
 from . import analyses, results
-from .clean_up import clean_up, describe
-from .job import Outcome
+from .job import Outcome, counted
 from .settings import JobSettings
 
 
@@ -25,6 +24,24 @@ def segmented(armature: Object) -> tuple[Slot, Segmentation]:
     return slot, segmentation
 
 
+def describe(segmentation: Segmentation) -> str:
+    cycles = sum(max(len(each.cycles) - 1, 0) for each in segmentation.segments())
+    corrected = sum(bool(each.corrected) for each in segmentation.behaviours)
+    yours = f" ({corrected} as you corrected them)" if corrected else ""
+    return (
+        f"{counted(len(segmentation.behaviours), 'behaviour')}{yours}, {counted(cycles, 'cycle')}"
+    )
+
+
+def with_corrections(
+    old: Segmentation | None, new: Segmentation, settings: JobSettings
+) -> Segmentation:
+    """Segment alone is a wish for new cuts, so it keeps only what is known to be corrected."""
+    if not (old and settings.values["keep_corrections"]):
+        return new
+    return corrections.merged(old, new, in_doubt=len(settings.stages) > 1)
+
+
 def check_index(segmentation: Segmentation, index: int) -> None:
     if not 0 <= index < len(segmentation.behaviours):
         raise UserError("There is no such behaviour: choose one in the list")
@@ -33,7 +50,7 @@ def check_index(segmentation: Segmentation, index: int) -> None:
 def _edit(armature: Object, index: int, change: Callable[[Segmentation], Segmentation]) -> Outcome:
     slot, segmentation = segmented(armature)
     check_index(segmentation, index)
-    edited = results.with_new_cycles(armature, slot, change(segmentation))
+    edited = results.as_corrected(armature, slot, change(segmentation))
     results.store_segmentation(armature, slot, edited)
     return Outcome(describe(edited))
 
@@ -71,12 +88,14 @@ def frames_of(armature: Object, index: int) -> tuple[int, int]:
 
 
 def resegment(armature: Object, settings: JobSettings) -> Outcome:
-    """Cuts the take again from its cached analysis, without reading its keys."""
-    slot, _ = segmented(armature)
+    """Cuts the take again. With its analysis at hand, the keys are not even read."""
+    slot, old = segmented(armature)
     key = records.ANALYSIS.get(slot)
     analysis = analyses.cached(key)
     if not analysis or analyses.method_of(key) != settings.segment_method:
-        return clean_up(armature, replace(settings, steps=frozenset({"segment"}))).run()
-    segmentation = segment(analysis, settings.segmenting)
+        take = takes.read_take(armature, slot)
+        key, analysis = analyses.analysis_of(take, settings.segment_method)
+        records.ANALYSIS.set(slot := results.own_slot(take), key)
+    segmentation = with_corrections(old, segment(analysis, settings.segmenting), settings)
     results.store_segmentation(armature, slot, segmentation)
     return Outcome(describe(segmentation))

@@ -16,15 +16,16 @@ from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.limits import check_take
 from ..algorithms.motion.resampling import resample
 from ..algorithms.numerics.progress import Progress, stage
-from ..scene import layout, records, takes, writing
+from ..scene import actions, layout, records, seals, takes, writing
 from ..scene.importing import cover
 from ..scene.rig import Channel
+from ..scene.schema import Placement
 from ..scene.slots import Slot
 from ..scene.takes import Take
 from ..scene.timing import Timing, scene_fps
 from . import results, segments
-from .contacts import contacts_of
 from .job import Commit, Job, Outcome, counted
+from .steps.step import contacts_of
 
 MOVED = 0.02  # frames by which a strip's end must have moved to count as trimmed
 
@@ -99,7 +100,7 @@ def _write(
     keyed: set[Channel] = {channel for take, _, _ in parts for channel in take.curves}
     keyed |= writing.all_curves(rig, played, ()).keys()
     guide = writing.all_curves(rig, played, keyed)
-    stale = _unedited_placements(armature)
+    stale = _placements(armature)
 
     def frame(sample: int) -> float:
         return timing.first + sample * timing.step
@@ -113,8 +114,8 @@ def _write(
         slot = writing.derive_retimed(take, f"{name} placed", curves, own, times)
         shown = (frame(placed.at), frame(placed.at + placed.last - placed.first))
         origin = own.first - second * timing.fps
-        records.PLACEMENT.set(slot, records.Placement(shown, origin, entry.trim, entry.blend))
-        records.SOURCE.set(slot, bpy.data.actions[entry.name])
+        records.PLACEMENT.set(slot, Placement(shown, origin, entry.trim, entry.blend))
+        records.SOURCE.set(slot, actions.named(entry.name))
         strips.append(layout.Strip(name, slot, *shown))
 
     transitions: list[layout.Strip] = []
@@ -126,30 +127,26 @@ def _write(
             name = f"{earlier.name} to {later.name}"
             curves = {channel: values[first:stop] for channel, values in guide.items()}
             slot = writing.create(armature, rig, name, curves, own)
-            records.PLACEMENT.set(slot, records.Placement((own.first, own.last), 0, None, None))
+            records.PLACEMENT.set(slot, Placement((own.first, own.last), 0, None, None))
             free = transitions[-1].last if transitions else -np.inf
             transitions.append(layout.Strip(name, slot, max(own.first, free), own.last))
 
     layout.lay_out(armature, strips, transitions)
     writing.activate(armature, None)
     records.AFTER.set(armature, None)
-    bpy.data.batch_remove([s.action for s in stale if s.action.users <= s.action.use_fake_user])
+    seals.discard(stale)
     for strip in (*strips, *transitions):
-        strip.slot.action.name = strip.name + (" placed" if strip in strips else "")
+        actions.rename(strip.slot.action, strip.name + (" placed" if strip in strips else ""))
+        seals.seal(strip.slot)
     cover(timing)
     results.sync_markers(armature)
 
 
-def _unedited_placements(armature: Object) -> list[Slot]:
-    """The actions in our tracks that were made for the sequence and are still as made."""
+def _placements(armature: Object) -> list[Slot]:
+    """The actions in our tracks that were made for the sequence."""
     strips = [strip for track in layout.our_tracks(armature) for strip in track.strips]
     slots = {Slot.of(strip, armature) for strip in strips if strip.action}
-    rig = takes.live_rig(armature)
-    return [
-        slot
-        for slot in slots
-        if records.PLACEMENT.get(slot) and takes.is_unedited(takes.read_take(armature, slot, rig))
-    ]
+    return [slot for slot in slots if records.PLACEMENT.get(slot)]
 
 
 def _entry(armature: Object, strip: NlaStrip, unedited: list[Slot]) -> Entry:
@@ -179,7 +176,7 @@ def realign(armature: Object) -> Job[Sequenced]:
     strips = [strip for strip in layout.clip_strips(armature) if strip.action and not strip.mute]
     if not strips:
         raise UserError("The Smooth & Segment tracks hold no strips: build a sequence first")
-    unedited = _unedited_placements(armature)
+    unedited = [slot for slot in _placements(armature) if seals.has_our_keys(slot, armature)]
     entries: list[Entry] = []
     for entry in (_entry(armature, strip, unedited) for strip in strips):
         before = entries[-1] if entries else None

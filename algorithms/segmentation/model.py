@@ -16,6 +16,7 @@ class Behaviour:
     cut: float  # where it takes over from the one before; 0 for the first
     transition: float = 0.0  # the length of the change, centred on `cut`
     cycles: tuple[float, ...] = ()  # the cuts between repetitions
+    corrected: bool | None = False  # by the animator; None in an old file, which does not tell
 
 
 @dataclass(frozen=True)

@@ -17,28 +17,17 @@ from bpy.types import Context, Object, PropertyGroup
 from ...algorithms.motion.errors import UserError
 from ...scene import records
 from ...scene.armatures import active_armature, active_bone, editable_armature
-from ...workflows.constraints import fitting, goals
+from ...workflows.constraints import goals
 from ...workflows.constraints.kinds import KINDS
-from ...workflows.job import Job, Outcome
-from ...workflows.results import ready_armature
-from ..options import Options, with_options
+from ...workflows.job import Outcome
+from ...workflows.steps import warp
+from ...workflows.steps.step import Settings
+from ..options import Options, as_property, with_options
 from ..running import Tool, shown_frames
 from ..sequence_list import OVERRIDABLE, list_of
+from ..step_tools import StepTool, for_step
 
 UNSOLVED = -1.0
-
-
-def falloff_option(**more: Any) -> Any:
-    return FloatProperty(
-        name="Falloff",
-        description="The time on each side in which the change dies away",
-        default=0.5,
-        min=0.01,
-        soft_max=3,
-        subtype="TIME_ABSOLUTE",
-        unit="TIME_ABSOLUTE",
-        **more,
-    )
 
 
 def goal_options(**more: Any) -> Options:
@@ -61,7 +50,7 @@ def goal_options(**more: Any) -> Options:
         "turns_along": BoolProperty(
             name="Keep Grip", description="The bone turns only as its object does", **more
         ),
-        "falloff": falloff_option(**more),
+        "falloff": as_property(warp.OPTIONS["falloff"], **more),
     }
 
 
@@ -142,20 +131,15 @@ class RemoveGoal(Tool):
         return Outcome("Removed the goal")
 
 
-class SolveGoals(Tool):
-    """Meet all goals together with the smallest, smoothest change. Planted feet stay"""
-
-    bl_idname = "smooth_segment.solve_goals"
-    bl_label = "Solve Goals"
-
-    def work(self, context: Context) -> "Job[fitting.Fitted]":
-        armature = ready_armature()
-        return fitting.solve_goals(armature, [_goal(row) for row in _used(armature)])
+@for_step("solve_goals")
+class SolveGoals(StepTool):
+    def settings(self, context: Context) -> Settings:
+        return {"goals": tuple(vars(_goal(row)) for row in _used(active_armature()))}
 
     def finished(self, context: Context, outcome: Any) -> None:
         for row in goals_of(active_armature()).rows:
             row.miss = UNSOLVED
-        for row, miss in zip(_used(active_armature()), outcome.misses, strict=True):
+        for row, miss in zip(_used(active_armature()), outcome.found["solve_goals"], strict=True):
             row.miss = miss
 
 

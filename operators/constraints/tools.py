@@ -1,56 +1,26 @@
 """Warp and Change Jump."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
-from bpy.props import (
-    BoolProperty,
-    CollectionProperty,
-    FloatProperty,
-    FloatVectorProperty,
-    PointerProperty,
-    StringProperty,
-)
+from bpy.props import CollectionProperty, PointerProperty, StringProperty
 from bpy.types import Context, Object, PropertyGroup
 
-from ...scene.armatures import active_armature, active_bone
-from ...workflows.constraints import fitting, goals, jumps
-from ...workflows.job import Job, Outcome
-from ...workflows.results import ready_armature
-from ..options import Options, panel_settings, with_options
-from ..running import Tool
-from .goal_list import falloff_option
+from ...algorithms.motion.errors import UserError
+from ...scene.armatures import active_armature, active_bone, read_rig
+from ...workflows.constraints import goals
+from ...workflows.options import checked
+from ...workflows.steps import change_jump, warp
+from ...workflows.steps.step import Settings
+from ..options import panel_settings, properties, with_options
+from ..step_tools import StepTool, for_step
 
-ONCE: Any = {"SKIP_SAVE"}
-
-
-def key_options() -> Options:
-    return {
-        "frame": FloatProperty(
-            name="Frame", description="When the bone is at the target", precision=1, options=ONCE
-        ),
-        "target": FloatVectorProperty(
-            name="Target",
-            description="Where the bone's head goes, in the world",
-            subtype="TRANSLATION",
-            options=ONCE,
-        ),
-    }
+JUMP = ("higher", "longer")
+KEY = {"name": warp.OPTIONS["bone"], **{name: warp.OPTIONS[name] for name in ("frame", "target")}}
 
 
-def jump_options() -> Options:
-    shared: dict[str, Any] = {"subtype": "DISTANCE", "soft_min": -1, "soft_max": 2, "step": 1}
-    return {
-        "higher": FloatProperty(
-            name="Higher", description="What is added to the jump's height", options=set(), **shared
-        ),
-        "longer": FloatProperty(
-            name="Longer", description="What is added to the jump's length", options=set(), **shared
-        ),
-    }
-
-
-@with_options(jump_options())
+@with_options(properties(change_jump.OPTIONS, *JUMP), properties(warp.OPTIONS, "falloff"))
 class FitSettings(PropertyGroup):
     target: PointerProperty(
         name="Target",
@@ -59,34 +29,42 @@ class FitSettings(PropertyGroup):
         type=Object,
     )
     bone: StringProperty(name="Bone", description="The bone to move; by default the active one")
-    falloff: falloff_option(options=set())
 
 
-@with_options(key_options())
+@with_options(properties(KEY, "frame", "target"))
 class WarpKey(PropertyGroup):
     """Its name is the bone's."""
 
 
-@with_options(key_options())
-class Warp(Tool):
-    """Move a bone to the target, or take on the present pose, and spread the change smoothly"""
-
-    bl_idname = "smooth_segment.warp"
-    bl_label = "Warp"
-
-    bone: StringProperty(name="Bone", description="The bone to move", options=ONCE)
-    falloff: falloff_option()
+@for_step("warp")
+class Warp(StepTool):
     more: CollectionProperty(
         name="More Keys",
         description="Further bones, frames and targets",
         type=WarpKey,
-        options=ONCE,
-    )
-    use_pose: BoolProperty(
-        name="To the Pose", description="Take on the present pose instead", options=ONCE
+        options={"SKIP_SAVE"},
     )
     # Adjusting the last operation undoes it first, which loses a pose that has no keys.
     pose: StringProperty(options={"SKIP_SAVE", "HIDDEN"})
+
+    @classmethod
+    def captured(cls, context: Context, chosen: Settings) -> Settings:
+        if not chosen.get("use_pose"):
+            return {}
+        rig = read_rig(active_armature(), {})
+        return {"pose": {rig.path(each): rig.resting(each).tolist() for each in rig.channels()}}
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> Settings:
+        right = super().checked({name: value for name, value in values.items() if name != "more"})
+        if "more" not in values:
+            return right
+        more = values["more"]
+        if not isinstance(more, list) or not all(
+            isinstance(key, dict) and key.keys() == KEY.keys() for key in more
+        ):
+            raise UserError('"more" must be a list of keys, each with a name, a frame and a target')
+        return {**right, "more": tuple(checked(KEY, key) for key in more)}
 
     def prepare(self, context: Context) -> None:
         panel, frame = panel_settings(context).fit, context.scene.frame_current_final
@@ -103,32 +81,21 @@ class Warp(Tool):
             self.layout.prop(self, "target")
         self.layout.prop(self, "falloff")
 
-    def work(self, context: Context) -> "Job[fitting.Fitted]":
+    def settings(self, context: Context) -> Settings:
         self.offer(frame=context.scene.frame_current_final)
+        settings = dict(super().settings(context))
         if self.use_pose:
-            self.offer(pose=json.dumps(fitting.present_pose(active_armature())))
-            pose = json.loads(self.pose)
-            return fitting.warp_to_pose(ready_armature(), pose, self.frame, self.falloff)
-        targets = [fitting.Target(key.name, key.frame, key.target[:]) for key in self.more]
-        if self.bone or not targets:
-            targets.insert(0, fitting.Target(self.bone, self.frame, self.target[:]))
-        return fitting.warp(ready_armature(), targets, self.falloff)
+            self.offer(pose=json.dumps(settings["pose"]))
+            settings["pose"] = json.loads(self.pose)
+        more = ({"name": k.name, "frame": k.frame, "target": k.target[:]} for k in self.more)
+        return {**settings, "more": tuple(more)}
 
 
-@with_options(jump_options())
-class ChangeJump(Tool):
-    """Make the jump nearest to this frame higher or longer, under the scene's gravity"""
-
-    bl_idname = "smooth_segment.change_jump"
-    bl_label = "Change Jump"
-
-    frame: FloatProperty(
-        name="Frame", description="A frame in or near the jump", precision=1, options=ONCE
-    )
-
+@for_step("change_jump")
+class ChangeJump(StepTool):
     def prepare(self, context: Context) -> None:
-        self.offer(**{name: getattr(panel_settings(context).fit, name) for name in jump_options()})
+        self.offer(**{name: getattr(panel_settings(context).fit, name) for name in JUMP})
 
-    def work(self, context: Context) -> Job[Outcome]:
+    def settings(self, context: Context) -> Settings:
         self.offer(frame=context.scene.frame_current_final)
-        return jumps.change(ready_armature(), self.frame, self.higher, self.longer)
+        return super().settings(context)

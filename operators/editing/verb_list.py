@@ -77,11 +77,6 @@ def refresh(owner: Any, context: Context) -> None:
 
 
 @persistent
-def _reopened(*_: Any) -> None:
-    preview.forget()
-
-
-@persistent
 def _undone(*_: Any) -> None:
     show(bpy.context.scene)
 
@@ -90,7 +85,6 @@ def _handlers() -> list[tuple[Any, Any]]:
     handlers = bpy.app.handlers
     return [
         (handlers.frame_change_post, show),
-        (handlers.load_pre, _reopened),
         (handlers.undo_post, _undone),
         (handlers.redo_post, _undone),
     ]
@@ -104,7 +98,6 @@ def start() -> None:
 def stop() -> None:
     for handlers, handler in _handlers():
         handlers.remove(handler)
-    preview.forget()
 
 
 def place_option(**more: Any) -> Any:

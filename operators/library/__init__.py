@@ -2,7 +2,6 @@
 
 from bpy.props import PointerProperty
 
-from ...workflows.library import searching
 from ..feature import Feature
 from . import hits, tools
 from .settings import LibrarySettings
@@ -11,5 +10,4 @@ FEATURE = Feature(
     classes=(hits.HitRow, LibrarySettings, *tools.CLASSES),
     settings={"library": PointerProperty(type=LibrarySettings)},
     session=hits.SESSION,
-    stop=lambda: searching.forget(),
 )

@@ -1,27 +1,27 @@
 """Searching by example, and what can be done with a hit or a clip."""
 
 import math
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, IntProperty, StringProperty
+from bpy.props import IntProperty
 from bpy.types import Context
 
 from ...algorithms.motion.errors import UserError
 from ...algorithms.retrieval.regions import Region
-from ...algorithms.retrieval.rhythm import Fit
 from ...scene.armatures import active_armature
 from ...scene.timing import scene_fps
 from ...workflows import inspection, segments
 from ...workflows.job import Job, Outcome
-from ...workflows.library import searching, sources, using
+from ...workflows.library import searching, using
 from ...workflows.results import ready_armature
+from ...workflows.steps.step import Settings
 from ..options import panel_settings, with_options
 from ..running import Ranged, Tool, session, shown_frames
+from ..step_tools import StepTool, for_step
 from . import hits
-from .settings import part_option, search_options, splice_options
+from .settings import SPLICE, search_options
 
 QUERY_SECONDS = 2.0
 ONCE: Any = {"SKIP_SAVE"}
@@ -126,28 +126,14 @@ class HitToClip(HitTool):
         using.PREVIEW.remove(None)
 
 
-@with_options(splice_options())
-class Splice(Tool):
-    """Put a part of another clip onto the take, over the preview range or else throughout"""
-
-    bl_idname = "smooth_segment.splice"
-    bl_label = "Splice"
-
-    source: StringProperty(name="Source", description="The action that the part comes from")
+@for_step("splice")
+class Splice(StepTool):
     hit: IntProperty(
         name="Hit",
         description="A hit's place in the list, as the source",
         default=-1,
         options={"SKIP_SAVE", "HIDDEN"},
     )
-    part: part_option(Region.UPPER_BODY)
-    frame_start: IntProperty(
-        name="Start", description="First frame; by default the take's", options=ONCE
-    )
-    frame_end: IntProperty(
-        name="End", description="Last frame; by default the take's", options=ONCE
-    )
-    mirrored: BoolProperty(name="Mirrored", description="Swap the source's sides", options=ONCE)
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
@@ -156,7 +142,7 @@ class Splice(Tool):
 
     def prepare(self, context: Context) -> None:
         panel, scene = panel_settings(context).library, context.scene
-        self.offer(**{name: getattr(panel, name) for name in splice_options()})
+        self.offer(**{name: getattr(panel, name) for name in SPLICE})
         if scene.use_preview_range:
             self.offer(frame_start=scene.frame_preview_start, frame_end=scene.frame_preview_end)
         if self.hit < 0:
@@ -166,18 +152,14 @@ class Splice(Tool):
         last = scene.frame_current + round((end - start) * scene_fps())
         self.offer(frame_start=scene.frame_current, frame_end=last, part=panel.splice_part)
 
-    def work(self, context: Context) -> Job[Outcome]:
-        armature, query = ready_armature(), None
-        timing = inspection.summary(armature).timing
+    def settings(self, context: Context) -> Settings:
+        timing = inspection.summary(active_armature()).timing
         self.offer(frame_start=math.floor(timing.first), frame_end=math.ceil(timing.last))
-        source = sources.Source(self.source, mirrored=self.mirrored)
-        if self.hit >= 0:
-            source = hits.source_of(self.hit)
-            source = replace(source, mirrored=source.mirrored != self.mirrored)
-            query = session().query_frames[:] if self.tuning else None
-        frames, part = (self.frame_start, self.frame_end), Region[self.part]
-        settings = using.Settings(part, frames, Fit[self.fit], self.ease, self.tuning, query)
-        return using.splice(armature, source, settings)
+        settings = super().settings(context)
+        if self.hit < 0:
+            return settings
+        found = vars(hits.source_of(self.hit))
+        return {**settings, "source": "", "found": found, "query": session().query_frames[:]}
 
     def finished(self, context: Context, outcome: Any) -> None:
         using.PREVIEW.remove(None)

@@ -2,7 +2,6 @@
 
 from bpy.props import PointerProperty
 
-from ...workflows.locomotion import examples as analysed
 from ..feature import Feature
 from ..sequence_list import OVERRIDABLE
 from . import examples
@@ -13,5 +12,4 @@ FEATURE = Feature(
     classes=(*examples.CLASSES, LocomotionSettings, DriveWish, FollowPath, Drive),
     settings={"locomotion": PointerProperty(type=LocomotionSettings)},
     armature={"examples": PointerProperty(type=examples.ExampleList, override=OVERRIDABLE)},
-    stop=lambda: analysed.forget(),
 )

@@ -11,8 +11,7 @@ from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
 from ...algorithms.motion.errors import UserError
-from ...algorithms.numerics.progress import Progress
-from ...workflows.job import Commit, Job, Outcome
+from ...workflows.job import Job, Outcome
 from ...workflows.locomotion import travelling
 from ...workflows.results import ready_armature
 from ..options import with_options
@@ -109,20 +108,16 @@ class Drive(Travelling):
         return self._new_driver().replay(wishes)
 
     def start(self, context: Context) -> Result:
-        try:
-            self._driver = driver = self._new_driver()
-        except UserError as error:
-            return self._refuse(error)
-
-        def compute(progress: Progress) -> Commit[Outcome]:
-            driver.get_ready(progress)
-            return lambda: Outcome(HELP)
-
         self._is_live = True
+        result = self._conclude(context, lambda: self.launch(context, self._new_driver().ready()))
+        if result == {"CANCELLED"}:
+            return result
         context.window_manager.modal_handler_add(self)
-        return self.launch(context, Job(compute))
+        return self._begin(context) if result == {"FINISHED"} else result
 
     def modal(self, context: Context, event: Event) -> Result:
+        if self._is_interrupted:
+            self._wheel = None  # the undo has put the pose back
         if not self._wheel:
             result = super().modal(context, event)
             return self._begin(context) if result == {"FINISHED"} and self._is_live else result
@@ -141,9 +136,10 @@ class Drive(Travelling):
     def _begin(self, context: Context) -> Result:
         bpy.ops.screen.animation_cancel(restore_frame=False)
         self._wheel = _Wheel(context, self._driver)
-        self._timer = context.window_manager.event_timer_add(FRAME, window=context.window)
+        self.wake(context, FRAME)
         context.workspace.status_text_set(HELP)
-        session().running, session().progress = self.bl_label, 1
+        announce(Outcome(HELP))
+        session().progress = 1
         return {"RUNNING_MODAL"}
 
     def _keep(self, context: Context, wheel: _Wheel) -> Result:
@@ -153,10 +149,12 @@ class Drive(Travelling):
             row.time, row.velocity = wish.time, (wish.velocity.real, wish.velocity.imag)
         self.cancel(context)
         self._is_live = False
-        return self.launch(context, Job(wheel.driver.kept))
+        return self._conclude(context, lambda: self.launch(context, Job(wheel.driver.kept)))
 
     def finished(self, context: Context, outcome: Any) -> None:
-        if not self._is_live:
+        if self._is_live:
+            self._driver = outcome.driver
+        else:
             super().finished(context, outcome)
 
     def cancel(self, context: Context) -> None:

@@ -7,13 +7,13 @@ from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProper
 from bpy.types import Context, Object, PropertyGroup
 
 from ...algorithms.motion.errors import UserError
-from ...scene import takes
+from ...scene import caches, takes
 from ...scene.armatures import active_armature
 from ...workflows import inspection
 from ...workflows.solving import attach, solve
 from ..running import session
 
-_shown: list[object] = []
+_shown: dict[str, object] = caches.table(caches.Until.LOAD)
 
 
 class MarkerRow(PropertyGroup):
@@ -39,7 +39,7 @@ def refresh(armature: Object) -> Any:
     """Gives the rows. They are made again only when what they show has changed."""
     report, attached = report_of(armature), attach.ATTACHMENTS.get(armature)
     rows = session().markers
-    if _shown == [report, attached, len(rows)]:
+    if _shown.get("markers") == (report, attached, len(rows)):
         return rows
     rows.clear()
     for fit in report.fits if report else ():
@@ -50,7 +50,7 @@ def refresh(armature: Object) -> Any:
         row = rows.get(name) or rows.add()
         row.is_solved &= row.bone == attachment.place.bone
         row.name, row.bone, row.is_attached = name, attachment.place.bone, True
-    _shown[:] = report, attached, len(rows)
+    _shown["markers"] = report, attached, len(rows)
     return rows
 
 

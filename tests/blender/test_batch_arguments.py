@@ -9,6 +9,7 @@ import pytest
 from smooth_and_segment.cli import arguments, flags, main, reports
 from smooth_and_segment.cli.tasks import Task
 from smooth_and_segment.workflows import settings
+from smooth_and_segment.workflows.steps import smooth
 
 
 @pytest.fixture(autouse=True)
@@ -108,11 +109,11 @@ def test_links_neither_loop_nor_hide_an_input_from_protection():
 
 def test_every_setting_has_a_flag():
     flagged = {name for options in flags.GROUPS.values() for name in options}
-    assert settings.OPTIONS.keys() - flagged == {"selected_only", "use_range"}
+    assert settings.OPTIONS.keys() - flagged == {"selected_only", "use_range", "retime_use_curve"}
     (task,) = tasks("--demo --out o --bone Head --frame-end 40")
     job = settings.settings_from(task.recipe.settings, (), frozenset(task.recipe.bones))
-    assert job.smoothing.bones == {"Head"}
-    assert job.frames[0] < 0 and job.frames[1] == 40
+    bones, frames = smooth.scope(job.of_step("smooth"))
+    assert bones == ("Head",) and frames[0] < 0 and frames[1] == 40
     assert Task.from_line(task.to_line()) == task
 
 

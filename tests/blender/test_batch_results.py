@@ -16,7 +16,7 @@ from smooth_and_segment.algorithms.formats.bvh import reading
 from smooth_and_segment.cli import findings
 from smooth_and_segment.workflows import captures
 from smooth_and_segment.workflows.clean_up import clean_up
-from smooth_and_segment.workflows.settings import MAIN_STEPS, JobSettings, settings_from
+from smooth_and_segment.workflows.settings import settings_from
 from support import stage
 from support.command import ROOT, batch, command, files_in, finish, noisy, report, start, write_take
 
@@ -88,7 +88,7 @@ def test_the_report_describes_the_take(shoot):
 def test_each_format_plays_what_the_panel_would_make(shoot, suffix):
     armature = reopened(shoot[0].parent / "in" / "day 1" / "walk.bvh")
     raw = joints(armature)
-    clean_up(armature, settings_from({"strength": 2}, MAIN_STEPS)).run()
+    clean_up(armature, settings_from({"strength": 2})).run()
     expected = joints(armature)
     assert stage.distance(raw, expected) > 0.01
     found = joints(reopened(shoot[0] / "day 1" / f"walk.{suffix}"))
@@ -107,7 +107,9 @@ def test_each_format_plays_what_the_panel_would_make(shoot, suffix):
 
 def test_a_mended_pop_counts_as_a_repair_and_not_as_noise():
     def described(motion):
-        return findings.describe(clean_up(stage.add(motion), JobSettings({"smooth"})).run(), [])
+        return findings.describe(
+            clean_up(stage.add(motion), settings_from({}, ["smooth"])).run(), []
+        )
 
     calm = stage.performance("wave")
     turns = calm.rotations.copy()

@@ -1,5 +1,7 @@
 """Crowds, judged by what Blender plays."""
 
+from functools import partial
+
 import bpy
 import numpy as np
 import pytest
@@ -107,8 +109,7 @@ def test_a_seed_gives_one_crowd_which_replaces_the_last_and_one_undo_removes():
     site()
     before = scene_state()
     bpy.ops.ed.undo_push(message="Before")
-    make()
-    bpy.ops.ed.undo_push(message="After")
+    make(partial(ops.crowd, "EXEC_DEFAULT", True))
     first, names = walked(), scene_state()[0]
     bpy.ops.ed.undo()
     assert scene_state() == before

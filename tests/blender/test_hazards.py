@@ -9,7 +9,10 @@ import pytest
 
 from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.model import Motion, Skeleton, concatenate
+from smooth_and_segment.algorithms.numerics.progress import silent
 from smooth_and_segment.scene import keys, playback, records
+from smooth_and_segment.workflows.background import parcels
+from smooth_and_segment.workflows.job import Job
 from support import variants
 from support.measures import pop, slide
 from support.stage import (
@@ -30,6 +33,7 @@ def every_tool(test):
     return pytest.mark.parametrize("tool", tools, ids=lambda tool: tool.operator)(test)
 
 
+LEAVE_THE_FILE_ALONE = ("export", "find_similar")
 WALK = performance("walk left")  # turns through 180 degrees
 FORMS = [
     variants.flipped_signs,
@@ -187,10 +191,12 @@ def test_the_source_survives_saving_and_one_undo_restores_all(tool, tmp_path):
     armature = variants.unstamped(WALK)
     before, poses = keys_of(bpy.data.actions["Take"], armature), played(armature)
     bpy.ops.ed.undo_push(message="Before")
-    tool.run()
-    bpy.ops.ed.undo_push(message="After")
+    bpy.context.scene["mark"] = 1  # a tool without a step of its own would lose this one too
+    bpy.ops.ed.undo_push(message="Marked")
+    tool.run(undoable=True)
     bpy.ops.ed.undo()
     armature = bpy.data.objects["Take"]
+    assert ("mark" in bpy.context.scene) == (tool.operator not in LEAVE_THE_FILE_ALONE)
     assert bpy.data.actions.keys() == ["Take"] and not marker_list()
     assert not armature.animation_data.nla_tracks and distance(played(armature), poses) < 1e-6
     tool.run()
@@ -281,3 +287,36 @@ def test_no_tool_updates_the_scene_frame_by_frame(tool):
     tool.run()
     handlers.pop()
     assert len(updates) < 3
+
+
+@every_tool
+def test_the_computation_can_be_sent_to_another_process(tool, monkeypatch, tmp_path):
+    """Blender's data is left out on the way, so this also shows that none of it is touched."""
+
+    def run_apart(job):
+        left = parcels.pack(job.compute, tmp_path / "job")
+        parcels.pack(parcels.unpack(tmp_path / "job")(silent), tmp_path / "answer")
+        done = parcels.unpack(tmp_path / "answer", left)()
+        return run_apart(done) if isinstance(done, Job) else done
+
+    poses, times = plain_result(tool)
+    armature = add(WALK)
+    monkeypatch.setattr(Job, "run", run_apart)
+    tool.run()
+    assert distance(body(armature, 5), poses) < 1e-6 and cuts(armature) == times
+
+
+@every_tool
+def test_a_kept_result_and_a_duplicate_stay_as_they_are(tool):
+    armature = add(WALK)
+    tool.run()
+    kept = [action for action in bpy.data.actions if action.name != "Take"]
+    for action in kept:
+        action.asset_mark()
+    keyed = [(action.name, keys_of(action, armature)) for action in kept]
+    twin = armature.copy()
+    bpy.context.scene.collection.objects.link(twin)
+    poses = played(twin, range(1, 200, 9))
+    tool.run()
+    assert [(name, keys_of(bpy.data.actions[name], armature)) for name, _ in keyed] == keyed
+    assert distance(played(twin, range(1, 200, 9)), poses) == 0

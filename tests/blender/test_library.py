@@ -12,7 +12,8 @@ from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.body.ground_plane import only_bones
 from smooth_and_segment.algorithms.editing.mirror import mirror
 from smooth_and_segment.algorithms.motion import rotations
-from smooth_and_segment.workflows.library import folders, searching
+from smooth_and_segment.scene import caches
+from smooth_and_segment.workflows.library import folders
 from support import vendors
 from support.characters import degrees_apart, joints
 from support.command import batch, write_take
@@ -115,7 +116,7 @@ def test_a_folders_index_is_stored_updated_file_by_file_and_mended(tmp_path):
         return {path: path.stat().st_mtime_ns for path in (tmp_path / folders.INDEX).iterdir()}
 
     def best():
-        searching.forget()
+        caches.forget()
         return find(folder=str(tmp_path))[0]
 
     write_take(tmp_path / "day 1" / "a.bvh", "wave")

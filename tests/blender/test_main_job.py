@@ -8,7 +8,7 @@ from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.scene import keys, records, takes
 from smooth_and_segment.workflows import inspection
 from smooth_and_segment.workflows.clean_up import clean_up
-from smooth_and_segment.workflows.settings import JobSettings
+from smooth_and_segment.workflows.settings import settings_from
 from support.captures import capture_path
 from support.stage import (
     add,
@@ -163,7 +163,7 @@ def test_a_tool_rebuilds_the_layout_from_its_result(armature):
 
 def test_stopping_the_job_at_any_point_changes_nothing(armature):
     before, fractions = scene_state(), []
-    clean_up(armature, JobSettings()).compute(fractions.append)
+    clean_up(armature, settings_from({})).compute(fractions.append)
     assert len(fractions) > 5 and fractions == sorted(fractions) and 0.9 < fractions[-1] <= 1
 
     def stop(fraction):
@@ -171,7 +171,7 @@ def test_stopping_the_job_at_any_point_changes_nothing(armature):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        clean_up(armature, JobSettings()).run(stop)
+        clean_up(armature, settings_from({})).run(stop)
     assert scene_state() == before
 
 

@@ -49,7 +49,7 @@ def test_segmenting_again_replaces_our_markers_alone(armature):
     markers.new("Walk", frame=1)
     markers.new(CYCLE, frame=7).camera = bpy.data.objects.new("Cam", bpy.data.cameras.new("Cam"))
     cuts()[2].frame += 9
-    ops.segment()
+    ops.segment(keep_corrections=False)
     assert marker_list() == sorted([*ours, (1, "Walk"), (7, CYCLE)])
 
 

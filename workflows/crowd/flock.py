@@ -5,7 +5,6 @@ import math
 import bpy
 import numpy as np
 from bpy.types import Collection, Object
-from mathutils import Matrix
 
 from ...algorithms.crowd.flight import attitudes
 from ...algorithms.crowd.simulation import Rules
@@ -13,10 +12,8 @@ from ...algorithms.crowd.terrain import BODY
 from ...algorithms.crowd.trips import Trip
 from ...algorithms.crowd.walkers import Agility
 from ...algorithms.motion.errors import UserError
-from ...algorithms.numerics.arrays import Array
 from ...algorithms.numerics.progress import Progress
-from ...scene import crowds, keys, surroundings
-from ...scene.slots import Slot
+from ...scene import crowds, riders, surroundings
 from ...scene.timing import scene_fps
 from .cast import Performance, Space, key_step, size_of
 from .site import check_count
@@ -69,43 +66,13 @@ class Flock:
             above[:3, 3] -= self.home
             for number, (trip, flight) in enumerate(zip(trips, flights, strict=True), 1):
                 random = np.random.default_rng(trip.seed)
-                carrier = _carrier(f"Flight {number:03}", collection, *flight)
-                carrier.scale = [size_of(random, variety)] * 3
-                carrier.empty_display_size = 0.2 * BODY * self.space.unit
+                carrier = riders.add_carrier(f"Flight {number:03}", collection, *flight)
                 copies = crowds.MEMBERS.copy_family(originals, collection, f"{number:03}")
-                copies[0].parent, copies[0].parent_type = carrier, "OBJECT"
-                copies[0].matrix_parent_inverse = Matrix(above.tolist())
+                shown = 0.2 * BODY * self.space.unit
+                riders.seat(copies[0], carrier, above, size_of(random, variety), shown)
                 phase = random.random() * min(variety, 1)
                 for copy in copies:
-                    _repeat(copy, phase, self.first, last)
+                    riders.repeat_action(copy, phase, self.first, last)
             return last
 
         return Performance(write)
-
-
-def _carrier(
-    name: str, collection: Collection, frames: Array, places: Array, turns: Array
-) -> Object:
-    carrier = bpy.data.objects.new(name, None)
-    carrier.rotation_mode = "QUATERNION"
-    collection.objects.link(carrier)
-    slot = Slot.new(name, carrier)
-    for path, values in (("location", places), ("rotation_quaternion", turns)):
-        for index, column in enumerate(values.T):
-            keys.write_keys(slot.curve(path, index, "Object Transforms"), frames, column)
-    slot.assign(carrier.animation_data_create())
-    crowds.MEMBERS.claim(carrier, slot.action)
-    return carrier
-
-
-def _repeat(copy: Object, phase: float, first: int, last: float) -> None:
-    """Loops the rider's own action, such as a wing beat, out of step with the others."""
-    data = copy.animation_data
-    if not data or not data.action:
-        return
-    slot = Slot.of(data, copy)
-    span = max(slot.action.frame_range[1] - slot.action.frame_range[0], 1)
-    strip = data.nla_tracks.new().strips.new(slot.name, first - round(phase * span), slot.action)
-    slot.assign(strip)
-    strip.repeat = math.ceil((last - first) / span) + 1
-    data.action = None

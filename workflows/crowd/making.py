@@ -1,15 +1,11 @@
 """Previewing paths, binding a cast to them, or both at once."""
 
-import math
-
-import bpy
-
 from ...algorithms.crowd.simulation import simulate
 from ...algorithms.crowd.steering import network_pilot
 from ...algorithms.crowd.trips import Trip, trips_of
 from ...algorithms.motion.errors import UserError
 from ...algorithms.numerics.progress import Progress, stage
-from ...scene import crowds
+from ...scene import crowds, timing
 from ..job import Commit, Job, Outcome, counted
 from . import paths
 from .cast import Cast, Performance
@@ -64,9 +60,7 @@ def bind(cast: Cast, variety: float) -> Job[Outcome]:
 
 
 def _populate(cast: Cast, trips: list[Trip], shown: Performance, notes: tuple[str, ...]) -> Outcome:
-    scene = bpy.context.scene
-    last = shown.write(crowds.MEMBERS.emptied(cast.model))
-    scene.frame_end = max(scene.frame_end, math.ceil(last))
+    timing.play_until(shown.write(crowds.MEMBERS.emptied(cast.model)))
     crowds.remember(cast.model)
     return Outcome(f"Made a crowd of {len(trips):,}, {_duration(trips)}", notes + shown.warnings)
 

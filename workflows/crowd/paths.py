@@ -11,7 +11,7 @@ from ...algorithms.crowd.trips import Timetable, Trip, bezier, distances_along
 from ...algorithms.motion.errors import UserError
 from ...algorithms.numerics.arrays import Array
 from ...algorithms.numerics.progress import Progress
-from ...scene import crowds, records
+from ...scene import crowds, records, schema
 from ...scene.curves import line_of
 from .cast import Space
 
@@ -24,7 +24,7 @@ class Plan:
     dimensions: int
 
 
-PLAN: records.Field[Plan] = records.Field("crowd_plan", Plan)  # on a path's object
+PLAN: records.Field[Plan] = records.Field("crowd_plan", schema.crowd_plan(Plan))  # on a path
 
 
 @dataclass(frozen=True, eq=False)

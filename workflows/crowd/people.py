@@ -116,16 +116,14 @@ class People:
         return Walk(location, scale, float(frames[-1]), curves)
 
     def _write(self, copy: Object, walk: Walk) -> None:
-        crowds.silence(copy)
-        copy.location, copy.scale = walk.location.tolist(), walk.scale.tolist()
+        crowds.place(copy, walk.location, walk.scale)
         slot = Slot.new(copy.name, copy)
         for channel, curves in walk.curves.items():
             group = self.rig.skeleton.names[channel[0]] or "Object Transforms"
             for index, (frames, column) in enumerate(curves):
                 keys.write_keys(slot.curve(self.rig.path(channel), index, group), frames, column)
         writing.stamp(slot, self.rig, self.fps)
-        crowds.MEMBERS.claim(slot.action)
-        slot.assign(copy.animation_data_create())
+        crowds.MEMBERS.give(copy, slot)
 
 
 def walker() -> Object:

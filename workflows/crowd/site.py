@@ -55,8 +55,8 @@ def read_site(cast: Cast, order: Order) -> Site:
     obstacles: list[Array] = []
     if order.obstacles:
         goals = () if order.behaviour is Behaviour.GATHER else (goal for _, goal in ends)
-        apart = {each for goal in goals for each in crowds.family(bpy.data.objects[goal])}
-        apart |= {bpy.data.objects.get(area) for area, _ in ends}
+        apart = {each for goal in goals for each in crowds.family(named("object", goal, "goal"))}
+        apart |= {named("object", area, "start area") for area, _ in ends if area}
         apart |= {*crowds.family(cast.model), *crowds.MEMBERS.ours(), *crowds.PATHS.ours()}
         listed = named("collection", order.obstacles, "collection of obstacles").all_objects
         obstacles = surroundings.shapes(set(listed) - apart, f'"{order.obstacles}"')

@@ -13,8 +13,8 @@ from ...algorithms.crowd.steering import network_pilot
 from ...algorithms.crowd.training import train
 from ...algorithms.numerics.arrays import Array
 from ...algorithms.numerics.progress import Progress, stage
-from ...scene import records
-from ..job import Commit, Job, Outcome
+from ...scene import records, schema
+from ..job import Commit, Interim, Job, Outcome
 from .cast import Cast
 from .order import Order
 from .site import read_site
@@ -28,7 +28,7 @@ class Network:
     curve: tuple[float, ...]  # the fitness after each generation
 
 
-NETWORK: records.Field[Network] = records.Field("crowd_network", Network)  # on a scene
+NETWORK: records.Field[Network] = records.Field("crowd_network", schema.crowd_network(Network))
 
 
 def scene_weights() -> Array:
@@ -39,11 +39,11 @@ def scene_weights() -> Array:
 def train_on_scene(
     cast: Cast, order: Order, settings: Evolution, show: Callable[[tuple[float, ...]], None]
 ) -> Job[Outcome]:
-    """`show` is given the fitness curve as it grows, on the job's thread."""
+    """`show` is given the fitness curve as it grows."""
     site, weights = read_site(cast, order), scene_weights()
 
     def compute(progress: Progress) -> Commit[Outcome]:
-        preparing, breeding = stage(progress, 0, PREPARING), stage(progress, PREPARING, 1)
+        preparing = stage(progress, 0, PREPARING)
         layout = site.laid_out(order.seed, stage(preparing, 0, 0.2))
         rules = cast.rules(order.speed, order.variety, stage(preparing, 0.2, 0.7))
         pilot = network_pilot(weights[None])
@@ -52,9 +52,9 @@ def train_on_scene(
         curve: list[float] = []
 
         def watch(fitness: float) -> None:
-            breeding(len(curve) / settings.generations)
+            done = PREPARING + (1 - PREPARING) * len(curve) / settings.generations
             curve.append(round(fitness, 4))
-            show(tuple(curve))
+            progress(Interim(done).bringing(tuple(curve)))
 
         trained = train(rehearsal.encounters, weights, settings, order.seed, watch)
 
@@ -66,7 +66,7 @@ def train_on_scene(
 
         return commit
 
-    return Job(compute)
+    return Job(compute, show)
 
 
 def reset() -> Outcome:

@@ -5,6 +5,7 @@ So nothing is left behind in unkeyed channels, and undo and saving need no care:
 exactly while the stand-in is the active action.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import bpy
@@ -12,10 +13,9 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...algorithms.editing.blend import Course, Family
-from ...algorithms.motion.errors import UserError
 from ...algorithms.numerics.arrays import Array
 from ...algorithms.numerics.progress import Progress, silent
-from ...scene import records, sliders, takes, writing
+from ...scene import caches, records, seals, sliders, writing
 from ...scene.rig import Channel, Rig
 from ...scene.slots import Slot
 from ...scene.takes import Take
@@ -24,7 +24,7 @@ from ..job import Commit, Job, Outcome
 from .blending import doubts, gather
 from .verbs import Verb, course_of, highest_rate
 
-IS_STAND_IN: records.Field[bool] = records.Field("verb_preview", bool)
+IS_STAND_IN: records.Field[bool] = records.Field("verb_preview")
 PLAYED_BEFORE = records.Link("before_verb_preview")
 
 
@@ -45,12 +45,12 @@ class _Aligned:
         }
         return cls(sources[0].rig, family, channels, weights, course_of(family, weights))
 
+    def follow(self, weights: Array) -> None:
+        if not np.array_equal(weights, self.weights):
+            self.course, self.weights = course_of(self.family, weights), weights
 
-_cache: dict[object, _Aligned] = {}
 
-
-def forget() -> None:
-    _cache.clear()
+_cache: dict[object, _Aligned] = caches.table(caches.Until.LOAD)
 
 
 def _key(armature: Object, verb: Verb) -> object:
@@ -85,6 +85,7 @@ def start(armature: Object, verb: Verb) -> Job[Outcome]:
             slot = writing.create(armature, aligned.rig, f"{verb.name} preview", curves, timing)
             IS_STAND_IN.set(slot, True)
             PLAYED_BEFORE.set(slot, getattr(armature.animation_data, "action", None))
+            seals.seal(slot)
             writing.activate(armature, slot)
             _cache[_key(armature, verb)] = aligned
             return Outcome("Move the sliders, or play", doubts(aligned.family, sources[0]))
@@ -99,29 +100,20 @@ def stop(armature: Object) -> Outcome:
     if slot := stand_in(armature):
         before = PLAYED_BEFORE.get(slot)
         writing.activate(armature, Slot.find(before, armature) if before else None)
-        if slot.action.users > 1 or not _is_unedited(armature, slot):
-            IS_STAND_IN.set(slot, None)
-            warnings = (f'"{slot.name}" is kept, since it has been edited or is in use',)
-        else:
-            bpy.data.actions.remove(slot.action)
-    forget()
+        IS_STAND_IN.set(slot, None)
+        for name in seals.discard([slot]):
+            warnings = (f'"{name}" is kept, since it has been edited or is in use',)
+    _cache.clear()
     return Outcome("The preview has ended", warnings)
-
-
-def _is_unedited(armature: Object, slot: Slot) -> bool:
-    try:
-        return takes.is_unedited(takes.read_take(armature, slot))
-    except UserError:  # its keys have been deleted
-        return True
 
 
 def ending(armature: Object, job: Job[Outcome]) -> Job[Outcome]:
     """The job, with the preview ended just before its result is written."""
 
-    def compute(progress: Progress) -> Commit[Outcome]:
+    def compute(progress: Progress) -> Callable[[], Outcome | Job[Outcome]]:
         write = job.compute(progress)
 
-        def commit() -> Outcome:
+        def commit() -> Outcome | Job[Outcome]:
             stop(armature)
             return write()
 
@@ -135,12 +127,11 @@ def show(armature: Object, verb: Verb, scene: Scene) -> None:
     now = verb.space().weights(np.array(verb.values))
     key = _key(armature, verb)
     if key not in _cache:
-        forget()
+        _cache.clear()
         _cache[key] = _Aligned.of(verb.read(armature), now, silent)
     aligned = _cache[key]
     family, weights = aligned.family, verb.weights(aligned.family.rate)
-    if not np.array_equal(weights, aligned.weights):
-        aligned.course, aligned.weights = course_of(family, weights), weights
+    aligned.follow(weights)
     # A keyed slider that is being dragged is not yet where its curve says.
     course = replace(
         aligned.course, weights=np.broadcast_to(now[:, None], aligned.course.weights.shape)

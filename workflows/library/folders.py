@@ -1,6 +1,6 @@
 """A folder's index: one small file for each capture, in a hidden folder inside it.
 
-Nothing here touches Blender, so it runs on a job's thread.
+Nothing here touches Blender, so a job can compute it.
 """
 
 import hashlib
@@ -22,6 +22,7 @@ from ...algorithms.motion.model import Motion
 from ...algorithms.numerics.progress import Progress, silent, stage
 from ...algorithms.retrieval.index import Entry
 from ...algorithms.retrieval.regions import Group
+from ...scene import caches
 from ..files import SUFFIXES, written_whole
 from ..launching import batch_command
 
@@ -40,7 +41,7 @@ class Record:
     error: str = ""  # why there is no entry
 
 
-_known: dict[Path, Record] = {}  # by the index file
+_known: dict[Path, Record] = caches.table(caches.Until.EXIT)  # by the index file
 
 
 def read_bvh(path: Path, progress: Progress = silent) -> tuple[Motion, Anatomy]:
@@ -148,7 +149,3 @@ def _index_apart(folder: Path, awaited: list[Path], progress: Progress) -> None:
                     process.wait(TICK)
         finally:
             process.kill()
-
-
-def forget() -> None:
-    _known.clear()

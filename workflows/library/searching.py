@@ -2,10 +2,8 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
-import bpy
 from bpy.types import Action, Object
 
 from ...algorithms.motion.errors import UserError
@@ -13,7 +11,7 @@ from ...algorithms.numerics.progress import Progress, stage
 from ...algorithms.retrieval.index import Entry
 from ...algorithms.retrieval.regions import Region, require
 from ...algorithms.retrieval.search import Library, Query, check_length, search
-from ...scene import crowds, records, takes
+from ...scene import actions, caches, crowds, records, takes
 from ...scene.importing import FIRST_FRAME
 from ...scene.slots import Slot
 from ...scene.takes import Take
@@ -22,7 +20,7 @@ from ..job import Commit, Job, Outcome, counted
 from . import folders
 from .sources import Source
 
-_entries: dict[str, Entry] = {}  # those of the last search, by content
+_entries: dict[str, Entry] = caches.table(caches.Until.EXIT)  # of the last search, by content
 
 
 @dataclass(frozen=True)
@@ -111,7 +109,7 @@ def find_similar(armature: Object, settings: Settings) -> Job[Found]:
     return Job(compute)
 
 
-_library = lru_cache(maxsize=1)(Library)
+_library = caches.recent(caches.Until.EXIT, 1)(Library)
 
 
 def _left_out(indexed: dict[Path, folders.Record]) -> tuple[str, ...]:
@@ -124,7 +122,7 @@ def _left_out(indexed: dict[Path, folders.Record]) -> tuple[str, ...]:
 def _other_actions(take: Take) -> list[Take]:
     """Those of any armature, but for other versions of this take, and what we made to be played."""
     own, found = _lineage(take.slot.action, take.armature) if take.slot else set(), []
-    for action in bpy.data.actions:
+    for action in actions.every():
         with suppress(UserError):  # it is no armature's, or does not move
             slot = Slot.find(action, take.armature)
             if slot == take.slot or crowds.SHELF.get(action) or records.PLACEMENT.get(slot):
@@ -143,9 +141,3 @@ def _lineage(action: Action | None, armature: Object) -> set[Action]:
         found.add(action)
         action = records.SOURCE.get(Slot.find(action, armature))
     return found
-
-
-def forget() -> None:
-    _entries.clear()
-    _library.cache_clear()
-    folders.forget()

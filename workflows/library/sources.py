@@ -44,7 +44,7 @@ def borrowed(path: Path) -> tuple[Motion, Anatomy]:
 
 
 def read_source(take: Take, source: Source) -> Callable[[Progress], Motion]:
-    """Reads it now. The function that it gives fits it to the take, and may run on a thread."""
+    """Reads it now. The function that it gives fits it to the take, and needs no Blender."""
     if not (source.action or source.file):
         raise UserError("No source is chosen: choose the action that the part comes from")
     path, clip, found = Path(source.file), None, None

@@ -6,23 +6,26 @@ from bpy.types import Object
 
 from ...algorithms.locomotion import graph
 from ...algorithms.locomotion.analysis import Clip, analyse, require_biped
-from ...algorithms.locomotion.coverage import Coverage
+from ...algorithms.locomotion.coverage import Coverage, Found, Survey
 from ...algorithms.locomotion.graph import Examples
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.limits import Limit
 from ...algorithms.numerics.progress import Progress, stage
-from ...scene import records, takes
+from ...scene import caches, records, schema, takes
 from ..job import Commit, Job, Outcome, counted
 
 EXAMPLE_POSES = Limit(2_500_000, "bone poses at 60 a second")  # ten minutes of 65 bones
-COVERAGE: records.Field[Coverage] = records.Field("locomotion", Coverage)  # on an armature
+COVERAGE: records.Field[Coverage] = records.Field(
+    "locomotion", schema.coverage(Coverage, Survey, Found)
+)
 
-_clips: dict[str, tuple[Clip, ...]] = {}  # those of the last analysis, by content
-_built: dict[tuple[str, ...], tuple[Examples, Coverage]] = {}
+# Those of the last analysis, by content.
+_clips: dict[str, tuple[Clip, ...]] = caches.table(caches.Until.EXIT)
+_built: dict[tuple[str, ...], tuple[Examples, Coverage]] = caches.table(caches.Until.EXIT)
 
 
 def read_examples(armature: Object, names: Sequence[str]) -> Callable[[Progress], Examples]:
-    """Reads the clips now. The function that it gives analyses them, and may run on a thread."""
+    """Reads the clips now. The function that it gives analyses them, and needs no Blender."""
     analyse_all = _read(armature, names)
     return lambda progress: analyse_all(progress)[0]
 
@@ -82,8 +85,3 @@ def _read(
         return _built[keys]
 
     return compute
-
-
-def forget() -> None:
-    _clips.clear()
-    _built.clear()

@@ -138,6 +138,11 @@ class _Saver:
         return commit
 
 
+@dataclass(frozen=True, kw_only=True)
+class Ready(Outcome):
+    driver: "Driver"
+
+
 class Driver:
     """One performance, from where the character now stands. It changes nothing until it is kept."""
 
@@ -146,7 +151,16 @@ class Driver:
         self._save, self._posed = _Saver(armature), read_rig(armature, {})
         self._pose = gaps.bridged(self._posed.to_motion({}))
 
-    def get_ready(self, progress: Progress) -> None:
+    def ready(self) -> Job[Ready]:
+        """Analyses the examples. Go on with the outcome's driver, which may be a copy."""
+
+        def compute(progress: Progress) -> Commit[Ready]:
+            self._get_ready(progress)
+            return lambda: Ready("Ready to drive", driver=self)
+
+        return Job(compute)
+
+    def _get_ready(self, progress: Progress) -> None:
         self.examples = examples = self._analyse(progress)
         poses, anatomy = forward(self._pose), examples.anatomy
         place = ground_plane.level(poses.heads[:, anatomy.hips], Z_UP)
@@ -183,7 +197,7 @@ class Driver:
         self._save.check(times[-1])
 
         def compute(progress: Progress) -> Commit[Outcome]:
-            self.get_ready(stage(progress, 0, 0.6))
+            self._get_ready(stage(progress, 0, 0.6))
             self.drive.replay([Wish(0, 0j), *wishes], stage(progress, 0.6, 0.8))
             return self.kept(stage(progress, 0.8, 1))
 

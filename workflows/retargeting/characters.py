@@ -3,13 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-import bpy
 from bpy.types import Object
 
 from ...algorithms.numerics.progress import Progress, stage
 from ...algorithms.retargeting.bone_map import BoneMap
-from ...scene import characters, takes
+from ...scene import characters
 from ...scene.armatures import select_only
+from .. import recipes
 from ..captures import check_file
 from ..clean_up import CleanedUp, clean_up
 from ..settings import JobSettings
@@ -27,25 +27,25 @@ def clean_up_for(
     progress: Progress,
 ) -> tuple[Object, CleanedUp]:
     """The character takes the capture's place in the scene. What was found is of the capture."""
-    early, late = settings.steps - ON_THE_CHARACTER, settings.steps & ON_THE_CHARACTER
+    early, late = settings.stages - ON_THE_CHARACTER, settings.stages & ON_THE_CHARACTER
     if needs_segments or "nla" in late:
         early |= {"segment"}  # which a rig of controls would not show
     if early:
-        cleaned = clean_up(capture, replace(settings, steps=early)).run(stage(progress, 0, 0.5))
+        cleaned = clean_up(capture, replace(settings, stages=early)).run(stage(progress, 0, 0.5))
     else:
-        take = takes.current_take(capture)
-        cleaned = CleanedUp("", before=take, after=take.motion, smoothed=None, segmentation=None)
+        draft = recipes.on_top(capture).draft
+        cleaned = CleanedUp("", before=draft, after=draft)
     check_file(path)
     leaving = characters.parts_of(capture)
     character = characters.add_character(path)
     outcomes = [
         retarget_take(capture, character, Settings(bone_map)).run(stage(progress, 0.5, 0.8))
     ]
-    bpy.data.batch_remove(leaving)
+    characters.remove(leaving)
     select_only([character])
     if late:
         outcomes.append(
-            clean_up(character, replace(settings, steps=late)).run(stage(progress, 0.8, 1))
+            clean_up(character, replace(settings, stages=late)).run(stage(progress, 0.8, 1))
         )
     return character, replace(
         cleaned,

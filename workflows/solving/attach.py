@@ -17,7 +17,7 @@ from ...algorithms.solving.body import Body, Place
 from ...algorithms.solving.gaps import is_seen, without_made_up
 from ...algorithms.solving.jitter import calm_at
 from ...algorithms.solving.naming import places_by_name
-from ...scene import playback, records
+from ...scene import playback, records, schema
 from ...scene.armatures import read_rig
 from ...scene.empties import Paths, moving_empties, read_paths
 from ..job import Outcome, counted
@@ -32,7 +32,7 @@ class Attachment:
 
 
 ATTACHMENTS: records.Field[Mapping[str, Attachment]] = records.Field(
-    "marker_attachments", Mapping[str, Attachment]
+    "marker_attachments", schema.marker_attachments(Attachment, Place)
 )
 
 

@@ -10,8 +10,8 @@ from ...algorithms.motion import gaps
 from ...algorithms.motion.errors import UserError
 from ...algorithms.numerics.progress import Progress
 from ...algorithms.solving.body import Body
-from ...algorithms.solving.fitting import Report, fit_markers
-from ...scene import records, takes, writing
+from ...algorithms.solving.fitting import Fit, Mixup, Report, fit_markers
+from ...scene import records, schema, takes, writing
 from ...scene.armatures import constrained, read_rig
 from ...scene.empties import moving_empties, read_paths
 from ...scene.importing import cover
@@ -25,7 +25,9 @@ from .attach import listed, places_of
 OTHER_SIZE = 0.04  # the share by which the performer's size may differ without a word
 POOR = 0.04  # sizes of residual, from which a marker is pointed out
 
-REPORT: records.Field[Report] = records.Field("marker_report", Report)
+REPORT: records.Field[Report] = records.Field(
+    "marker_report", schema.marker_report(Report, Fit, Mixup)
+)
 
 
 def solve(armature: Object, collection: str, undo_swaps: bool = True) -> Job[Outcome]:

@@ -32,13 +32,13 @@ def a_nudge():
 
 
 class WithAGoal(Tool):
-    def run(self):
+    def run(self, undoable=False):
         bone, frame, place = the_hand()
         bpy.context.object.smooth_segment.goals.rows.clear()
         first = round(frame)
         ops.add_goal(kind="PIN", bone=bone, frame_start=first, frame_end=first)
         ops.add_goal(kind="ABOVE", bone=bone, height=place[2] - 1)
-        return super().run()
+        return super().run(undoable)
 
     def refusal(self):
         if ops.add_goal.poll():

@@ -10,11 +10,11 @@ from .tool import Tool
 class ThereAndBack(Tool):
     """To a plain figure and back, so that each hazard is met in the source and in the target."""
 
-    def run(self):
+    def run(self, undoable=False):
         armature, arguments = bpy.context.object, self.arguments()
         ops.retarget(**arguments)
         select_only([bpy.data.objects[arguments["target"]]])
-        result = ops.retarget(target=armature.name)
+        result = ops.retarget("EXEC_DEFAULT", undoable, target=armature.name)
         select_only([armature])
         return result
 

@@ -19,8 +19,8 @@ class Tool:
     looser: tuple = ()  # pairs of a form and its tolerance
     tested_apart: tuple = ()  # hazard tests that do not fit it, for which it has its own
 
-    def run(self):
-        return getattr(ops, self.operator)(**self.arguments())
+    def run(self, undoable=False):
+        return getattr(ops, self.operator)("EXEC_DEFAULT", undoable, **self.arguments())
 
     def refusal(self):
         return refusal(getattr(ops, self.operator), **self.arguments())

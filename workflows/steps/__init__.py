@@ -1,0 +1,45 @@
+"""Every tool that turns a take into a take. A new one is a file here, and a line below.
+
+The batch reads its flags from these files before it starts a Blender, and Blender reads them at
+every start. So they import `scene`, and the larger algorithms, inside their functions.
+"""
+
+from . import (
+    change_jump,
+    drop_segment,
+    equalize,
+    lock_feet,
+    make_loop,
+    mirror,
+    move_travel,
+    reduce_keys,
+    retime,
+    smooth,
+    solve_goals,
+    splice,
+    time_warp,
+    trim,
+    warp,
+)
+
+# In the order in which one job runs several of them.
+STEPS = {
+    module.STEP.name: module.STEP
+    for module in (
+        smooth,
+        lock_feet,
+        trim,
+        drop_segment,
+        equalize,
+        splice,
+        warp,
+        solve_goals,
+        change_jump,
+        mirror,
+        time_warp,
+        retime,
+        make_loop,
+        move_travel,
+        reduce_keys,
+    )
+}

@@ -1,0 +1,89 @@
+"""Retime: another speed, length or rate."""
+
+import numpy as np
+
+from ...algorithms.body.cycles import is_loop
+from ...algorithms.editing import retime as retiming
+from ...algorithms.motion.errors import UserError
+from ...algorithms.numerics.progress import Progress, stage
+from ..options import SECONDS, Option
+from .step import Given, Made, Settings, Step
+
+OPTIONS = {
+    # No hard limits: Blender would clamp a speed of zero to them without a word.
+    "speed": Option(
+        "Speed",
+        "2 plays twice as fast, and 0.5 half as fast. Key it in the panel for a curve",
+        1.0,
+        look={"soft_min": 0.1, "soft_max": 4},
+    ),
+    "use_curve": Option(
+        "Speed Curve", "Follow the keys on the panel's Speed", False, once=True, has_flag=False
+    ),
+    "duration": Option(
+        "Duration",
+        "The time that the take should last. At 0 the speed decides",
+        0.0,
+        look={"soft_min": 0, **SECONDS},
+        once=True,
+    ),
+    "rate": Option(
+        "Keys a Second",
+        "The rate of the result. At 0 it is the take's",
+        0.0,
+        look={"soft_min": 0},
+        once=True,
+    ),
+    "set_scene_rate": Option(
+        "Set Scene Rate",
+        "Give the scene the new rate too, for one key on each frame. "
+        "Other animation in the scene then plays at another speed",
+        False,
+    ),
+}
+
+
+def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
+    from ...scene.timing import FASTEST_CAPTURE, SLOWEST_CAPTURE, Timing
+
+    take, speed, duration = given.take, settings["speed"], settings["duration"]
+    new_rate = round(settings["rate"], 4)  # single precision does not hold 29.97
+    if duration and not 0 < duration < np.inf:
+        raise UserError("The duration must be above zero: give it in seconds")
+    if new_rate and not SLOWEST_CAPTURE <= new_rate <= FASTEST_CAPTURE:
+        raise UserError(f"The rate must be from {SLOWEST_CAPTURE:g} to {FASTEST_CAPTURE:g} fps")
+    if settings["use_curve"]:
+        if not settings["curve"]:
+            raise UserError("The Speed has no keys: point at it in the Retime panel and press I")
+        speed = np.interp(take.timing.frames(), *settings["curve"])
+    rate, fps = new_rate or take.timing.rate, take.timing.fps
+    if new_rate:
+        fps = rate if settings["set_scene_rate"] else given.scene.fps
+    source, anatomy = take.motion, take.anatomy
+    if duration:
+        positions = retiming.positions_for_duration(source, speed, rate, duration)
+    else:
+        positions = retiming.positions_at_speed(source, speed, rate, is_loop(source, anatomy))
+    motion = retiming.retime(source, anatomy, positions, rate, stage(progress, 0.1, 0.9))
+    timing = Timing(take.timing.first, fps / rate, len(motion), fps)
+    return Made(
+        motion,
+        f"retimed to {timing.duration:.2f} s at {rate:.5g} fps",
+        timing=timing,
+        times=positions / source.rate,
+        repeats=None if is_loop(motion, anatomy) else False,
+        sets_scene_rate=bool(new_rate and settings["set_scene_rate"]),
+    )
+
+
+STEP = Step(
+    "retime",
+    "Retime",
+    "Make the take faster or slower, or convert it to another rate",
+    "TIME",
+    "retimed",
+    _apply,
+    OPTIONS,
+    kept={"curve": None},  # frames, and the speed at each
+    fits_scene=True,
+)

@@ -1,0 +1,112 @@
+"""Smooth: noise and faults out, hits kept."""
+
+from dataclasses import replace
+
+from ...algorithms.body.anatomy import Part
+from ...algorithms.motion.errors import UserError
+from ...algorithms.numerics.progress import Progress
+from ...algorithms.smoothing.settings import Method, SmoothSettings
+from ...algorithms.smoothing.smoother import smooth
+from ..job import counted
+from ..options import Option, frame_range
+from .step import Given, Made, Settings, Step, outside
+
+PARTS = {f"strength_{part.name.lower()}": part for part in Part}
+STRENGTH = {"soft_max": 4.0}
+OPTIONS = {
+    "strength": Option(
+        "Strength",
+        "1 removes the noise that is found, 0 changes nothing, more smooths further",
+        SmoothSettings.strength,
+        0,
+        10,
+        look=STRENGTH,
+    ),
+    "smooth_method": Option(
+        "Method",
+        "How the take is smoothed",
+        SmoothSettings.method.name,
+        choices={
+            "ADAPTIVE": ("Adaptive", "Stiff through holds and loose at impacts; suits most takes"),
+            "UNSCENTED": ("Unscented", "The published filter, which follows joint positions; slow"),
+        },
+    ),
+    "repair": Option(
+        "Repair Faults",
+        "Find and mend pops, flips, frozen stretches and missing keys",
+        SmoothSettings.repair,
+    ),
+    "limit_hinges": Option(
+        "Limit Knees and Elbows",
+        "Keep knees and elbows from bending the wrong way",
+        SmoothSettings.limit_hinges,
+    ),
+    "selected_only": Option(
+        "Selected Bones",
+        "Smooth only the bones that are selected in Pose Mode",
+        False,
+        of_one_take=True,
+        has_flag=False,
+    ),
+    "use_range": Option(
+        "Frame Range",
+        "Smooth only these frames, easing in and out at their ends",
+        False,
+        of_one_take=True,
+        has_flag=False,
+    ),
+    **frame_range(),
+    **{
+        name: Option(
+            part.value,
+            f"Multiplies the strength for the {part.value.lower()}",
+            1.0,
+            0,
+            10,
+            look=STRENGTH,
+        )
+        for name, part in PARTS.items()
+    },
+}
+
+
+def scope(settings: Settings) -> tuple[tuple[str, ...] | None, tuple[int, int] | None]:
+    """The bones and the frames to smooth. None is all."""
+    bones = tuple(sorted(settings["bones"] or ())) if settings["selected_only"] else None
+    frames = (settings["frame_start"], settings["frame_end"]) if settings["use_range"] else None
+    return bones, frames
+
+
+def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
+    take, (bones, frames) = given.take, scope(settings)
+    if bones == ():
+        raise UserError("No bone is selected: select some in Pose Mode, or untick Selected Bones")
+    span = frames and (take.timing.seconds_at(frames[0]), take.timing.seconds_at(frames[1]))
+    if span and min(span[1], take.timing.duration) <= max(span[0], 0):
+        raise outside(take.timing)
+    chosen = SmoothSettings(
+        strength=settings["strength"],
+        method=Method[settings["smooth_method"]],
+        part_strengths={part: settings[name] for name, part in PARTS.items()},
+        bones=frozenset(bones) if bones else None,
+        span=span,
+        repair=settings["repair"],
+        limit_hinges=settings["limit_hinges"],
+    )
+    smoothed = smooth(take.raw, take.anatomy, chosen, take.unkeyed, progress)
+    note = f"smoothed, {counted(len(smoothed.repairs), 'repair')}"
+    marks = replace(given.marks, repairs=smoothed.repairs)
+    return Made(smoothed.motion, note, marks=marks, found=smoothed)
+
+
+STEP = Step(
+    "smooth",
+    "Smooth",
+    "Remove noise and faults and keep the hits, in a new action",
+    "MOD_SMOOTH",
+    "smooth",
+    _apply,
+    OPTIONS,
+    kept={"bones": None},
+    prefix="",
+)
