@@ -74,7 +74,8 @@ def keep_only(armature: Object, name: str) -> None:
         if not action.library:
             action.asset_clear()
             action.use_fake_user = False
-            records.SOURCE.set(Slot.find(action, armature), None)
+            for link in (records.SOURCE, records.ORIGIN):
+                link.set(Slot.find(action, armature), None)
 
 
 def open_on(armature: Object, points: Array) -> None:

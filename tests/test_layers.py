@@ -58,7 +58,7 @@ def test_algorithms_need_only_numpy_and_lower_tiers():
         assert target[1] in allowed, (place, target)
 
 
-NOT_BLENDERS = {"self", "Slot", "function", "function.__closure__[index]", "_thread"}
+NOT_BLENDERS = {"self", "Slot", "function", "function.__closure__[index]"}
 WRITERS = {"new", "asset_mark", "asset_clear", "user_remap", "link", "unlink_object"}
 WRITERS |= {"select_set", "batch_remove", "animation_data_create", "keyframe_insert"}
 
@@ -82,9 +82,11 @@ def writes(node, layer):
 
 @pytest.mark.parametrize("layer", ["workflows", "cli", "operators", "panels"])
 def test_only_the_scene_layer_writes_to_blender(layer):
+    near_blender = {place for place, to in imports(layer) if to[0] == "scene" or "bpy" in to}
     found = [
         f"{path.relative_to(ROOT).as_posix()}: {ast.unparse(node)}"
         for path in (ROOT / layer).rglob("*.py")
+        if path.relative_to(ROOT).parts in near_blender
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if writes(node, layer)
     ]

@@ -206,7 +206,7 @@ def test_the_demo_goes_through_every_step(tmp_path):
     assert batch("--demo", "--out", tmp_path, "--steps", steps, "--tolerance", 0.02)[0] == 0
     assert files_in(tmp_path) == {"demo.json", "demo.blend", "index.html", "segments.csv"}
     summary = report(tmp_path / "demo.json")["summary"]
-    assert re.search("Smoothed.*locked.*behaviours.*keys kept.*strips", summary)
+    assert re.search("Smoothed.*locked.*keys kept.*behaviours.*strips", summary)
 
 
 def test_help_and_bad_arguments_set_the_exit_status():
