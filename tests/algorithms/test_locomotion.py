@@ -1,0 +1,115 @@
+"""Steps found in examples and put together anew, judged by the path, the speed and the feet."""
+
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
+from smooth_and_segment.algorithms.demo.take import locomotion_examples, perform
+from smooth_and_segment.algorithms.demo.walking import STEP_LENGTH, STEP_TIME
+from smooth_and_segment.algorithms.locomotion import graph
+from smooth_and_segment.algorithms.locomotion.analysis import analyse
+from smooth_and_segment.algorithms.locomotion.following import Course, follow_path, keep_timetable
+from smooth_and_segment.algorithms.locomotion.pieces import Gait
+from smooth_and_segment.algorithms.motion.errors import UserError
+from support.forms import apart, joint, varied
+
+
+@cache
+def examples(*names):
+    motions = {
+        name: each for name, each in locomotion_examples().items() if name in (names or [name])
+    }
+    anatomy = find_anatomy(motions["walk"])
+    return graph.build(
+        [c for n, each in motions.items() for c in analyse(n, each, anatomy)], anatomy
+    )
+
+
+def follow(line, speed, names=(), **options):
+    return follow_path(examples(*names), Course(np.array(line), np.array([speed]), **options), 30.0)
+
+
+def track(motion):
+    """The hips over the floor, as complex numbers."""
+    return joint(motion, "Hips")[:, :2] @ (1, 1j)
+
+
+def speed_between(motion, near, far):
+    distances = np.abs(track(motion) - track(motion)[0])
+    return (
+        (far - near) * motion.rate / np.ptp(np.flatnonzero((near < distances) & (distances < far)))
+    )
+
+
+def test_the_steps_of_a_walk_have_its_length_and_time_on_alternate_feet():
+    motion = perform(["walk"])
+    clip, mirrored = analyse("Walk", motion, anatomy := find_anatomy(motion))
+    steady = [piece for piece in clip.cutting.pieces if piece.kind == (Gait.WALK, Gait.WALK)][1:-1]
+    assert len(steady) >= 5
+    assert all(a.foot != b.foot for a, b in pairwise(steady))
+    assert np.median([piece.duration for piece in steady]) == pytest.approx(STEP_TIME, rel=0.03)
+    speed = anatomy.size * np.median([piece.speed for piece in steady])
+    assert speed == pytest.approx(STEP_LENGTH / STEP_TIME, rel=0.03)
+    feet = [[piece.foot for piece in each.cutting.pieces] for each in (clip, mirrored)]
+    assert all(a != b for a, b in zip(*feet, strict=True))
+
+
+@pytest.mark.parametrize(("speed", "flies"), [(1.1, False), (2.7, True)])
+def test_a_line_is_followed_to_its_end_at_the_speed_asked_for(speed, flies):
+    done = follow([0, 14], speed)
+    hips = track(done.motion)
+    assert not done.notes and abs(hips[0]) < 0.1 and abs(hips[-1] - 14) < 0.2
+    assert np.abs(hips.imag).max() < 0.08
+    assert speed_between(done.motion, 4, 10) == pytest.approx(speed, rel=0.05)
+    toes = np.array([joint(done.motion, f"Toe.{side}") for side in "LR"])
+    heights = toes[..., 2] - joint(perform(["wave"]), "Toe.L")[0, 2]
+    assert heights.min() > -0.005 and (heights.min(axis=0) > 0.04).any() == flies
+    down = (heights[:, 1:] < 0.001) & (heights[:, :-1] < 0.001)
+    slides = np.linalg.norm(np.diff(toes, axis=1), axis=-1)[down]
+    assert down.mean() > 0.15 and np.median(slides) < 0.001
+
+
+@settings(max_examples=4)
+@given(st.floats(2, 4), st.floats(-3, 3), st.sampled_from([-1, 1]))
+def test_an_arc_is_followed_facing_along_it(radius, start, way):
+    line = radius * np.exp(1j * (start + way * np.linspace(0, 2.5, 60)))
+    motion = follow(line, 1.1).motion
+    hips = track(motion)
+    assert np.abs(np.abs(hips) - radius).max() < 0.12 and abs(hips[-1] - line[-1]) < 0.25
+    left = (joint(motion, "Thigh.L") - joint(motion, "Thigh.R"))[:, :2] @ (1, 1j)
+    assert np.degrees(np.abs(np.angle(left / (-way * hips)))).max() < 20
+
+
+def test_a_timetable_is_kept():
+    places = np.clip(np.arange(270) / 30 - 1.5, 0, 6) * 1.1j
+    hips = track(keep_timetable(examples(), places, 30.0).motion)
+    assert np.abs(hips[: len(places)] - places).max() < 0.35 and abs(hips[-1] - places[-1]) < 0.2
+
+
+def test_what_the_examples_lack_is_said_with_the_speed_that_was_reached():
+    done = follow([0, 12], 4.0, ["walk"], gait=Gait.RUN)
+    assert "no run" in done.notes[0]
+    assert f"{examples('walk').speeds()[1]:.3g}" in done.notes[1]
+    assert speed_between(done.motion, 3, 9) == pytest.approx(examples("walk").speeds()[1], rel=0.06)
+
+
+@pytest.mark.parametrize(("end", "speed", "cause"), [(0.1, 1.0, "shorter"), (5, 0.0, "too low")])
+def test_a_course_that_cannot_be_walked_is_refused(end, speed, cause):
+    with pytest.raises(UserError, match=cause):
+        follow([0, end], speed)
+
+
+@varied
+def test_a_path_is_followed_alike_at_any_rate_scale_signs_and_names(rate, scale, seed):
+    def followed(motion, scale):
+        anatomy = find_anatomy(motion)
+        examples = graph.build(analyse("Walk", motion, anatomy), anatomy)
+        course = Course(scale * np.array([0, 3, 5 + 1j]), np.array([scale]))
+        return follow_path(examples, course, 30.0).motion.cut(0, 40)
+
+    assert apart(followed, rate, scale, seed) < 0.03
