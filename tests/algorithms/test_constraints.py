@@ -15,7 +15,7 @@ from smooth_and_segment.algorithms.constraints.jump import change_jump
 from smooth_and_segment.algorithms.constraints.spacetime import meet
 from smooth_and_segment.algorithms.constraints.warp import Key, warp
 from smooth_and_segment.algorithms.demo.take import perform
-from smooth_and_segment.algorithms.feet.replanting import stances
+from smooth_and_segment.algorithms.feet.foot_constraints import stances
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from support.forms import apart, furthest, joint, varied

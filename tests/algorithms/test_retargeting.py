@@ -55,7 +55,7 @@ def test_a_scaled_copy_plays_the_scaled_motion(scale):
     errors = np.linalg.norm(joints(result.motion) / scale - joints(walk()), axis=-1).max(axis=0)
     below_hip = np.array([name.startswith(("Shin", "Foot", "Toe")) for name in SKELETON.names[1:]])
     assert errors[~below_hip].max() < 0.001
-    # A larger body does not magnify the travel of a planted ankle or ball.
+    # On a larger body, the ankle's roll over the heel is taken for slide, and is not scaled.
     assert errors[below_hip].max() < (0.02 if scale > 1 else 0.001)
 
 
