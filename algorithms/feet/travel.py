@@ -47,8 +47,8 @@ PARTING = 0.085  # sizes a second between two planted feet, at which twice as mu
 UNKNOWN_PARTING = 0.11  # what is assumed where the feet are never down together
 
 WIDE = Prior(0.3, 0.15, 0.7)  # from which the fit of the prior starts
-STEPPING = Prior(1e3, 1.0, 0.8)  # follows the steps, but not the roll of each
-PINNED = Prior(1e3, 1.0, 4.0)  # also gives hips that never moved their sway
+STEPPING = Prior(np.inf, 1.0, 0.8)  # follows the steps, but not the roll of each
+PINNED = Prior(np.inf, 1.0, 4.0)  # also gives hips that never moved their sway
 
 
 class Travel(Enum):

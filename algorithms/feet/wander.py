@@ -23,7 +23,7 @@ OUTLIER = 3.0  # deviations at which a measurement keeps half its weight
 class Prior:
     """Standard deviations, in sizes and seconds."""
 
-    value: float
+    value: float  # infinite for an error that starts at 0, and is not drawn back to it
     speed: float
     acceleration: float
 
@@ -42,6 +42,8 @@ class Prior:
             np.full(len(flights) - 1, (damping**2 - 2 * stiffness) * rate**2), 1
         )
         band[0] += stiffness**2
+        if not stiffness:
+            band[0, 0] *= 2  # holds the first sample, as velocities leave a constant open
         return band / (2 * damping * self.speed**2 * rate)
 
 
