@@ -20,6 +20,9 @@ from .soles import Skin, Soles, find_soles
 from .supports import Supports
 from .travel import Travel, find_travel_error
 
+LEVEL = np.zeros(3)
+ON_ITS_FEET = 0.15  # the share of the time from which feet can speak for a take; not a swimmer's
+
 
 @dataclass(frozen=True, eq=False)
 class Footing:
@@ -41,14 +44,19 @@ class Footing:
 
     @classmethod
     def of(
-        cls, motion: Motion, anatomy: Anatomy, planted: Array | None, skin: Skin | None
+        cls,
+        motion: Motion,
+        anatomy: Anatomy,
+        planted: Array | None,
+        skin: Skin | None,
+        slope: Array = LEVEL,
     ) -> Footing:
-        """Of the motion as it is, on a floor that is taken to be level."""
+        """Of the motion as it is. The contacts are found if they are not given."""
         mask = find_contacts(motion, anatomy).mask(motion) if planted is None else planted
-        soles = find_soles(motion, anatomy, mask, skin)
-        supports = Supports.of(forward(motion), anatomy, soles, mask, motion.rate)
+        soles = find_soles(motion, anatomy, mask, skin, slope)
+        supports = Supports.of(forward(motion), anatomy, soles, mask, motion.rate, slope)
         levels, is_given = find_levels(supports, False), planted is not None
-        return cls(motion, anatomy, skin, mask, is_given, soles, supports, levels, np.zeros(3))
+        return cls(motion, anatomy, skin, mask, is_given, soles, supports, levels, slope)
 
     @property
     def floor(self) -> float:
@@ -58,7 +66,7 @@ class Footing:
     def of_moved(self, motion: Motion, afresh: bool = False) -> Footing:
         """For the same motion in another place. `afresh` looks for the contacts again."""
         planted = None if afresh and not self.is_given else self.planted
-        new = Footing.of(motion, self.anatomy, planted, self.skin)
+        new = Footing.of(motion, self.anatomy, planted, self.skin, self.slope)
         return replace(
             self,
             motion=motion,
@@ -68,6 +76,22 @@ class Footing:
             levels=new.levels if planted is None else self.levels,
         )
 
+    def on_slope(self, slope: Array) -> Footing:
+        """With soles that are flat when they lie on it."""
+        if np.array_equal(slope, self.slope):
+            return self
+        return replace(self, slope=slope).of_moved(self.motion)
+
+    def unpitched(self, share: float = 1.0) -> Footing:
+        """Without the pitch that its feet always have."""
+        if not self.soles.is_pitched:
+            return self
+        motion = self.soles.unpitched(self.motion, share)
+        supports = Supports.of(
+            forward(motion), self.anatomy, self.soles, self.planted, motion.rate, self.slope
+        )
+        return replace(self, motion=motion, supports=supports)
+
     def shifted(self, shifts: Array) -> Footing:
         """With the body moved by `shifts` (frames, 3), in sizes."""
         motion = ground_plane.carried(self.motion, self.anatomy, shifts * self.anatomy.size)
@@ -76,14 +100,15 @@ class Footing:
 
 def steadied(footing: Footing, travel: Travel, level: bool) -> Footing:
     """With the path's errors taken out, and with `level` also the capture's tilt."""
-    if len(footing.motion) < 4:
+    if len(footing.motion) < 4 or footing.supports.standing.any(axis=1).mean() < ON_ITS_FEET:
         return footing
     error = find_travel_error(footing.supports, travel)
     if not footing.anatomy.is_biped and error.travel is not Travel.FROM_STEPS:
         return footing  # two of four legs say too little against a captured path
     if error.travel is not Travel.KEPT and not footing.is_given:
         # Contacts are easier to see once the path is nearly right, and then show it better.
-        rough = footing.shifted(-error.shifts).motion
+        sinks = height.slipping_height(footing.supports) * (error.travel is Travel.STEADIED)
+        rough = footing.shifted(-error.shifts - sinks[:, None] * footing.anatomy.up).motion
         planted = find_contacts(rough, footing.anatomy).mask(rough)
         footing = Footing.of(footing.motion, footing.anatomy, planted, footing.skin)
         footing, error = (
@@ -102,27 +127,33 @@ def steadied(footing: Footing, travel: Travel, level: bool) -> Footing:
     return _at_one_height(footing, drifts) if drifts or travel is Travel.AUTO else footing
 
 
-def real_slope(footing: Footing) -> Array:
-    """(3,): that of a floor on which the body stands upright, or zero."""
-    slope = _tilt_and_slope(footing, drifts=False)[1]
-    return slope * (slope.any() and height.is_real(footing.supports, footing.levels, slope))
+def surveyed(footing: Footing) -> Footing:
+    """With the shape of its floor where that is real, and the motion as it is."""
+    footing, _, slope = _shaped(footing, drifts=False)
+    is_real = slope.any() and height.is_real(footing.supports, footing.levels, slope)
+    return footing.on_slope(slope) if is_real else footing
 
 
-def _tilt_and_slope(footing: Footing, drifts: bool) -> tuple[Array, Array]:
-    """Of the capture and of its floor, as level vectors (3,)."""
+def _shaped(footing: Footing, drifts: bool) -> tuple[Footing, Array, Array]:
+    """With the levels of uneven ground. Also gives the tilt and the floor's slope, each (3,)."""
     anatomy, supports, levels = footing.anatomy, footing.supports, footing.levels
     axes = ground_plane.level_axes(anatomy.up)
-    floor = height.floor_slope(supports, levels, drifts or height.wanders(supports, levels, False))
+    floor = height.floor_slope(supports, levels, drifts)
+    if not drifts and height.wanders(supports, levels, floor[0] @ axes):
+        floor = height.floor_slope(supports, levels, drifts=True)
+    elif not drifts and (uneven := height.uneven(supports, levels, floor[0] @ axes)):
+        footing, floor = replace(footing, levels=uneven), (floor[0], 0 * floor[1])
     tilted, slope = tilt.tilt_and_slope(floor, tilt.balance(supports))
-    return tilted @ axes, slope @ axes * (ground_plane.extent(supports.hips, anatomy.up) > STAYS)
+    travels = ground_plane.extent(supports.hips, anatomy.up) > STAYS
+    return footing, tilted @ axes, slope @ axes * travels
 
 
 def _levelled(footing: Footing, drifts: bool, level: bool) -> Footing:
     """With its floor's slope. Without `level`, a tilt counts as one."""
     anatomy, supports = footing.anatomy, footing.supports
-    tilted, slope = _tilt_and_slope(footing, drifts)
+    footing, tilted, slope = _shaped(footing, drifts)
     if not (level and tilted.any()):
-        return replace(footing, slope=slope + tilted)
+        return footing.on_slope(slope + tilted)
     turn = rotations.between(anatomy.up - tilted, anatomy.up)
     pivot = supports.points[supports.stance].mean(axis=0) * anatomy.size
     footing = footing.of_moved(ground_plane.tipped(footing.motion, anatomy, turn, pivot), True)
@@ -132,7 +163,7 @@ def _levelled(footing: Footing, drifts: bool, level: bool) -> Footing:
 def _kept_level(footing: Footing) -> Footing:
     """Without a tilt that changes over time, as that of a tracker without gravity does."""
     anatomy, supports, planted = footing.anatomy, footing.supports, footing.planted
-    flat = planted[:, ::2] & planted[:, 1::2] & footing.levels.on_floor(len(supports))
+    flat = planted[:, ::2] & planted[:, 1::2] & footing.levels.on_floor(supports)
     leans = tilt.wandering_lean(supports, footing.soles.ups(forward(footing.motion)), flat)
     if not leans.any():
         return footing
@@ -146,9 +177,10 @@ def _at_one_height(footing: Footing, drifts: bool) -> Footing:
     up, supports = footing.anatomy.up, footing.supports
     if footing.slope.any() and not height.is_real(supports, footing.levels, footing.slope):
         climbed = (supports.hips - supports.hips.mean(axis=0)) @ footing.slope
-        footing = replace(footing.shifted(-climbed[:, None] * up), slope=np.zeros(3), drifts=True)
+        footing = replace(footing.shifted(-climbed[:, None] * up), drifts=True)
+        footing = footing.on_slope(LEVEL)
     if not drifts:
-        if not height.wanders(footing.supports, footing.levels, footing.tilt > 0):
+        if not height.wanders(footing.supports, footing.levels, footing.slope, footing.tilt > 0):
             return footing
         footing = replace(footing, levels=find_levels(footing.supports, drifts=True))
     rises = height.height_error(footing.supports, footing.levels, footing.slope)

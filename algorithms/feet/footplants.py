@@ -13,10 +13,10 @@ from ..motion import rotations
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import Motion
 from ..numerics.arrays import Array, dot, ease, length, runs, unit
-from ..numerics.filters import blur, running
+from ..numerics.filters import averaged, blur, running
 from ..numerics.release import released
 from .footing import Footing
-from .leg_ik import place_feet
+from .leg_ik import place_feet, shortfalls
 from .soles import STUB, Soles, foot_joints
 from .supports import pivot_steps
 from .surfaces import Surfaces
@@ -25,11 +25,15 @@ RELEASE = 0.25  # seconds in which a free foot returns to its own path
 RISE_RELEASE = 0.15  # the same for its height, so that it clears the floor in time
 ROLL_RELEASE = 0.15  # the same for its angle, once the heel or the toe has lifted
 LARGEST_TWIST = 0.3  # radians; a foot that turns further while planted is pivoting
+LARGEST_TIP = np.radians(45)  # a foot that is further from flat is meant to be
 TIPTOE = 0.035  # sizes by which the ankle of a pitched foot is too high for it to be flat
 LIFT_SECONDS = 0.03  # the blur on lifting a swinging foot out of the floor
 STRAIGHT_LEG = 5.0  # times the say in a footprint's place, as a straight leg cannot reach further
 FOOT = 0.12  # sizes from the ankle to the ball, which turns the soles' tolerance into an angle
 BESIDE = 0.6  # the share of a contact with both feet down, from which the body stands
+EARLY = 3.0  # times the soles' tolerance
+HEEL_LIFT = np.radians(20)  # the most that a heel is raised further
+STEEPEST_FOOT = np.radians(80)
 TOE_BEND = np.radians(60)  # the most that toes are bent up
 
 
@@ -43,35 +47,49 @@ class Firmness:
 
 def planted_feet(footing: Footing, surfaces: Surfaces, firmness: Firmness) -> Motion:
     motion, anatomy, soles = footing.motion, footing.anatomy, footing.soles
-    planted, up = footing.planted.reshape(-1, 2, 2), anatomy.up
-    if len(motion) < 3 or not planted.any():
+    if len(motion) < 3 or not footing.planted.any():
         return motion
-    motion = _without_pitch(motion, soles, firmness.soles)
     motion = _turned(motion, soles, _flat_turns(motion, footing, surfaces, firmness))
     motion = _turned(motion, soles, firmness.soles * _unstubbing_turns(motion, footing, surfaces))
-    poses = forward(motion)
-    joints = foot_joints(poses, anatomy.legs)
-    steps = pivot_steps(poses, soles, planted, up, motion.rate)
+    bent, ankles = _placed(motion, footing, surfaces, firmness)
+    standing = footing.supports.standing
+    leaving = standing & ~footing.planted[:, ::2]
+    short = (shortfalls(bent, anatomy, ankles) - soles.tolerance).clip(0) * leaving
+    if short.any():
+        motion = _turned(motion, soles, _heel_lifts(motion, footing, short))
+        bent, ankles = _placed(motion, footing, surfaces, firmness)
+    # A bare foot that cannot reach as it leaves may as well be off the floor a moment early.
+    leeway = soles.tolerance * np.where(leaving & (not soles.skins), EARLY, 1)
+    turned = world_rotations(bent)[:, soles.bones]
+    return place_feet(bent, anatomy, ankles, standing, turned, leeway=leeway)
+
+
+def _placed(
+    motion: Motion, footing: Footing, surfaces: Surfaces, firmness: Firmness
+) -> tuple[Motion, Array]:
+    """With bent toes; and where the ankles (frames, 2, 3) belong for the feet's present angles."""
+    up, poses, planted = footing.anatomy.up, forward(motion), footing.planted.reshape(-1, 2, 2)
+    steps = pivot_steps(poses, footing.soles, planted, up, motion.rate)
+    if not footing.is_given:
+        steps *= ~footing.supports.dragged[..., None]
     say = np.where(footing.supports.upright, STRAIGHT_LEG, 1.0)
-    shifts = np.stack(
-        [_held(steps[:, s], planted[:, s], say, up, motion.rate) for s in range(2)], axis=1
-    )
-    shifts *= firmness.hold
+    holds = [_held(steps[:, side], planted[:, side], say, up, motion.rate) for side in range(2)]
+    shifts = firmness.hold * np.stack(holds, axis=1)
     motion = _with_bent_toes(motion, footing, surfaces, shifts, firmness.soles)
     shifts += firmness.soles * _rises(motion, footing, surfaces, shifts)[..., None] * up
-    turned = world_rotations(motion)[:, soles.bones]
-    ankles, stance = joints[:, :, 0] + shifts, footing.supports.stance
-    return place_feet(motion, anatomy, ankles, stance, turned, leeway=soles.tolerance)
+    return motion, foot_joints(poses, footing.soles.legs)[:, :, 0] + shifts
 
 
-def _without_pitch(motion: Motion, soles: Soles, share: float) -> Motion:
-    """Feet that are pitched whenever they stand are so in the air too."""
-    turns = share * rotations.to_rotvec(rotations.between(soles.normals, soles.usual))
-    quats = motion.rotations.copy()
-    for leg, turn in zip(soles.legs, rotations.from_rotvec(turns), strict=True):
-        if leg.end is not None:
-            quats[:, leg.end] = rotations.multiply(quats[:, leg.end], turn)
-    return replace(motion, rotations=quats)
+def _heel_lifts(motion: Motion, footing: Footing, short: Array) -> Array:
+    """(frames, 2, 3): turns that raise each ankle by `short` over its ball, sparing the hips."""
+    up, joints = footing.anatomy.up, foot_joints(forward(motion), footing.soles.legs)
+    along = joints[:, :, 1] - joints[:, :, 0]
+    spans, drops = np.maximum(length(along), 1e-30), -along @ up
+    now, wanted = (np.arcsin(np.clip(drop / spans, -1, 1)) for drop in (drops, drops + short))
+    turns = np.clip(np.minimum(wanted, STEEPEST_FOOT) - now, 0, HEEL_LIFT)
+    turns *= spans > STUB * footing.anatomy.size
+    turns = averaged(turns, LIFT_SECONDS * motion.rate) * ~footing.planted[:, ::2]
+    return turns[..., None] * unit(np.cross(up, along))
 
 
 def _turned(motion: Motion, soles: Soles, turns: Array) -> Motion:
@@ -95,16 +113,18 @@ def _flat_turns(motion: Motion, footing: Footing, surfaces: Surfaces, firmness: 
     joints, ups = foot_joints(poses, soles.legs), soles.ups(poses)
     along = joints[:, :, 1] - joints[:, :, 0]
     ankles = surfaces.clearances(joints[:, :, 0]) - soles.heights[:, 0]
+    balls = surfaces.clearances(joints[:, :, 1]) - soles.heights[:, 1]
     turns = np.zeros_like(along)
     for side in range(2):
         flat = footing.planted[:, 2 * side] & footing.planted[:, 2 * side + 1]
-        flat = flat & (length(along[:, side]) > STUB * size)
+        flat &= (length(along[:, side]) > STUB * size) & footing.supports.stood_on[:, side]
         for first, stop in runs(flat):
             span = slice(first, stop), side
             usual, floor = unit(ups[span].mean(axis=0)), surfaces.normals[span][0]
             tip = rotations.to_rotvec(rotations.between(usual, floor))
-            on_tiptoe = np.percentile(ankles[span], 75) > TIPTOE * size
-            if not surfaces.bears[span].any() or (on_tiptoe and not soles.skins):
+            on_tiptoe = np.percentile(ankles[span] - balls[span].clip(0), 25) > TIPTOE * size
+            on_tiptoe &= np.percentile(ankles[span], 25) > TIPTOE * size * (1 + bool(soles.skins))
+            if not surfaces.bears[span].any() or on_tiptoe or length(tip) > LARGEST_TIP:
                 tip = 0 * tip
             tip = unit(tip) * max(length(tip) - soles.tolerance / (FOOT * size), 0)
             normal = rotations.rotate(rotations.from_rotvec(tip), usual)
@@ -130,7 +150,7 @@ def _unstubbing_turns(motion: Motion, footing: Footing, surfaces: Surfaces) -> A
     room = (ankles - soles.heights[:, 1] + soles.tolerance) / np.maximum(length(along), 1e-30)
     pitches = -np.arcsin(np.clip(dot(unit(along), surfaces.normals), -1, 1))
     turns = np.maximum(pitches - np.arcsin(np.clip(room, -1, 1)), 0)
-    turns *= length(along) > STUB * footing.anatomy.size
+    turns *= (length(along) > STUB * footing.anatomy.size) & footing.supports.stood_on
     turns = np.stack([_covering(turn, motion.rate) for turn in turns.T], axis=1)
     return turns[..., None] * unit(np.cross(along, surfaces.normals))
 
@@ -149,7 +169,7 @@ def _held(steps: Array, planted: Array, say: Array, up: Array, rate: float) -> A
 def _rises(motion: Motion, footing: Footing, surfaces: Surfaces, shifts: Array) -> Array:
     """(frames, 2): onto the surface while planted, and out of it at all times."""
     soles, up, rate, poses = footing.soles, footing.anatomy.up, motion.rate, forward(motion)
-    stance, leeway = footing.supports.stance, soles.tolerance
+    stance, leeway = footing.supports.standing, soles.tolerance
     rises = np.zeros(stance.shape)
     for side, outline in enumerate(soles.outlines(poses, up)):
         clear = surfaces.clearances(outline + shifts[:, side, None], side).min(axis=1)
@@ -222,12 +242,14 @@ def _with_bent_toes(
         if leg.toe is not None:
             ball, normals = joints[:, side, 1], surfaces.normals[:, side]
             toes = joints[:, side, 2] - ball
-            flat = soles.heights[side, 2] - soles.heights[side, 1] - soles.tolerance
+            flat = soles.heights[side, 2] - soles.heights[side, 1]
             room = surfaces.clearances(ball + shifts[:, side], side) - soles.heights[side, 1]
-            stance = footing.supports.stance[:, side]
+            stance = footing.supports.standing[:, side]
             room -= released(room[:, None], stance, RISE_RELEASE * motion.rate)[:, 0]
             lowest = np.clip((flat - np.maximum(room, 0)) / np.maximum(length(toes), 1e-30), -1, 1)
             bend = np.arcsin(lowest) - np.arcsin(np.clip(dot(unit(toes), normals), -1, 1))
-            bend = _covering(np.clip(bend, 0, TOE_BEND), motion.rate)
+            bend = _covering(
+                np.clip(bend, 0, TOE_BEND) * footing.supports.stood_on[:, side], motion.rate
+            )
             turns[:, side] = share * bend[:, None] * unit(np.cross(toes, normals))
     return _with_turns(motion, [leg.toe for leg in soles.legs], turns)

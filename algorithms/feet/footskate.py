@@ -13,7 +13,7 @@ from ..motion.model import Motion
 from ..numerics.arrays import Array, unit
 from .contacts import Contacts, require_feet
 from .floor import Floor
-from .footing import Footing, real_slope
+from .footing import Footing, surveyed
 from .soles import Skin
 from .surfaces import Surfaces, lowest_step
 from .teleports import performance
@@ -51,12 +51,12 @@ def measure_footskate(
     require_feet(anatomy)
     first, stop = performance(motion, anatomy)
     planted = None if contacts is None else contacts.mask(motion)[first:stop]
-    footing = Footing.of(motion.cut(first, stop), anatomy, planted, skin)
+    footing = surveyed(Footing.of(motion.cut(first, stop), anatomy, planted, skin))
     over = _over(footing, floor)
     found = (
         footing.supports.stance,
         _slide(footing),
-        np.maximum(over, 0) * footing.levels.on_floor(len(over)),
+        np.maximum(over, 0) * footing.levels.on_floor(footing.supports),
         np.maximum(-over, 0),
     )
     stance, slide, floating, depth = (
@@ -87,9 +87,9 @@ def _over(footing: Footing, floor: Floor) -> Array:
     up, supports = footing.anatomy.up, footing.supports
     middles = (supports.points * footing.anatomy.size).reshape(-1, 3)
     heights, normals = floor.under(middles, up)
-    if floor.triangles is None and (slope := real_slope(footing)).any():
-        heights += middles @ slope - lowest_step(footing, slope)
-        normals[:] = unit(up - slope)
+    if floor.triangles is None and footing.slope.any():
+        heights += middles @ footing.slope - lowest_step(footing)
+        normals[:] = unit(up - footing.slope)
     origins = middles + (heights - middles @ up)[:, None] * up
     planes = (values.reshape(-1, 2, 3) for values in (origins, normals))
     surfaces = Surfaces(up, next(planes), next(planes), supports.stance)

@@ -16,7 +16,7 @@ from ..numerics.progress import Progress, silent
 from .contacts import Contacts, require_feet
 from .floor import Floor
 from .footing import Footing, steadied
-from .footplants import FOOT, Firmness, planted_feet
+from .footplants import Firmness, planted_feet
 from .footskate import Footskate, measure_footskate
 from .soles import Skin, foot_joints
 from .surfaces import Surfaces, find_surfaces, footprints, lowest_step
@@ -82,10 +82,12 @@ def ground(
     planted = None if contacts is None else contacts.mask(motion)[first + samples]
     footing = Footing.of(cycles, anatomy, planted, skin)
     progress(0.3)
-    footing, offset = _on_floor(steadied(footing, settings.travel, settings.level), floor)
+    footing = steadied(footing, settings.travel, settings.level)
+    may_bend = settings.soles and anatomy.is_biped
+    footing, offset = _on_floor(footing.unpitched() if may_bend else footing, floor)
     progress(0.6)
     result, surfaces = footing.motion, find_surfaces(footing, floor)
-    if lays := settings.soles and anatomy.is_biped and _soles_are_off(footing, surfaces):
+    if lays := may_bend and _soles_are_off(footing, surfaces):
         result = planted_feet(footing, surfaces, Firmness(hold=0.0))
     progress(0.85)
     steered = footing.drifts or footing.travel is not Travel.KEPT
@@ -131,7 +133,7 @@ def _on_floor(footing: Footing, floor: Floor) -> tuple[Footing, float]:
             return footing.shifted(-offsets[:, None] * up / size), float(np.median(offsets))
         offset = float(np.median(offsets))
     else:
-        offset = footing.floor + lowest_step(footing, footing.slope) - floor.height
+        offset = footing.floor + lowest_step(footing) - floor.height
     low, high = (-SKIN_DEEP, SKIN_DEEP) if footing.soles.skins else ON_FLOOR
     if low < offset / size < high and not (footing.tilt or footing.drifts):
         return footing, 0.0
@@ -158,13 +160,12 @@ def _over_mesh(footing: Footing, floor: Floor) -> Array:
 
 
 def _soles_are_off(footing: Footing, surfaces: Surfaces) -> bool:
-    soles, size, stance = footing.soles, footing.anatomy.size, footing.supports.stance
+    soles, stance = footing.soles, footing.supports.standing
     if not stance.any():
         return False
     over = surfaces.under_soles(soles, forward(footing.motion))
-    allowed = ASTRAY * soles.tolerance
-    is_pitched = length(soles.normals - soles.usual).max() * FOOT * size > allowed
-    return bool(is_pitched or np.percentile(np.abs(over[stance]), OFTEN) > allowed)
+    allowed = max(ASTRAY * soles.tolerance, 0 if soles.skins else MISS * footing.anatomy.size)
+    return bool(soles.is_pitched or np.percentile(np.abs(over[stance]), OFTEN) > allowed)
 
 
 def _stood(poses: Motion, anatomy: Anatomy, floor: Floor) -> Motion:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..body.ground_plane import level_axes
@@ -10,11 +12,12 @@ from ..numerics.filters import averaged, blur
 from . import wander
 from .levels import Levels
 from .supports import Supports
-from .travel import pose_doubt, slip_deviations, slip_weights
+from .travel import NOISE_SECONDS, pose_doubt, slip_deviations, slip_weights
 from .wander import Prior, Readings
 
 HEIGHT_NOISE = 0.008  # of a planted sole on clean optical takes
 HEIGHT_SECONDS = 0.4  # for which that is correlated: about one step
+SINKING_NOISE = 0.012  # sizes a second, on top of the noise of any slip, as soles give
 BODY_NOISE = 0.04  # of a knee, a hand or a back, whose flesh is a guess
 LYING = 0.08  # above the lower foot, within which another part may bear the body
 SHOWN = 0.15  # the share of the time on the floor with straight legs, from which only that counts
@@ -25,6 +28,7 @@ AGREEMENT = 0.4  # of its change, that must also happen to the feet while they a
 BRIEF = 2.0  # seconds on straight legs, in which twice that deviation is allowed
 FEW_STEPS = 4
 CREEPS = 0.025  # the deviation from which a floor is levelled that changes only between steps
+UNEVEN = 0.012  # the deviation of the steps from a plane, from which they are on none
 GENTLE = 0.02  # sizes a second: slower than on any ramp
 
 WIDE = Prior(0.1, 0.05, 0.15)  # from which the fit of the prior starts
@@ -33,7 +37,7 @@ PINNED = Prior(0.3, 1.0, 8.0)  # for hips that never rise or sink
 
 def floor_height(supports: Supports, levels: Levels, slope: Array) -> float:
     """At the world's origin. Trackers misjudge bent knees, so straight legs count first."""
-    on_floor = levels.on_floor(len(supports))
+    on_floor = levels.on_floor(supports)
     heights = np.where(on_floor, supports.points @ (supports.up - slope), np.inf).min(axis=1)
     frames = on_floor.any(axis=1)
     if (frames & supports.upright).sum() > SHOWN * frames.sum():
@@ -46,14 +50,14 @@ def floor_height(supports: Supports, levels: Levels, slope: Array) -> float:
     return float(body if body < feet - 2 * LYING else feet)
 
 
-def wanders(supports: Supports, levels: Levels, is_tilted: bool) -> bool:
+def wanders(supports: Supports, levels: Levels, slope: Array, is_tilted: bool = False) -> bool:
     """Whether the floor rises and sinks under feet that stand on it, as no real one does."""
-    rate, on_floor = supports.rate, levels.on_floor(len(supports))
+    rate, on_floor = supports.rate, levels.on_floor(supports)
     if on_floor.any(axis=1).sum() < 4:
         return False
-    heights = np.where(on_floor, supports.points @ supports.up, np.inf).min(axis=1)
+    heights = np.where(on_floor, supports.points @ (supports.up - slope), np.inf).min(axis=1)
     # What follows the bend of the knees is an error of the pose, so like is compared with like.
-    legs = supports.hips @ supports.up - heights
+    legs = supports.hips @ (supports.up - slope) - heights
     frames = np.flatnonzero(legs >= np.percentile(legs[np.isfinite(legs)], 80) - BENT)
     legs, heights = legs[frames], heights[frames]
     on_floor = on_floor & np.isin(np.arange(len(supports)), frames)[:, None]
@@ -74,7 +78,7 @@ def wanders(supports: Supports, levels: Levels, is_tilted: bool) -> bool:
 def is_real(supports: Supports, levels: Levels, slope: Array) -> bool:
     """Whether a `slope` (3,) is the floor's. Under a path that climbs, planted feet climb too."""
     climbing = np.diff(supports.hips, axis=0) @ slope * supports.rate
-    weights = levels.on_floor(len(supports))[1:] * supports.held * climbing[:, None]
+    weights = levels.on_floor(supports)[1:] * supports.held * climbing[:, None]
     allowed = AGREEMENT if np.count_nonzero(levels.rises == 0) > FEW_STEPS else AGREEMENT / 3
     shared = (weights * (supports.slips @ supports.up)).sum()
     return bool(shared <= allowed * (weights * climbing[:, None]).sum())
@@ -100,17 +104,18 @@ def height_error(supports: Supports, levels: Levels, slope: Array) -> Array:
 
 def _slips(supports: Supports) -> Readings:
     weights = slip_weights(supports) * (not supports.is_pinned)
+    weights /= 1 + weights * SINKING_NOISE**2 * NOISE_SECONDS
     return Readings(supports.slips @ supports.up, weights)
 
 
 def _heights(supports: Supports, levels: Levels, slope: Array) -> tuple[Readings, Array]:
     """Of each foot and of the rest of the body, and their deviations (3,)."""
-    on_floor = levels.on_floor(len(supports))
+    on_floor = levels.on_floor(supports)
     feet, others = supports.points @ (supports.up - slope), supports.others - supports.hips @ slope
     lowest = feet.min(axis=1)
     if supports.is_pinned:
         on_floor = (feet == lowest[:, None]) & (lowest < others + LYING)[:, None]
-    raised = (supports.stance & ~on_floor).any(axis=1) & (others > lowest - LYING)
+    raised = (supports.standing & ~on_floor).any(axis=1) & (others > lowest - LYING)
     lying = (others < lowest + LYING) & ~on_floor.any(axis=1) & ~raised
     lying &= supports.is_pinned | ~supports.flights()
     deviations = np.array([HEIGHT_NOISE, HEIGHT_NOISE, BODY_NOISE])
@@ -118,12 +123,25 @@ def _heights(supports: Supports, levels: Levels, slope: Array) -> tuple[Readings
     return Readings(np.c_[feet, others], weights), deviations
 
 
+def uneven(supports: Supports, levels: Levels, slope: Array) -> Levels | None:
+    """Each step's own level, if those on the floor lie on no plane, as on a ramp with landings."""
+    steps, off_plane = (
+        np.array([np.percentile(heights[a:b, side], 20) for side, a, b in levels.stances])
+        for heights in (supports.heels, supports.heels - supports.points @ slope)
+    )
+    on_floor, noise = levels.rises == 0, UNEVEN * np.sqrt(pose_doubt(supports))
+    if on_floor.sum() <= FEW_STEPS or off_plane[on_floor].std() < noise:
+        return None
+    rises = steps - np.percentile(steps[on_floor], 15)
+    return replace(levels, rises=rises * (np.abs(rises) > noise))
+
+
 def floor_slope(supports: Supports, levels: Levels, drifts: bool) -> tuple[Array, Array]:
     """The floor's rise along the two level axes, and its precision (2, 2).
 
     Under a path that `drifts`, only feet that are planted at about the same time are compared.
     """
-    weights = levels.on_floor(len(supports)) / (HEIGHT_NOISE**2 * HEIGHT_SECONDS * supports.rate)
+    weights = levels.on_floor(supports) / (HEIGHT_NOISE**2 * HEIGHT_SECONDS * supports.rate)
     if not weights.any():
         return np.zeros(2), np.zeros((2, 2))
     sides = np.broadcast_to([[-0.5], [0.5]], (len(supports), 2, 1))

@@ -16,6 +16,19 @@ DIP_SECONDS = 0.08  # the blur on the lowering of the hips
 DEEPEST_DIP = 0.08  # sizes; beyond this a foot falls short instead
 
 
+def shortfalls(motion: Motion, anatomy: Anatomy, ankles: Array) -> Array:
+    """(frames, 2): how much higher than `ankles` the legs end, without coming nearly straight."""
+    up, poses = anatomy.up, forward(motion)
+    joints = np.stack([leg.points(poses)[:, :3] for leg in anatomy.legs], axis=1)
+    tops = joints[:, :, 0]
+    present = length(joints[:, :, 2] - tops)
+    slack = length(np.diff(joints, axis=2)).sum(axis=2) - present
+    wanted = ankles - tops
+    drop = -wanted @ up
+    room = (present + SLACK_SHARE * slack) ** 2 - (dot(wanted, wanted) - drop**2)
+    return drop - np.sqrt(np.maximum(room, 0))
+
+
 def place_feet(
     motion: Motion,
     anatomy: Anatomy,
@@ -23,24 +36,15 @@ def place_feet(
     planted: Array,
     foot_rotations: Array | None = None,
     freedom: Array | float = 1.0,
-    leeway: float = 0.0,
+    leeway: Array | float = 0.0,
 ) -> Motion:
     """Reaches for `ankles` (frames, 2, 3) with `foot_rotations` (frames, 2, 4), in the world.
 
     The hips are lowered for a foot that is `planted` (frames, 2), times `freedom` (frames,),
     unless it falls short in height by no more than `leeway`.
     """
-    up, poses = anatomy.up, forward(motion)
-    joints = np.stack([leg.points(poses)[:, :3] for leg in anatomy.legs], axis=1)
-    tops = joints[:, :, 0]
-    present = length(joints[:, :, 2] - tops)
-    bones = length(np.diff(joints, axis=2))
-    slack = bones.sum(axis=2) - present
-
-    wanted = ankles - tops
-    drop = -wanted @ up
-    room = (present + SLACK_SHARE * slack) ** 2 - (dot(wanted, wanted) - drop**2)
-    needed = np.clip(drop - np.sqrt(np.maximum(room, 0)) - leeway, 0, DEEPEST_DIP * anatomy.size)
+    up = anatomy.up
+    needed = np.clip(shortfalls(motion, anatomy, ankles) - leeway, 0, DEEPEST_DIP * anatomy.size)
     needed = (needed * planted).max(axis=1)
     deviation = DIP_SECONDS * motion.rate
     dip = averaged(running(needed, round(1.5 * deviation)).max(axis=-1), deviation) * freedom

@@ -28,12 +28,12 @@ class Levels:
     rises: Array  # (count,): above the floor, and exactly 0 on it
     riser: float
 
-    def on_floor(self, frames: int) -> Array:
-        """(frames, 2)."""
-        mask = np.zeros((frames, 2), bool)
+    def on_floor(self, supports: Supports) -> Array:
+        """(frames, 2): whether a foot stands on the floor."""
+        mask = np.zeros((len(supports), 2), bool)
         for side, first, stop in self.stances[self.rises == 0]:
             mask[first:stop, side] = True
-        return mask
+        return mask & supports.stood_on
 
 
 def find_levels(supports: Supports, drifts: bool) -> Levels:

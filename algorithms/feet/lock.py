@@ -104,6 +104,7 @@ def _locked(
     footing = steadied(footing, settings.travel, level=False)
     progress(0.5)
     footing = footing.shifted((1 - settings.strength) * (captured - footing.supports.hips))
+    footing = footing.unpitched(settings.strength)
     firmness = Firmness(settings.strength, settings.strength)
     result = planted_feet(footing, find_surfaces(footing, floor), firmness)
     progress(1.0)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,8 @@ BARE_TOLERANCE = 0.012  # sizes by which the steps of a clean optical capture di
 SAMPLES = 1000  # poses that are looked at, spread over the take
 TOLERANCE = 0.003  # the same with a mesh, or where the feet stand just as they rest
 AS_AT_REST = np.radians(2)
+ON_ITS_SIDE = 0.4  # of its usual height, at which the ankle of a lying foot is
+LYING_SHIN = np.sin(np.radians(30))  # a foot under a flatter shin is not stood on
 INFLUENCES = 4  # bones that are kept for each vertex, as in game engines
 DIRECTIONS = 96  # in which a foot's outermost vertices are kept
 
@@ -78,6 +80,10 @@ class Soles:
     def bones(self) -> list[int]:
         return foot_bones(self.legs)
 
+    @property
+    def is_pitched(self) -> bool:
+        return bool(length(self.normals - self.usual).max() > AS_AT_REST)
+
     def ups(self, poses: Poses) -> Array:
         """(frames, 2, 3): the normals in the world."""
         return unit(np.einsum("fsij,sj->fsi", poses.axes[:, self.bones], self.normals))
@@ -86,8 +92,19 @@ class Soles:
         """For each foot, the points (frames, count, 3) that may touch the floor."""
         if self.skins:
             return [skin.points(poses) for skin in self.skins]
-        under = foot_joints(poses, self.legs)[:, :, :2] - self.heights[:, :2, None] * up
+        heights = np.tile(self.heights[:, :2], (len(poses.heads), 1, 1))
+        heights[..., 0] *= np.maximum(self.ups(poses) @ up, ON_ITS_SIDE)
+        under = foot_joints(poses, self.legs)[:, :, :2] - heights[..., None] * up
         return list(under.swapaxes(0, 1))
+
+    def unpitched(self, motion: Motion, share: float = 1.0) -> Motion:
+        """Feet that are pitched whenever they stand are so in the air too."""
+        turns = share * rotations.to_rotvec(rotations.between(self.normals, self.usual))
+        quats = motion.rotations.copy()
+        for leg, turn in zip(self.legs, rotations.from_rotvec(turns), strict=True):
+            if leg.end is not None:
+                quats[:, leg.end] = rotations.multiply(quats[:, leg.end], turn)
+        return replace(motion, rotations=quats)
 
     def levels(self, poses: Poses, up: Array) -> Array:
         """(frames, 2): the height of each sole's lowest part."""
@@ -107,6 +124,12 @@ def foot_joints(poses: Poses, legs: tuple[Limb, ...]) -> Array:
     return np.moveaxis(np.array(feet), 2, 0)
 
 
+def stood_on(poses: Poses, legs: tuple[Limb, ...], up: Array) -> Array:
+    """(frames, feet): false for the feet of a body that kneels, lies or sits on the floor."""
+    shins = np.stack([-np.diff(leg.points(poses)[:, 1:3], axis=1)[:, 0] for leg in legs], axis=1)
+    return unit(shins) @ up > LYING_SHIN
+
+
 def rest_pose(motion: Motion) -> Poses:
     """With the object where it is on the first frame."""
     rest = Motion.at_rest(motion.skeleton).map(np.array)
@@ -115,18 +138,25 @@ def rest_pose(motion: Motion) -> Poses:
     return forward(rest)
 
 
-def find_soles(motion: Motion, anatomy: Anatomy, planted: Array, skin: Skin | None = None) -> Soles:
+def find_soles(
+    motion: Motion,
+    anatomy: Anatomy,
+    planted: Array,
+    skin: Skin | None = None,
+    slope: Array | float = 0.0,
+) -> Soles:
     """`planted` (frames, 4) are the contacts, and `skin` is the mesh, or any part with the feet.
 
     A mesh stands flat in its rest pose. A bare foot is flat as it mostly stands in the take, unless
     that is far from the rest pose or from the other foot; its sole is at its lowest joint.
+    `slope` (3,) is the floor's.
     """
-    legs, bones, up = anatomy.legs, foot_bones(anatomy.legs), anatomy.up
+    legs, bones, up = anatomy.legs, foot_bones(anatomy.legs), unit(anatomy.up - slope)
     step = -(-len(motion) // SAMPLES)
     poses, rest, planted = forward(motion.cut(0, None, step)), rest_pose(motion), planted[::step]
     joints, at_rest = foot_joints(poses, legs), foot_joints(rest, legs)[0]
     ankles = joints[:, :, 0] @ up
-    flat = planted[:, ::2] & planted[:, 1::2]
+    flat = planted[:, ::2] & planted[:, 1::2] & stood_on(poses, legs, up)
     flat &= ankles < ankles.min(axis=1, keepdims=True) + RAISED * anatomy.size
     is_shown = flat.sum(axis=0) * step >= SHOWN * motion.rate
     usual, shapes = np.zeros((2, 3)), np.zeros((2, 3, 3))
@@ -165,7 +195,7 @@ def find_soles(motion: Motion, anatomy: Anatomy, planted: Array, skin: Skin | No
     normals = rotations.rotate(turns, usual)
     heights = np.einsum("sji,si->sj", shapes, normals)
     heights -= heights.min()
-    if (down := planted.any(axis=1) & (turns[:, 0] == 1).all()).any():
+    if (down := flat.any(axis=1) & (turns[:, 0] == 1).all()).any():
         levels = (joints[down, :, :2] @ up - heights[:, :2]).min(axis=(1, 2))
         heights -= np.median((joints[down] @ up).min(axis=(1, 2)) - levels)
     usual = np.where(is_shown[:, None], usual, normals)

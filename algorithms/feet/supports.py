@@ -9,14 +9,15 @@ import numpy as np
 from ..body.anatomy import Anatomy
 from ..body.mass import centre_of_mass
 from ..motion.kinematics import Poses
-from ..numerics.arrays import Array, dot, runs
+from ..numerics.arrays import Array, dot, length, runs
 from ..numerics.filters import averaged
 from .detection import UNTRACKED
-from .soles import Soles, foot_joints
+from .soles import Soles, foot_joints, stood_on
 
 LONGEST_FLIGHT = 1.0  # seconds; the best jumpers stay up for 0.9
 UPRIGHT_HIPS = 0.85  # of a leg's length above the ankles, from which a body stands on its legs
 ROCK_SECONDS = 0.2  # after landing, in which a foot may rock on its heel
+AT_REST = 0.03  # sizes a second, of a leg that lies
 FLESH = 0.04  # between the floor and the joint of a knee, a hand or a back that lies on it
 
 
@@ -31,19 +32,20 @@ class Supports:
     heels: Array  # (frames, 2): the height that each sole would have if the foot were flat
     slips: Array  # (frames - 1, 2, 3): the velocity of the part of each foot that bears
     stance: Array  # (frames, 2)
+    stood_on: Array  # (frames, 2): whether the shin is steep enough for the sole to bear
     upright: Array  # (frames,): whether the legs are nearly straight under the body
     others: Array  # (frames,): the height of the underside of the body without its feet
     is_pinned: bool  # whether the hips never rise or sink, and so were not tracked
 
     @classmethod
     def of(
-        cls, poses: Poses, anatomy: Anatomy, soles: Soles, planted: Array, rate: float
+        cls, poses: Poses, anatomy: Anatomy, soles: Soles, planted: Array, rate: float, slope: Array
     ) -> Supports:
-        """`planted` (frames, 4) are the contacts."""
+        """`planted` (frames, 4) are the contacts, and `slope` (3,) is the floor's."""
         up, size, planted = anatomy.up, anatomy.size, planted.reshape(-1, 2, 2)
         joints = foot_joints(poses, anatomy.legs)
         points = joints[:, :, :2].mean(axis=2)
-        points += (soles.levels(poses, up) - points @ up)[..., None] * up
+        points += (soles.levels(poses, up - slope) - points @ (up - slope))[..., None] * up
         heels = joints[:, :, 0] @ up - soles.heights[:, 0]
         slips = pivot_steps(poses, soles, planted, up, rate) * rate
         legs = np.stack([leg.points(poses)[:, :3] for leg in anatomy.legs], axis=1)
@@ -61,6 +63,7 @@ class Supports:
             heels=heels / size,
             slips=slips / size,
             stance=planted[..., 0] | planted[..., 1],
+            stood_on=stood_on(poses, anatomy.legs, up) | (not anatomy.is_biped),
             upright=upright & anatomy.is_biped,
             others=(poses.heads[:, others] @ up).min(axis=1) / size - FLESH,
             is_pinned=bool(np.ptp(poses.heads[:, anatomy.hips] @ up) < UNTRACKED * size),
@@ -73,6 +76,21 @@ class Supports:
     def held(self) -> Array:
         """(frames - 1, 2): whether a foot is planted from one frame to the next."""
         return self.stance[1:] & self.stance[:-1]
+
+    @property
+    def standing(self) -> Array:
+        """(frames, 2): whether a foot is planted on its sole."""
+        return self.stance & self.stood_on
+
+    @property
+    def strides(self) -> Array:
+        """(frames - 1, 2, 3): the velocity of the hips over each foot."""
+        return np.diff(self.hips, axis=0)[:, None] * self.rate - self.slips
+
+    @property
+    def dragged(self) -> Array:
+        """(frames - 1, 2): whether a foot that is not stood on moves with its leg."""
+        return ~self.stood_on[1:] & (length(self.strides) > AT_REST)
 
     @property
     def lowest(self) -> Array:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.kinematics import Poses
+from ..motion.kinematics import Poses, forward
 from ..numerics.arrays import Array, unit
 from .floor import Floor
 from .footing import Footing
-from .levels import RISER
+from .levels import RISER, STEEPEST
 from .soles import Soles
 from .supports import Supports
 
@@ -50,9 +50,9 @@ def footprints(footing: Footing) -> Array:
     return places * footing.anatomy.size
 
 
-def lowest_step(footing: Footing, slope: Array) -> float:
-    """How far a `slope` has risen from the world's origin to the lowest step on it."""
-    rises = footprints(footing)[footing.levels.rises == 0] @ slope
+def lowest_step(footing: Footing) -> float:
+    """How far the floor's slope has risen from the world's origin to the lowest step on it."""
+    rises = footprints(footing)[footing.levels.rises == 0] @ footing.slope
     return float(rises.min()) if len(rises) else 0.0
 
 
@@ -80,7 +80,8 @@ def find_surfaces(footing: Footing, floor: Floor | None) -> Surfaces:
     if floor is not None and floor.triangles is not None:
         free = ~supports.stance
         points = supports.points[free] * footing.anatomy.size
-        under = points + (floor.under(points, up)[0] - points @ up)[:, None] * up
+        heights, planes[free] = floor.under(points, up)
+        under = points + (heights - points @ up)[:, None] * up
         origins[free] = np.where(np.isfinite(under), under, origins[free])
     return Surfaces(up, origins, planes, bears)
 
@@ -92,17 +93,34 @@ def _snapped(footing: Footing, floor: Floor | None) -> tuple[Array, Array, Array
     heights = own + places @ footing.slope
     normals = np.tile(unit(up - footing.slope), (len(places), 1))
     near = size * levels.riser * (SOUND_SHARE if levels.riser == RISER[0] else 1.0)
-    reach = np.full(len(places), near)
+    reach = near * (levels.rises == 0)
     if floor is not None and floor.triangles is not None:
         given, faces = floor.under(places, up)
         known = np.isfinite(given)
         heights[known], normals[known] = given[known], faces[known]
-        reach[known & (levels.rises == 0)] = ROUGHEST * size
+        reach[known] = np.where(levels.rises[known] == 0, ROUGHEST * size, near)
     elif floor is not None and footing.soles.skins and abs(own - floor.height) < near:
         heights += (floor.height - own) * (not footing.slope.any())
-    on_floor = np.abs(places @ up - heights) < reach
-    normals[~on_floor] = up
+    over = places @ up - heights
+    on_floor = (-2 * reach < over) & (over < reach)
+    normals[~on_floor] = _own_normals(footing, levels.stances[~on_floor])
     return places + ((heights - places @ up) * on_floor)[:, None] * up, normals, on_floor
+
+
+def _own_normals(footing: Footing, stances: Array) -> Array:
+    """(stances, 3): nothing but its own sole shows how the ground under a raised foot lies."""
+    if not len(stances):
+        return np.zeros((0, 3))
+    up, ups = footing.anatomy.up, footing.soles.ups(forward(footing.motion))
+    flat, normals = (
+        footing.planted[:, ::2] & footing.planted[:, 1::2],
+        np.tile(up, (len(stances), 1)),
+    )
+    for index, (side, first, stop) in enumerate(stances):
+        if flat[first:stop, side].any():
+            normal = unit(np.median(ups[first:stop, side][flat[first:stop, side]], axis=0))
+            normals[index] = normal if normal @ up > np.cos(np.arctan(STEEPEST)) else up
+    return normals
 
 
 def _bears(supports: Supports, side: int, first: int, stop: int) -> bool:

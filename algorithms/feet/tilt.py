@@ -7,7 +7,7 @@ Slopes are the rises along the two level axes.
 import numpy as np
 
 from ..body.ground_plane import level_axes
-from ..numerics.arrays import Array, unit
+from ..numerics.arrays import Array, length, unit
 from ..numerics.filters import averaged
 from .supports import Supports
 
@@ -21,6 +21,7 @@ USUAL_TILT = np.radians(6)  # the prior's deviation
 LEAST_TILT = np.radians(1.5)  # optical stages are level to within this
 LEAST_SLOPE = np.radians(2.5)
 STANDS = 3.0  # seconds on two flat feet, from which a changing tilt can be seen
+MOST_LEAN = np.radians(12)  # beyond which the body is really bent, or the heels really raised
 ALIKE = 0.8  # the correlation of the leans of body and soles, from which both show it
 SWAY_SECONDS = 0.15  # the blur on it
 RARER = 2.0  # twice the log of the odds for a tilted capture against a real slope
@@ -58,7 +59,7 @@ def balance(supports: Supports) -> tuple[Array, Array]:
 
 
 def wandering_lean(supports: Supports, normals: Array, flat: Array) -> Array:
-    """(frames, 3): the lean, about its mean, that the body and its flat soles have in common.
+    """(frames, 3): the lean, about its usual one, that the body and its flat soles have in common.
 
     A real body leans at its ankles. `normals` (frames, 2, 3) are the soles', and `flat`
     (frames, 2) is when they are on the floor.
@@ -68,10 +69,12 @@ def wandering_lean(supports: Supports, normals: Array, flat: Array) -> Array:
         return np.zeros_like(supports.hips)
     ways = (supports.centre - supports.points.mean(axis=1), normals.mean(axis=1))
     body, soles = (unit(way[standing]) @ axes.T for way in ways)
-    body, soles = body - body.mean(axis=0), soles - soles.mean(axis=0)
+    body, soles = body - np.median(body, axis=0), soles - np.median(soles, axis=0)
+    plausible = (np.maximum(length(body), length(soles)) < MOST_LEAN)[:, None]
+    body, soles = body * plausible, soles * plausible
     spreads = np.sqrt([(body**2).sum(), (soles**2).sum()])
     leans = np.zeros_like(supports.hips)
-    if spreads.min() > LEAST_TILT * np.sqrt(len(body)):
+    if spreads.min() > max(LEAST_TILT * np.sqrt(len(body)), spreads.max() / 1.5):
         leans[standing] = (
             (body + soles) / 2 @ axes * ((body * soles).sum() > ALIKE * spreads.prod())
         )

@@ -22,6 +22,7 @@ from .wander import Prior, Readings
 # The noise of a planted foot's velocity, fitted on optical takes with a wandering path.
 STILL_NOISE = 0.005  # sizes a second, under a body that stands
 STRIDE_NOISE = 0.012  # of the leg's own speed
+DRAG_NOISE = 0.5  # the same where the leg lies
 JERK_NOISE = 0.6  # of the foot's quick changes of speed, which a real skid has and drift has not
 PARTING_NOISE = 0.5  # of the speed at which two planted feet part
 NOISE_SECONDS = 0.12  # for which it is correlated
@@ -38,11 +39,12 @@ WALKS = 0.3  # sizes a second that they must reach, as shuffling on the spot sho
 EXACT_SCALE = 0.04  # within which it is never corrected
 # Clean optical takes travel up to 17% further than their steps, as a rigid foot does not roll.
 SCALE_DOUBT = (1.0, 3.5)  # times the slip that no scale explains: below 1, and above
-MOST_UNEXPLAINED = 0.04
+MOST_DOUBT = 0.14
 IN_PLACE = 0.5  # of the steps' length, below which the travel was not captured at all
 
 LAG = 1.5  # seconds over which slip is summed to tell drift
 DRIFT = 0.035  # that sum on clean optical takes and a depth camera's, at the most
+GLIDES = 0.45  # sizes a second
 PARTING = 0.085  # sizes a second between two planted feet, at which twice as much is allowed
 UNKNOWN_PARTING = 0.11  # what is assumed where the feet are never down together
 
@@ -78,8 +80,10 @@ def slip_deviations(supports: Supports) -> Array:
 
     jerks = while_held((slips - while_held(slips)) ** 2).sum(axis=2)
     parting = length(slips[:, :1] - slips[:, 1:]) * held.all(axis=1)
-    strides, parting = (averaged(v, deviation / 2) for v in (length(_strides(supports)), parting))
-    variances = (STRIDE_NOISE * strides) ** 2 + (PARTING_NOISE * parting) ** 2
+    strides, parting = (averaged(v, deviation / 2) for v in (length(supports.strides), parting))
+    variances = (np.where(supports.stood_on[1:], STRIDE_NOISE, DRAG_NOISE) * strides) ** 2 + (
+        PARTING_NOISE * parting
+    ) ** 2
     return np.sqrt(STILL_NOISE**2 + JERK_NOISE**2 * jerks + variances)
 
 
@@ -107,30 +111,26 @@ def find_travel_error(supports: Supports, travel: Travel = Travel.AUTO) -> Trave
         if travel is Travel.AUTO and length(error).max() < DRIFT / 3:
             return TravelError(Travel.KEPT, none)
         return TravelError(Travel.FROM_STEPS, error)
-    low, high = EXACT_SCALE + np.array(SCALE_DOUBT) * min(unexplained, MOST_UNEXPLAINED)
+    low, high = EXACT_SCALE + np.minimum(np.array(SCALE_DOUBT) * unexplained, MOST_DOUBT)
     found, doubt = TravelError(Travel.KEPT, none), max(pose_doubt(supports) - 1, 1)
     if not 1 - low * doubt < scale < 1 + high * doubt:
         found = TravelError(Travel.SCALED, (1 - 1 / scale) * (path - path[0]) @ axes, scale)
         supports = supports.shifted(-found.shifts)
-    if drift_ratio(supports, axes) < 1:
+    if drift_ratio(supports, axes) < 1 or _glides(supports, axes):
         return found
     shifts = found.shifts + _wander(supports, axes)
     return TravelError(Travel.STEADIED, shifts, found.scale)
 
 
-def _strides(supports: Supports) -> Array:
-    """(frames - 1, 2, 3): the velocity of the hips over each foot."""
-    return np.diff(supports.hips, axis=0)[:, None] * supports.rate - supports.slips
-
-
 def _mean(supports: Supports, velocities: Array) -> Array:
     """(frames - 1, n): of the planted feet's (frames - 1, 2, n), and 0 where there is none."""
-    weights = supports.held / np.maximum(supports.held.sum(axis=1, keepdims=True), 1)
+    held = supports.held & ~supports.dragged
+    weights = held / np.maximum(held.sum(axis=1, keepdims=True), 1)
     return np.einsum("fs,fsi->fi", weights, velocities)
 
 
 def _travels(supports: Supports) -> bool:
-    steps = np.cumsum(_mean(supports, _strides(supports)), axis=0) / supports.rate
+    steps = np.cumsum(_mean(supports, supports.strides), axis=0) / supports.rate
     return bool(extent(steps, supports.up) > TRAVELS * max(supports.held.any(axis=1).mean(), 0.5))
 
 
@@ -140,7 +140,7 @@ def _scale(supports: Supports, axes: Array) -> tuple[float, float]:
     The regression takes the steps to be exact, and the ratio of the speeds errs the other way.
     Of the two, the one nearer to 1 counts.
     """
-    strides, slips = (_mean(supports, v @ axes.T) for v in (_strides(supports), supports.slips))
+    strides, slips = (_mean(supports, v @ axes.T) for v in (supports.strides, supports.slips))
     slow, slow_slips = (averaged(v, STRIDE_SECONDS * supports.rate) for v in (strides, slips))
     on_ground = supports.held.any(axis=1).mean()
     if not _travels(supports) or np.percentile(length(slow), 90) < WALKS * on_ground:
@@ -152,13 +152,19 @@ def _scale(supports: Supports, axes: Array) -> tuple[float, float]:
     return float(np.median([1, 1 + excess, ratio])), float(unexplained)
 
 
+def _glides(supports: Supports, axes: Array) -> bool:
+    """Whether the planted feet keep up a speed that no drift has, as on skates or a board."""
+    slow = averaged(_mean(supports, supports.slips @ axes.T), STRIDE_SECONDS * supports.rate)
+    return bool(np.percentile(length(slow), 80) > GLIDES)
+
+
 def drift_ratio(supports: Supports, axes: Array) -> float:
     """The slip that the legs' own motion does not explain, over what a sound capture may have."""
     rate, held = supports.rate, supports.held
     lag = max(min(round(LAG * rate), len(held) // 2), 1)
     strides, slips = (
         np.cumsum(_mean(supports, v), axis=0) / rate
-        for v in (_strides(supports), supports.slips @ axes.T)
+        for v in (supports.strides, supports.slips @ axes.T)
     )
     strides, slips = strides[lag:] - strides[:-lag], slips[lag:] - slips[:-lag]
     # Ridge regression: legs that hardly move explain nothing.
@@ -190,7 +196,7 @@ def _errors(supports: Supports, axes: Array, prior: Prior, fit: bool) -> Array:
     With `fit`, so are each axis's prior and the share of the strides by which sound feet slip.
     """
     rate, flights, deviations = supports.rate, supports.flights(), slip_deviations(supports)
-    slips, strides = (np.moveaxis(v @ axes.T, 2, 0) for v in (supports.slips, _strides(supports)))
+    slips, strides = (np.moveaxis(v @ axes.T, 2, 0) for v in (supports.slips, supports.strides))
     pushes = np.diff(blur(supports.centre @ axes.T, FLIGHT_SECONDS * rate), 2, axis=0).T * rate**2
     free = averaged(flights * 1.0, FLIGHT_SECONDS * rate)[1:-1, None] ** 8 * fit
     base = slip_weights(supports)
