@@ -136,9 +136,11 @@ def _idle_flags(given: Namespace, recipe: Recipe) -> Iterator[str]:
     running = {"job", *recipe.steps, *(["clips"] if recipe.clips else [])}
     if running & {"nla", "clips"}:
         running.add("segment")
+    used = {name for group in running for name in flags.GROUPS.get(group, ())}
     for group, options in flags.GROUPS.items():
         for name in options:
-            if group not in running and getattr(given, name) is not None:
+            if name not in used and getattr(given, name) is not None:
+                used.add(name)
                 need = "--clips" if group == "clips" else f"{group} in --steps"
                 yield f"{flags.flag_of(name)} does nothing without {need}"
     if recipe.fps and recipe.formats == ("blend",):

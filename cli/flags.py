@@ -81,9 +81,11 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {version()}")
     _add_main(parser.add_argument_group("what goes in and comes out").add_argument)
     _add_running(parser.add_argument_group("running").add_argument)
+    listed: set[str] = set()  # some steps share settings
     for title, options in GROUPS.items():
         add = parser.add_argument_group(title).add_argument
-        _add_settings(add, options)
+        _add_settings(add, {name: each for name, each in options.items() if name not in listed})
+        listed.update(options)
         if title == "smooth":
             add("--bone", action="append", metavar="NAME", help="Smooth only this bone; repeatable")
     return parser
@@ -154,6 +156,8 @@ def _add_settings(add: Callable[..., object], options: Mapping[str, Option]) -> 
             form, shown = {"action": argparse.BooleanOptionalAction}, ("off", "on")[option.default]
         elif option.choices:
             form = {"type": str.lower, "choices": [choice.lower() for choice in option.choices]}
+        elif isinstance(option.default, str):
+            form, shown = {"metavar": "NAME"}, "none"
         elif option.of_one_take:
             shown = "the take's"
         add(flag_of(name), help=f"{option.description} (default: {shown})", **form)

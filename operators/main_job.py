@@ -26,7 +26,9 @@ class Stages(Tool):
         return clean_up(ready_armature(), job_settings(self, *self.stages, *also))
 
 
-@with_options(*(properties(GROUPS[name]) for name in ("smooth", "job", "segment")))
+@with_options(
+    *(properties(GROUPS[name]) for name in ("job", "smooth", "ground", "lock_feet", "segment"))
+)
 class SmoothAndSegment(Stages):
     """Smooth the take, cut it into behaviours and cycles, and lay it out in the NLA"""
 

@@ -127,14 +127,27 @@ class SegmentOptionsPanel(SubPanel, Panel):
 
 class FeetPanel(SubPanel, Panel):
     bl_idname = "SMOOTH_SEGMENT_PT_feet"
-    bl_label = "Feet"
+    bl_label = "Ground and Feet"
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
+        settings = panel_settings(context)
+        column = layout.column(align=True)
+        column.prop_search(settings, "floor", context.scene, "objects", text="", icon="MESH_GRID")
+        row = column.row(align=True)
+        row.active = not settings.floor
+        row.prop(settings, "floor_height")
+        layout.prop(settings, "path")
+        column = layout.column()
+        for name in ("ground_level", "ground_close_jumps", "ground_soles"):
+            column.prop(settings, name)
+        layout.operator("smooth_segment.ground")
         column = layout.column(align=True)
         column.operator("smooth_segment.find_contacts")
         column.operator("smooth_segment.mark_contact")
-        layout.operator("smooth_segment.lock_feet")
+        column = layout.column(align=True)
+        column.prop(settings, "lock_strength")
+        column.operator("smooth_segment.lock_feet")
 
 
 CLASSES = (SmoothPanel, SmoothOptionsPanel, SegmentPanel, SegmentOptionsPanel, FeetPanel)

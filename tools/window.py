@@ -172,16 +172,8 @@ def film(folder: Path) -> Waits:
         subprocess.run(["import", "-window", "root", folder / f"{frame:04}.png"], check=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("zip")
-    parser.add_argument("--capture")
-    parser.add_argument("--film", type=Path)
-    given = parser.parse_args(sys.argv[sys.argv.index("--") + 1 :])
-    context.preferences.view.show_splash = False
-    bpy.data.batch_remove(list(bpy.data.objects))
-    enabling = install(given.zip)
-    steps = film(given.film) if given.film else tour(given.capture, enabling)
+def play(steps: Waits) -> None:
+    """Ends Blender after the last."""
 
     def step() -> float:
         try:
@@ -196,6 +188,18 @@ def main() -> None:
         os._exit(status)
 
     bpy.app.timers.register(step, first_interval=0.5)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("zip")
+    parser.add_argument("--capture")
+    parser.add_argument("--film", type=Path)
+    given = parser.parse_args(sys.argv[sys.argv.index("--") + 1 :])
+    context.preferences.view.show_splash = False
+    bpy.data.batch_remove(list(bpy.data.objects))
+    enabling = install(given.zip)
+    play(film(given.film) if given.film else tour(given.capture, enabling))
 
 
 if __name__ == "__main__":

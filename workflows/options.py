@@ -28,6 +28,7 @@ class Option:
     of_one_take: bool = False  # so that presets leave it out
     once: bool = False  # an operator does not offer the last value again
     has_flag: bool = True
+    shared: bool = False  # several steps have it, with one control in the panel and one flag
 
     def checked(self, name: str, value: object) -> Value:
         default = self.default

@@ -8,6 +8,7 @@ from . import (
     change_jump,
     drop_segment,
     equalize,
+    ground,
     lock_feet,
     make_loop,
     mirror,
@@ -27,6 +28,7 @@ STEPS = {
     module.STEP.name: module.STEP
     for module in (
         smooth,
+        ground,
         lock_feet,
         trim,
         drop_segment,

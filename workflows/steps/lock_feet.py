@@ -3,18 +3,35 @@
 from dataclasses import replace
 
 from ...algorithms.feet.contacts import find_contacts, require_feet
-from ...algorithms.feet.lock import lock_feet
+from ...algorithms.feet.lock import LockSettings, lock_feet
+from ...algorithms.feet.travel import Travel
 from ...algorithms.numerics.progress import Progress
 from ..job import counted
+from ..options import Option
+from . import floor, ground
 from .step import Given, Made, Settings, Step, leg_bones
+
+OPTIONS = {
+    "strength": Option(
+        "Lock Strength",
+        "1 holds a planted foot still, and less leaves it a share of its slide",
+        LockSettings.strength,
+        0,
+        1,
+        look={"subtype": "FACTOR"},
+    ),
+    "path": ground.PATH,
+    **floor.OPTIONS,
+}
 
 
 def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
-    take = given.take
+    take, (wanted, skin) = given.take, given.read
     require_feet(take.anatomy)
     given.require_free(leg_bones(take), limits_too=True)
     contacts = take.contacts or find_contacts(take.motion, take.anatomy)
-    motion = lock_feet(take.motion, take.anatomy, contacts, progress=progress)
+    chosen = LockSettings(settings["strength"], Travel[settings["path"]])
+    motion = lock_feet(take.motion, take.anatomy, contacts, chosen, wanted, skin, progress)
     note = f"{counted(sum(map(len, contacts.spans)), 'contact')} locked"
     return Made(motion, note, marks=replace(given.marks, contacts=contacts))
 
@@ -26,6 +43,8 @@ STEP = Step(
     "PINNED",
     "planted",
     _apply,
+    OPTIONS,
+    read=floor.read,
     cost=0.7,
     prefix="lock",
 )

@@ -75,7 +75,9 @@ class Step:
     fits_scene: bool = False  # the scene's frame range follows its result
 
     def key(self, option: str) -> str:
-        return "_".join(filter(None, (self.name if self.prefix is None else self.prefix, option)))
+        prefix = self.name if self.prefix is None else self.prefix
+        is_bare = not prefix or (option in self.options and self.options[option].shared)
+        return option if is_bare else f"{prefix}_{option}"
 
     def keyed_options(self) -> Options:
         return {self.key(name): option for name, option in self.options.items()}

@@ -17,6 +17,7 @@ TOOLS = [
     Tool("smooth", tolerance=0.01),
     Tool("segment", makes_action=False),
     Tool("build_nla", makes_action=False),
+    Tool("ground", needs_feet=True, refuses_ik=True),
     Tool("lock_feet", needs_feet=True, refuses_ik=True),
     Tool("find_contacts", makes_action=False, needs_feet=True),
     Tool("reduce_keys", lambda: {"tolerance": 0.001}, tolerance=0.004),
