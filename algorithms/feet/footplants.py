@@ -17,7 +17,7 @@ from ..numerics.filters import averaged, blur, running
 from ..numerics.release import released
 from .footing import Footing
 from .leg_ik import place_feet, shortfalls
-from .soles import STUB, Soles, foot_joints
+from .soles import STUB, Soles
 from .supports import pivot_steps
 from .surfaces import Surfaces
 
@@ -77,12 +77,12 @@ def _placed(
     shifts = firmness.hold * np.stack(holds, axis=1)
     motion = _with_bent_toes(motion, footing, surfaces, shifts, firmness.soles)
     shifts += firmness.soles * _rises(motion, footing, surfaces, shifts)[..., None] * up
-    return motion, foot_joints(poses, footing.soles.legs)[:, :, 0] + shifts
+    return motion, footing.soles.joints(poses)[:, :, 0] + shifts
 
 
 def _heel_lifts(motion: Motion, footing: Footing, short: Array) -> Array:
     """(frames, 2, 3): turns that raise each ankle by `short` over its ball, sparing the hips."""
-    up, joints = footing.anatomy.up, foot_joints(forward(motion), footing.soles.legs)
+    up, joints = footing.anatomy.up, footing.soles.joints(forward(motion))
     along = joints[:, :, 1] - joints[:, :, 0]
     spans, drops = np.maximum(length(along), 1e-30), -along @ up
     now, wanted = (np.arcsin(np.clip(drop / spans, -1, 1)) for drop in (drops, drops + short))
@@ -110,7 +110,7 @@ def _with_turns(motion: Motion, bones: list[int | None], turns: Array) -> Motion
 def _flat_turns(motion: Motion, footing: Footing, surfaces: Surfaces, firmness: Firmness) -> Array:
     """(frames, 2, 3): what lays each foot flat and keeps it so, while heel and toe are down."""
     soles, size, poses = footing.soles, footing.anatomy.size, forward(motion)
-    joints, ups = foot_joints(poses, soles.legs), soles.ups(poses)
+    joints, ups = soles.joints(poses), soles.ups(poses)
     along = joints[:, :, 1] - joints[:, :, 0]
     ankles = surfaces.clearances(joints[:, :, 0]) - soles.heights[:, 0]
     balls = surfaces.clearances(joints[:, :, 1]) - soles.heights[:, 1]
@@ -144,7 +144,7 @@ def _flat_turns(motion: Motion, footing: Footing, surfaces: Surfaces, firmness: 
 
 def _unstubbing_turns(motion: Motion, footing: Footing, surfaces: Surfaces) -> Array:
     """(frames, 2, 3): a foot whose ball is in the floor is pitched up, as its ankle is surer."""
-    soles, joints = footing.soles, foot_joints(forward(motion), footing.soles.legs)
+    soles, joints = footing.soles, footing.soles.joints(forward(motion))
     along = joints[:, :, 1] - joints[:, :, 0]
     ankles = np.maximum(surfaces.clearances(joints[:, :, 0]), soles.heights[:, 0])
     room = (ankles - soles.heights[:, 1] + soles.tolerance) / np.maximum(length(along), 1e-30)
@@ -237,7 +237,7 @@ def _with_bent_toes(
 ) -> Motion:
     """Toes that point into the floor bend up, so that the ball stays down as the heel rises."""
     soles, poses = footing.soles, forward(motion)
-    joints, turns = foot_joints(poses, soles.legs), np.zeros_like(shifts)
+    joints, turns = soles.joints(poses), np.zeros_like(shifts)
     for side, leg in enumerate(soles.legs):
         if leg.toe is not None:
             ball, normals = joints[:, side, 1], surfaces.normals[:, side]

@@ -21,6 +21,7 @@ PITCHED = np.radians(20)  # off the rest pose; the skeletons of optical captures
 SHOWN = 0.5  # seconds on a flat foot, from which a take shows how it stands
 FLATTEST = 35  # the percentile of the pitch that is taken for flat, as heels rise but do not sink
 BARE_TOLERANCE = 0.012  # sizes by which the steps of a clean optical capture differ in height
+USUAL_BALL = np.array([0.15, -0.07])  # legs ahead of the ankle, and above it
 SAMPLES = 1000  # poses that are looked at, spread over the take
 TOLERANCE = 0.003  # the same with a mesh, or where the feet stand just as they rest
 AS_AT_REST = np.radians(2)
@@ -75,6 +76,19 @@ class Soles:
     heights: Array  # (2, 3): of the ankle, the ball and the toes' tip above a flat sole
     tolerance: float  # within which the height of a sole is not known
     skins: tuple[Skin, ...] = ()  # each foot's outermost vertices, if there is a mesh
+    balls: Array | None = None  # (2, 3), in the foot bone's own space, where no bone shows them
+
+    @classmethod
+    def resting(cls, rest: Poses, anatomy: Anatomy, up: Array, skin: Skin | None = None) -> Soles:
+        """Of a body that stands flat in the pose `rest`: on its mesh, or its lowest joint."""
+        legs, bones = anatomy.legs, foot_bones(anatomy.legs)
+        skins = () if skin is None else _feet_of(skin, rest, legs, up)
+        normals, tolerance = unit(up @ rest.axes[0, bones]), TOLERANCE * anatomy.size
+        soles = cls(legs, normals, normals, np.zeros((2, 3)), tolerance, skins)
+        soles = replace(soles, balls=_guessed_balls(rest, legs, up))
+        heights = soles.joints(rest)[0] @ up
+        lowest = soles.levels(rest, up)[0] if skins else heights[:, :2].min(axis=1)
+        return replace(soles, heights=heights - lowest[:, None])
 
     @property
     def bones(self) -> list[int]:
@@ -83,6 +97,14 @@ class Soles:
     @property
     def is_pitched(self) -> bool:
         return bool(length(self.normals - self.usual).max() > AS_AT_REST)
+
+    def joints(self, poses: Poses) -> Array:
+        """As `foot_joints`."""
+        joints = foot_joints(poses, self.legs)
+        if self.balls is not None:
+            carried = np.einsum("fsij,sj->fsi", poses.axes[:, self.bones], self.balls)
+            joints[:, :, 1:] = (poses.heads[:, self.bones] + carried)[:, :, None]
+        return joints
 
     def ups(self, poses: Poses) -> Array:
         """(frames, 2, 3): the normals in the world."""
@@ -94,7 +116,7 @@ class Soles:
             return [skin.points(poses) for skin in self.skins]
         heights = np.tile(self.heights[:, :2], (len(poses.heads), 1, 1))
         heights[..., 0] *= np.maximum(self.ups(poses) @ up, ON_ITS_SIDE)
-        under = foot_joints(poses, self.legs)[:, :, :2] - heights[..., None] * up
+        under = self.joints(poses)[:, :, :2] - heights[..., None] * up
         return list(under.swapaxes(0, 1))
 
     def unpitched(self, motion: Motion, share: float = 1.0) -> Motion:
@@ -159,26 +181,19 @@ def find_soles(
     flat = planted[:, ::2] & planted[:, 1::2] & stood_on(poses, legs, up)
     flat &= ankles < ankles.min(axis=1, keepdims=True) + RAISED * anatomy.size
     is_shown = flat.sum(axis=0) * step >= SHOWN * motion.rate
-    usual, shapes = np.zeros((2, 3)), np.zeros((2, 3, 3))
+    usual, shapes, spreads = np.zeros((2, 3)), np.zeros((2, 3, 3)), np.zeros(2)
     for side, bone in enumerate(bones):
         frames = _flattest(joints[:, side], flat[:, side], up)
+        spreads[side] = np.ptp(np.percentile(_pitches(joints[frames, side], up), (25, 100)))
         axes = unit(poses.axes[frames, bone].swapaxes(1, 2)).swapaxes(1, 2)
         usual[side] = unit(np.median(up @ axes, axis=0))
         shapes[side] = np.median((joints[frames, side] - joints[frames, side, :1]) @ axes, axis=0)
 
     rest_up = _rest_up(rest, legs)
-    if skin is not None and rest_up is not None and (skins := _feet_of(skin, rest, legs, rest_up)):
-        normals = unit(rest_up @ rest.axes[0, bones])
-        lowest = np.array([(each.points(rest)[0] @ rest_up).min() for each in skins])
-        usual = np.where(is_shown[:, None], usual, normals)
-        return Soles(
-            legs,
-            normals,
-            usual,
-            at_rest @ rest_up - lowest[:, None],
-            TOLERANCE * anatomy.size,
-            skins,
-        )
+    if skin is not None and rest_up is not None:
+        soles = Soles.resting(rest, anatomy, rest_up, skin)
+        if soles.skins:
+            return replace(soles, usual=np.where(is_shown[:, None], usual, soles.normals))
 
     pitches = np.array(
         [_pitches(shape, normal) for shape, normal in zip(shapes, usual, strict=True)]
@@ -199,9 +214,21 @@ def find_soles(
         levels = (joints[down, :, :2] @ up - heights[:, :2]).min(axis=(1, 2))
         heights -= np.median((joints[down] @ up).min(axis=(1, 2)) - levels)
     usual = np.where(is_shown[:, None], usual, normals)
-    is_exact = is_shown.all() and np.abs(pitches - resting).max() < AS_AT_REST
+    is_exact = is_shown.all() and (np.abs(pitches - resting) + spreads).max() < AS_AT_REST
     tolerance = (TOLERANCE if is_exact else BARE_TOLERANCE) * anatomy.size
     return Soles(legs, normals, usual, heights, tolerance)
+
+
+def _guessed_balls(rest: Poses, legs: tuple[Limb, ...], up: Array) -> Array | None:
+    """For feet without toes whose bones do not point ahead, as when a file stores no tails."""
+    points = np.array([leg.points(rest)[0] for leg in legs])
+    ahead = unit(np.cross((points[0, :2] - points[1, :2]).sum(axis=0), up))
+    shown = unit(points[:, 3] - points[:, 2]) @ ahead > 0.5
+    if shown.all() or any(leg.toe is not None or leg.end is None for leg in legs):
+        return None
+    leg_length = length(np.diff(points[:, :3], axis=1)).sum(axis=1).mean()
+    way = leg_length * (USUAL_BALL @ np.array([ahead, up]))
+    return np.linalg.pinv(rest.axes[0, foot_bones(legs)]) @ way
 
 
 def _rest_up(rest: Poses, legs: tuple[Limb, ...]) -> Array | None:

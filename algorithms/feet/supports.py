@@ -12,7 +12,7 @@ from ..motion.kinematics import Poses
 from ..numerics.arrays import Array, dot, length, runs
 from ..numerics.filters import averaged
 from .detection import UNTRACKED
-from .soles import Soles, foot_joints, stood_on
+from .soles import Soles, stood_on
 
 LONGEST_FLIGHT = 1.0  # seconds; the best jumpers stay up for 0.9
 UPRIGHT_HIPS = 0.85  # of a leg's length above the ankles, from which a body stands on its legs
@@ -43,7 +43,7 @@ class Supports:
     ) -> Supports:
         """`planted` (frames, 4) are the contacts, and `slope` (3,) is the floor's."""
         up, size, planted = anatomy.up, anatomy.size, planted.reshape(-1, 2, 2)
-        joints = foot_joints(poses, anatomy.legs)
+        joints = soles.joints(poses)
         points = joints[:, :, :2].mean(axis=2)
         points += (soles.levels(poses, up - slope) - points @ (up - slope))[..., None] * up
         heels = joints[:, :, 0] @ up - soles.heights[:, 0]
@@ -123,7 +123,7 @@ def pivot_steps(poses: Poses, soles: Soles, planted: Array, up: Array, rate: flo
     A landing foot rocks on the sole under its ankle, and a leaving one bends at the ball's joint.
     A flat one turns about whichever end is slower.
     """
-    joints, normals = foot_joints(poses, soles.legs), soles.ups(poses)
+    joints, normals = soles.joints(poses), soles.ups(poses)
     steps = np.diff(joints[:, :, :2], axis=0)
     if not len(steps):
         return steps[:, :, 0]

@@ -6,14 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..feet.soles import FLAT_PITCH
 from ..motion import rotations
 from ..motion.kinematics import Poses, world_rotations
 from ..motion.model import OBJECT, Motion
 from ..numerics.arrays import Array, length, unit
 from .body import Body
 from .t_pose import X, Z, t_pose
-
-FLAT_FOOT = np.radians((-5, 45))  # how steeply the way from the ankle to the ball may fall
 
 
 def turns_from_t_pose(motion: Motion, poses: Poses, body: Body) -> Array:
@@ -36,7 +35,7 @@ def with_flat_feet(turns: Array, source: Body, target: Body, flat: Array) -> Arr
     turns = turns.copy()
     for side, (leg, frames) in enumerate(zip(source.anatomy.legs, flat.T, strict=True)):
         theirs, ours = _foot_pitch(source, side), _foot_pitch(target, side)
-        is_shown = source.is_at_rest and FLAT_FOOT[0] < theirs < FLAT_FOOT[1]
+        is_shown = source.is_at_rest and FLAT_PITCH[0] < theirs < FLAT_PITCH[1]
         if leg.end is not None and frames.any() and not is_shown:
             ups = rotations.rotate(rotations.inverse(turns[frames, leg.end]), source.anatomy.up)
             tilt = rotations.to_rotvec(rotations.between(Z, np.median(ups, axis=0)))

@@ -14,12 +14,14 @@ from ..body.loose import joined_up, rehung
 from ..body.stance import on_all_fours
 from ..body.transfer import reordered
 from ..body.trunk import centre
+from ..feet.soles import Soles
 from ..motion import rotations
 from ..motion.kinematics import Poses, forward, world_rotations
 from ..motion.model import OBJECT, Motion, Skeleton
 from ..numerics.arrays import Array, length, unit
 from .fingers import Fingers, find_fingers
 
+STANDING = (-0.03, 0.12)  # legs above its origin, where the lowest joint of a character rests
 SQUARE = np.cos(np.radians(20))  # a rest pose this close to an axis of its object is along it
 
 
@@ -105,6 +107,21 @@ class Body:
     @cached_property
     def fingers(self) -> list[Fingers]:
         return [find_fingers(self.poses, arm, -self.frame[1]) for arm in self.anatomy.arms]
+
+    @cached_property
+    def stands(self) -> bool:
+        """Whether the rig rests on a floor through its origin, as characters do."""
+        soles = Soles.resting(self.poses, self.anatomy, self.frame[2])
+        joints = soles.joints(self.poses)[0, :, :2] - self.poses.heads[0, OBJECT]
+        lowest = (joints @ self.frame[2]).min() / self.leg_length
+        return bool(self.is_at_rest and STANDING[0] < lowest < STANDING[1])
+
+    @cached_property
+    def soles(self) -> Soles:
+        """By its bones alone: on its origin if it `stands`, else at its lowest joints."""
+        soles = Soles.resting(self.poses, self.anatomy, self.frame[2])
+        joints = soles.joints(self.poses)[0] - self.poses.heads[0, OBJECT]
+        return replace(soles, heights=joints @ self.frame[2]) if self.stands else soles
 
     def limb_length(self, limb: Limb) -> float:
         return float(length(np.diff(limb.points(self.poses)[0, :3], axis=0)).sum())

@@ -9,11 +9,11 @@ import numpy as np
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..feet.leg_ik import place_feet
+from ..feet.soles import Soles
 from ..motion.kinematics import forward
 from ..motion.model import Motion
 from ..numerics.arrays import Array, ease, length, runs
 from ..numerics.filters import averaged
-from .soles import Soles, toe_tips
 
 FADE_SECONDS = 0.3  # before and after a contact, over which the angles take over
 HIPS_SECONDS = 0.06  # the blur on what the hips take over from the feet
@@ -50,8 +50,8 @@ def keep_feet(motion: Motion, anatomy: Anatomy, soles: Soles, footprints: Footpr
         return motion
     up, rate = anatomy.up, motion.rate
     poses = forward(motion)
-    points = soles.points(poses)
-    rises = levels - soles.levels(points, up)
+    joints, own_levels = soles.joints(poses), soles.levels(poses, up)
+    points, rises = joints[:, :, :2], levels - own_levels
     shifts = np.zeros((len(motion), 2, 3))
     for side in range(2):
         for first, stop in runs(stance[:, side]):
@@ -70,8 +70,8 @@ def keep_feet(motion: Motion, anatomy: Anatomy, soles: Soles, footprints: Footpr
         ankles[:, side] += lift - free
     # A foot in the air may be lower than the source's, but not under the floor.
     floor = np.minimum(levels, _faded_floor(levels, stance))
-    sunk = floor - soles.levels(points + (ankles - points[:, :, 0])[:, :, None], up)
-    tips = (toe_tips(poses, anatomy.legs) + ankles - points[:, :, 0]) @ up - soles.tips
+    raised = (ankles - points[:, :, 0]) @ up
+    sunk, tips = floor - own_levels - raised, joints[:, :, 2] @ up + raised - soles.heights[:, 2]
     ankles += np.maximum(np.maximum(sunk, 0), _stubbed(floor - tips, stance))[..., None] * up
     motion = ground_plane.moved(
         motion, ground_plane.travellers(motion, anatomy, anatomy.hips), up, 0, lift

@@ -12,6 +12,10 @@ from ..body.limbs import Limb
 from ..body.loose import rehung
 from ..body.trunk import centre
 from ..feet.contacts import Contacts, find_contacts
+from ..feet.floor import Floor
+from ..feet.grounding import GroundSettings, ground
+from ..feet.soles import Skin, Soles
+from ..feet.travel import Travel
 from ..motion import rotations
 from ..motion.boxes import Box
 from ..motion.errors import UserError
@@ -25,8 +29,9 @@ from .bone_map import BoneMap, automatic_map
 from .checking import Stray, strays
 from .feet import Footprints, keep_feet
 from .hands import Handwork, keep_hands, way_to_objects
-from .soles import Soles
 from .travel import Scaling, carried
+
+ONLY_SOLES = GroundSettings(Travel.KEPT, level=False, close_jumps=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +41,7 @@ class Kept:
     feet: bool = True
     touching_hands: bool = True
     boxes: Sequence[Box] = ()  # of the objects near which a hand does
+    skin: Skin | None = None  # the target's mesh, whose soles then do
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +99,8 @@ def retarget(
     def are_mapped(limbs: tuple[Limb, ...]) -> bool:
         return bool(limbs) and all({limb.upper, limb.lower} <= pairs.keys() for limb in limbs)
 
-    planted = (contacts or find_contacts(motion, source.anatomy)).mask(motion).reshape(-1, 2, 2)
+    contacts = contacts or find_contacts(motion, source.anatomy)
+    planted = contacts.mask(motion).reshape(-1, 2, 2)
     progress(0.1)
     up = source.anatomy.up if source.anatomy.up @ target.anatomy.up > 0.5 else Z_UP
     anatomy, scaling = replace(target.anatomy, up=up), Scaling.between(motion, source, target, up)
@@ -103,9 +110,8 @@ def retarget(
     result = with_turns(rotations.multiply(scaling.upright, turns), source, target, pairs, motion)
     progress(0.3)
 
-    their_soles, our_soles = Soles.of(source), Soles.of(target)
-    heights = scaling.factor * their_soles.heights
-    ankle = (our_soles.heights - heights)[:, 0].mean()
+    their_soles, our_soles = source.soles, target.soles
+    ankle = (our_soles.heights - scaling.factor * their_soles.heights)[:, 0].mean()
     path = scaling(centre(poses, source.anatomy.legs)) + ankle * up
     result = carried(result, anatomy, path)
     work = None
@@ -118,11 +124,15 @@ def retarget(
     progress(0.4)
 
     if kept.feet and are_mapped(anatomy.legs):
-        points = scaling(their_soles.points(poses))
-        prints = Footprints(points, (points @ up - heights).min(axis=2), planted, scaling.factor)
+        outlines = scaling(np.stack(their_soles.outlines(poses, source.anatomy.up), axis=1))
+        points = scaling(their_soles.joints(poses)[:, :, :2])
+        prints = Footprints(points, (outlines @ up).min(axis=2), planted, scaling.factor)
         result = _with_feet(
             result, anatomy, our_soles, prints, ground_plane.pieces(motion, source.anatomy)
         )
+        if kept.skin:
+            floor = Floor(float(scaling.home @ up))
+            result = ground(result, anatomy, ONLY_SOLES, floor, contacts, kept.skin).motion
     progress(0.6)
     holds, misses = bool(work and work.holding.any()), np.zeros(len(result))
     if work:

@@ -13,15 +13,14 @@ from ..motion.kinematics import Poses, forward
 from ..motion.model import OBJECT, Motion
 from ..numerics.arrays import Array
 from .body import Body
-from .soles import Soles
 
 LEVEL = 0.05  # legs above the lowest steps, within which a sole is on the same floor
 
 
 def floor_of(motion: Motion, body: Body) -> float:
     """The height of the lowest ground that the take stands on, above its object's place."""
-    poses, soles, up = forward(motion.thinned(SAMPLES)), Soles.of(body), body.anatomy.up
-    levels = soles.levels(soles.points(poses), up).min(axis=1)
+    poses, soles, up = forward(motion.thinned(SAMPLES)), body.soles, body.anatomy.up
+    levels = soles.levels(poses, up).min(axis=1)
     low = levels[levels <= np.percentile(levels, 10) + LEVEL * body.leg_length]
     return float(np.median(low) - _place(poses) @ up)
 
@@ -45,9 +44,9 @@ class Scaling:
     def between(cls, motion: Motion, source: Body, target: Body, up: Array) -> Scaling:
         floor, their_up = floor_of(motion, source), source.anatomy.up
         raised = floor
-        if Soles.of(target).stands:
+        if target.stands:
             raised = 0.0
-        elif target.take and Soles.of(source).stands:
+        elif target.take and source.stands:
             # Neither its rest pose nor the source's take shows where this rig has its floor.
             raised = floor_of(target.take, target)
         home = target.poses.heads[0, OBJECT]

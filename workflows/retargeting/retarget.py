@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import bpy
 from bpy.types import Object
 
+from ...algorithms.body.anatomy import find_anatomy
 from ...algorithms.motion import limits
 from ...algorithms.motion.errors import UserError
 from ...algorithms.numerics.progress import Progress, stage
@@ -16,6 +17,7 @@ from ...algorithms.retargeting.retarget import Kept, Retargeted, retarget
 from ...scene import armatures, records, takes, writing
 from ...scene.bounds import boxes_of
 from ...scene.puppets import Puppet
+from ...scene.soles import read_skin
 from ...scene.takes import Take
 from .. import results
 from ..job import Commit, Job, Outcome, counted
@@ -112,7 +114,8 @@ def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[O
     puppet, name = character.puppet, target.name
     limits.check_take(take.timing.count, len(puppet.rest().skeleton), f'The take on "{name}"')
     boxes = boxes_of(settings.near, take.timing.frames()) if settings.near else ()
-    kept = Kept(settings.feet, settings.touching_hands, boxes)
+    skin = read_skin(target, find_anatomy(puppet.rest(), character.roles))
+    kept = Kept(settings.feet, settings.touching_hands, boxes, skin)
     their_bound = _overruled(armature)
     our_bound = set() if puppet.generated else _overruled(target)
 
