@@ -22,7 +22,7 @@ def costly():
         file.write("once")
 
 @pytest.mark.parametrize("number", range(150))
-def test_plain(number): pass
+def test_plain(number, monkeypatch): monkeypatch.chdir("elsewhere")
 
 @pytest.mark.parametrize("number", range(9))
 def test_shared(costly, number): pass
@@ -75,9 +75,11 @@ def test_a_case_that_no_blender_can_run_stops_the_deal(items):
 
 def test_processes_with_one_ledger_run_each_case_once_and_show_what_was_skipped(tmp_path):
     (tmp_path / "test_all.py").write_text(SUITE)
+    (tmp_path / "elsewhere").mkdir()
     words = [sys.executable, "-m", "pytest", "-p", "support.sharing", "--ledger=ledger"]
     words += ["-k", "not slots"]  # they would load Blender
     changes = {"PYTHONPATH": str(Path(__file__).parent), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    changes["PYTEST_ADDOPTS"] = ""
     options = {"cwd": tmp_path, "env": os.environ | changes, "stdout": subprocess.DEVNULL}
     lanes = [subprocess.Popen([*words, f"--pile={pile}"], **options) for pile in (*PILES, *PILES)]
     assert sorted(lane.wait() for lane in lanes) == [0, 0, 0, 0, 0, 1]

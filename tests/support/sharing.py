@@ -14,7 +14,13 @@ PILES = {"executable": (4, 3), "bpy4": (4, 2), "bpy5": (5, 0)}
 def pytest_addoption(parser):
     parser.addoption("--pile", choices=list(PILES), help="run the cases dealt to this Blender")
     parser.addoption("--seed", default="0", help="any text; it decides the deal")
-    parser.addoption("--ledger", type=Path, help="a folder in which processes note their cases")
+    parser.addoption(
+        "--ledger", type=_absolute, help="a folder in which processes note their cases"
+    )
+
+
+def _absolute(text):
+    return Path(text).absolute()  # tests change the working folder
 
 
 def hand(item):
