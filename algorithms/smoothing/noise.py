@@ -28,6 +28,12 @@ BURST = 1.6  # times the steady noise's power, from which the excess is noise to
 UNEVENNESS = 2.3  # times its quietest window, up to which a burst's windows count
 FLATNESS = 3.0  # power of the middle over the top of the spectrum, up to which a burst is noise
 
+# Where noise must be measured among the frequencies of motion. Fitted on takes of the CMU database
+# that are not in the benchmarks, thinned or low-passed, with and without made-up noise.
+SHARED_BAND = (9.0, 12.0)  # hertz at which the spectrum ends: all of it holds motion; not its top
+ISOTROPY = (0.4, 0.55)  # a track's weakest axis over its strongest: as in motion; as in noise
+DOUBTFUL = np.radians(0.3)  # the most that is taken for noise where it may as well be motion
+
 
 @dataclass(frozen=True, eq=False)
 class Noise:
@@ -49,14 +55,14 @@ def identify_noise(curves: Array, missing: Array, rate: float) -> Noise:
     moving = power[power[:, 0] > STILL_POWER]
     bins = len(spectra.hertz)
     fit = _fit(spectra, power, windows, bins, rate)
-    filtered = False
+    filtered, end = False, rate / 2
     # The lowest limit that fits wins: higher ones take in part of the fall.
     for limit in LIMITS[::-1] if len(moving) else ():
         below = int(np.searchsorted(spectra.hertz, limit))
         if below >= 2 and 1.6 * limit < spectra.hertz[-1] and _falls_off(spectra, moving, below):
             narrow = _fit(spectra, power, windows, below, rate)
             if _explains_octave(spectra, power, narrow, below):
-                fit, bins, filtered = narrow, below, False
+                fit, bins, filtered, end = narrow, below, False, limit
             elif bins == len(spectra.hertz) and _reaches(spectra, moving, below):
                 filtered, bins = True, below
     shape = noise_spectrum(spectra.angles, fit.memory).T @ spectra.response[:, :bins]
@@ -64,8 +70,29 @@ def identify_noise(curves: Array, missing: Array, rate: float) -> Noise:
     # Where only noise is left at the top, a faint tremor need not be flat to count as noise.
     faint = FAINT**2 if filtered or spectra.hertz[bins - 1] > 1.5 * BEYOND_MOTION else 0.0
     bursts = _bursts(local, fit.variance, spectra.hertz[:bins], faint * spectra.whole)
+    variance = fit.variance + bursts
+    if doubt := 1.0 if filtered else _ramp(end, *SHARED_BAND[::-1]):
+        doubt *= 1 - _ramp(_isotropy(spectra, bins), *ISOTROPY)
+        ceiling = np.maximum(fit.variance, FAINT**2) if filtered else DOUBTFUL**2
+        variance -= doubt * np.maximum(variance - ceiling, 0)
     positions = np.interp(np.arange(len(curves)), spectra.centres, np.arange(len(bursts)))
-    return Noise(read_at(fit.variance + bursts, positions), fit.memory)
+    return Noise(read_at(variance, positions), fit.memory)
+
+
+def _ramp(value: float, start: float, end: float) -> float:
+    return float(ease(np.array((value - start) / (end - start))))
+
+
+def _isotropy(spectra: Spectra, bins: int) -> float:
+    """How alike a track's three axes usually are, at the top of the spectrum.
+
+    Fast motion that a low rate folds back, or that a filter cuts off, looks as flat there as noise
+    does. But a joint moves mostly about one axis, and noise has no such preference.
+    """
+    density = spectra.power.mean(axis=0) / spectra.response.sum(axis=0)
+    levels = np.sqrt(density[:, bins // 2 : bins].mean(axis=1)).reshape(-1, 3)
+    levels = levels[levels.max(axis=1) > 10 * LEVELS[0]]
+    return float(np.median(levels.min(axis=1) / levels.max(axis=1))) if len(levels) else 0.0
 
 
 def _fit(spectra: Spectra, power: Array, windows: Array, bins: int, rate: float) -> _Fit:
