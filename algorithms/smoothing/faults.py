@@ -7,6 +7,7 @@ import numpy as np
 from ..motion import rotations
 from ..numerics.arrays import Array, length, runs
 from ..numerics.filters import running_median
+from .outliers import LOW_RATE, is_outlier
 
 SMALLEST_POP = np.radians(4)
 SMALLEST_FLIP = np.radians(100)
@@ -51,8 +52,8 @@ def find_faults(quats: Array, travel: Array, rate: float) -> list[Fault]:
         for first, stop in _freezes(sizes[:, track], usual[track], rate):
             faults.append(Fault(track, first, stop, "freeze"))
     for track in np.flatnonzero(jumped.any(axis=0)).tolist():
-        turning = track < quats.shape[1]
-        pops = _pops(steps[:, track], paces[:, track], jumped[:, track], turning, rate)
+        values = quats[:, track] if track < quats.shape[1] else travel[:, track - quats.shape[1]]
+        pops = _pops(values, steps[:, track], paces[:, track], jumped[:, track], rate)
         faults += [Fault(track, *pop) for pop in pops]
     return faults
 
@@ -60,7 +61,8 @@ def find_faults(quats: Array, travel: Array, rate: float) -> list[Fault]:
 def _freezes(sizes: Array, usual: float, rate: float) -> list[tuple[int, int]]:
     """A true hold is left gently; after a freeze the track leaps to where it should be."""
     still = sizes < STILL
-    lively = usual > LIVELY and _is_fine_grained(sizes[~still], usual)
+    # At a low rate, the changes of pace are motion, and a knee rests at its stop between them.
+    lively = rate >= LOW_RATE and usual > LIVELY and _is_fine_grained(sizes[~still], usual)
     stretches = runs(still).tolist()
     if len(stretches) > STEPPED * len(sizes) / 2:
         return []
@@ -81,10 +83,10 @@ def _is_fine_grained(sizes: Array, usual: float) -> bool:
 
 
 def _pops(
-    steps: Array, paces: Array, jumped: Array, turning: bool, rate: float
+    values: Array, steps: Array, paces: Array, jumped: Array, rate: float
 ) -> list[tuple[int, int, str]]:
     """Pairs of jumps, out and back, that the motion around them does not explain."""
-    jumps = steps - paces
+    turning, jumps = values.shape[1] == 4, steps - paces
     sizes = length(jumps)
     longest = max(round(LONGEST_POP * rate), SHORT_POP)
     at = np.flatnonzero(jumped)
@@ -122,8 +124,13 @@ def _pops(
         pop = {int(ends[0, pair]), int(ends[1, pair])}
         # Two short pops in a row share a jump; the good stretch between two pops uses up both.
         is_new = not pop & used or (bool(pop - used) and back[pair] - out[pair] <= SHORT_POP)
-        if is_new and clarity[pair] > OVER_MOTION:
+        first, stop = int(out[pair]) + 1, int(back[pair]) + 1
+        if is_new and (
+            is_outlier(values, steps, first, stop, rate)
+            if rate < LOW_RATE
+            else clarity[pair] > OVER_MOTION
+        ):
             used |= pop
             kind = "flip" if flips[plausible][pair] else "pop"
-            found.append((int(out[pair]) + 1, int(back[pair]) + 1, kind))
+            found.append((first, stop, kind))
     return found
