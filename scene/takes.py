@@ -21,7 +21,7 @@ from .armatures import read_rig
 from .playback import Address
 from .rig import Channel, Curves, Rig
 from .slots import Slot
-from .timing import Timing, find_timing, scene_fps
+from .timing import Timing, between_keys, find_timing, scene_fps
 
 DENSE = 0.6  # the share of samples with keys above which a stretch without any is a dropout
 
@@ -38,7 +38,7 @@ class Take:
     curves: Curves  # the channels that are keyed
     roles: Mapping[str, str]
     others: Mapping[Address, Array] = field(default_factory=dict)  # where there is no slot to copy
-    unkeyed: Array | None = None  # (frames, bones): holes in dense keys
+    unkeyed: Array | None = None  # (frames, bones): samples between the keys of a capture
     contacts: Contacts | None = None  # those stored on the action
 
     @cached_property
@@ -120,7 +120,11 @@ def read_take(armature: Object, slot: Slot, rig: Rig | None = None) -> Take:
     frames = timing.frames()
     curves = {}
     unkeyed = np.zeros((timing.count, len(rig.bones)), bool)
-    for channel, group in split_curves(slot, rig)[0].items():
+    modelled = split_curves(slot, rig)[0]
+    between = between_keys([curve for group in modelled.values() for curve in group], timing)
+    if between is not None:
+        unkeyed[between] = True
+    for channel, group in modelled.items():
         curves[channel] = np.tile(rig.resting(channel), (timing.count, 1))
         for curve in group:
             found = keys.read_keys(curve)

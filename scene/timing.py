@@ -16,6 +16,8 @@ from . import keys
 SLOWEST_CAPTURE = 10.0  # samples a second; evenly spaced keys further apart are an animator's
 FASTEST_CAPTURE = 1000.0
 FEWEST_KEYS = 5  # that show a rate
+SLOWEST_THINNED = 5.0  # keys a second; a capture keyed on every fourth of 24 frames has six
+FEWEST_THINNED = 10  # keys, which is the least that can be smoothed
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,30 @@ def find_timing(curves: Sequence[FCurve], fps: float) -> Timing:
     before, after = (times[0] - ranges.min()) / step, (ranges.max() - times[0]) / step
     before, after = (int(np.ceil(steps - 0.05)) for steps in (before, after))
     return Timing(float(times[0]) - before * step, step, before + after + 1, fps)
+
+
+def between_keys(curves: Sequence[FCurve], timing: Timing) -> Array | None:
+    """Which samples only interpolate, in a capture that has keys on every few frames alone.
+
+    Such a take is read on every frame, as it plays, but what it measured is on its keys.
+    """
+    densest = max(curves, key=lambda curve: len(curve.keyframe_points))
+    count = len(densest.keyframe_points)
+    if not FEWEST_THINNED <= count <= timing.count // 2 + 2:
+        return None
+    samples = (keys.read_keys(densest)[:, 0] - timing.first) / timing.step
+    step = round(float(np.median(np.diff(samples))))
+    if not 1 < step <= timing.rate / SLOWEST_THINNED:
+        return None
+    between = (np.arange(timing.count) - round(float(samples[0]))) % step > 0
+    on_grid = timing.frames()[~between]
+    if count < 0.8 * len(on_grid) or (keys.interpolations(densest) == keys.CONSTANT).any():
+        return None
+    for curve in curves:
+        inner = keys.read_keys(curve)[1:-1, 0]  # the last frame is often keyed as well
+        if not keys.nearest_keys(on_grid[:, None], inner)[1].all():
+            return None
+    return between
 
 
 def _step(curve: FCurve, times: Array, fps: float) -> float:

@@ -19,6 +19,7 @@ ISOLATED = 12.0  # times the roughness, from which a departure is a pop wherever
 UNUSUAL = 3.5  # times the roughness, from which a pose is too far from all the joint's others
 FOREIGN = np.radians(40)  # from which it is so in any motion
 BRIEF = 0.1  # seconds; for longer, these three grow in proportion, as a limb can get further
+WILD = np.radians(75)  # out and back in one sample, from which any new pose is a pop
 
 
 def is_outlier(values: Array, steps: Array, first: int, stop: int, rate: float) -> bool:
@@ -58,4 +59,5 @@ def is_outlier(values: Array, steps: Array, first: int, stop: int, rate: float) 
     is_isolated = is_inside and departure > slack * ISOLATED * roughness
     unusual = UNUSUAL * roughness if is_inside else ISOLATED * roughness
     is_novel = min(novelty, departure) > slack * min(unusual, FOREIGN)
-    return bool(departure > SMALLEST and (is_isolated or is_novel))
+    is_wild = is_inside and stop - first == 1 and departure > WILD and novelty > SMALLEST
+    return bool(departure > SMALLEST and (is_isolated or is_novel or is_wild))

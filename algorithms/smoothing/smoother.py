@@ -17,6 +17,7 @@ from .hinges import find_hinges, limit_hinges
 from .joints import smooth_through_joints
 from .repairs import KINDS, Repair, known_damage, list_repairs, without_faults
 from .settings import Method, SmoothSettings
+from .sparse_keys import key_grid, through_keys
 from .stretches import span_weights, split
 
 SHORTEST = 10  # samples; in fewer, noise cannot be told from motion
@@ -38,10 +39,13 @@ def smooth(
     unkeyed: Array | None = None,
     progress: Progress = silent,
 ) -> Smoothed:
-    """`unkeyed` (frames, bones) marks samples that were interpolated across a hole in the keys.
+    """`unkeyed` (frames, bones) marks samples that were interpolated between keys.
 
+    They are holes to fill, unless the keys are evenly spaced: then the keys are the samples.
     Samples that are not numbers are always replaced, whatever the settings.
     """
+    if grid := key_grid(unkeyed):
+        return _smooth_keys(motion, anatomy, settings, grid, progress)
     strengths = _strengths(anatomy, settings)
     weights = span_weights(len(motion), motion.rate, settings.span)
     known = known_damage(motion, unkeyed if settings.repair else None)
@@ -88,6 +92,18 @@ def smooth(
     repaired[np.maximum(known[..., 0], known[..., 1]) == len(KINDS)] = len(KINDS)
     progress(1.0)
     return Smoothed(result, list_repairs(repaired, motion), np.sqrt(variances / max(measured, 1)))
+
+
+def _smooth_keys(
+    motion: Motion, anatomy: Anatomy, settings: SmoothSettings, grid: range, progress: Progress
+) -> Smoothed:
+    late, span = grid.start / motion.rate, settings.span
+    on_keys = replace(settings, span=span and (span[0] - late, span[1] - late))
+    keys = smooth(motion.cut(grid.start, None, grid.step), anatomy, on_keys, None, progress)
+    allowed = (span_weights(len(motion), motion.rate, span) > 0) | gaps.invalid(motion).any(axis=1)
+    repairs = (replace(each, start=each.start + late, end=each.end + late) for each in keys.repairs)
+    result = through_keys(gaps.bridged(motion), grid, keys.motion, allowed)
+    return Smoothed(result, tuple(repairs), keys.noise)
 
 
 def _strengths(anatomy: Anatomy, settings: SmoothSettings) -> Array:
