@@ -12,7 +12,7 @@ import numpy as np
 from ..algorithms.body.anatomy import find_anatomy
 from .common import load, print_table
 
-SEEDS = range(10_000, 10_500)
+SEEDS = range(20_000, 20_500)
 HEADER = ("Bodies", "Count", "Every role right", "Wrong, warned", "Wrong, silent", "Right, warned")
 Verdict = tuple[bool, bool]  # whether every role is right, and whether there is a warning
 

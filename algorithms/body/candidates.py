@@ -91,7 +91,9 @@ def find_chains(survey: Survey) -> Chains:
     slack = np.percentile(np.diff(along[:, joints], axis=2) / chords - 1, 80, axis=0)
     kinks = np.sqrt(8 * np.maximum(slack, 0))  # the angle that would take up that slack
     costs = misfit(kinks, np.radians(4)).sum(axis=1)
-    costs += 0.7 * (survey.depths[end] - survey.depths[upper] - 2)
+    skipped = np.diff(survey.depths[joints], axis=1) - 1  # a rig has them in both bones, or neither
+    costs += 0.5 * skipped.sum(axis=1) + 0.7 * np.ptp(skipped, axis=1)
+    costs += 3.0 * survey.are_on_the_way()[joints[:, 1:]].sum(axis=1)
     for link in (survey.towards(upper, lower), survey.towards(lower, end), end):
         costs += 3.0 * (survey.links[link] < TINY * spans)
     # A joint that close to the end is no twist bone, but the wrist.
@@ -103,6 +105,7 @@ def find_chains(survey: Survey) -> Chains:
     is_still = turning[end] == turning[survey.parents[upper]]
     if survey.turns[1:].sum() > 2:
         costs += np.where(is_still, 3.0, 2.5 * ~survey.turns[lower] + 1.0 * ~survey.turns[upper])
+        costs += 2.0 * (~survey.turns[end] & (survey.under @ survey.turns)[end])
     if survey.skinned.any():
         skinned = survey.under @ survey.skinned.astype(int)  # twist bones may hold all the weight
         # Where keyed controls drive a deforming copy, the tools must work on the keys.

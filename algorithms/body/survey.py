@@ -122,6 +122,15 @@ class Survey:
         found[above[order]] = below[order]
         return found
 
+    def are_on_the_way(self) -> Array:
+        """(joints,): whether each lies between its parent and a sibling, as twist bones do."""
+        own, other = np.nonzero((self.parents[:, None] == self.parents) & (self.links > 0))
+        ways = unit(self.points[0] - self.points[0, self.parents])
+        is_passed = (dot(ways[own], ways[other]) > 0.98) & (
+            self.links[other] > 1.1 * self.links[own]
+        )
+        return np.bincount(own[is_passed], minlength=len(self.parents)) > 0
+
     def rough_limb(self) -> float:
         """The longest two like bones in a row. The way from a root to the hips is only one."""
         return 2 * float((np.minimum(self.links, self.links[self.parents]) * self.is_real).max())
