@@ -1,4 +1,4 @@
-"""Runs in a Blender with a window, for test_window.py: jobs that are stopped, undone and adjusted."""
+"""Run by test_window.py, in a Blender with a window: jobs that are stopped, undone or adjusted."""
 
 import importlib
 import json
