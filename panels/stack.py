@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import bpy
 from bpy.types import Context, Panel
 
 from ..operators.running import session
@@ -65,4 +66,8 @@ def _draw_step(layout: Any, row: Any, entry: Entry) -> None:
     column = layout.column(align=True)
     column.active = row.enabled
     for name in names if row.is_open else names[:1]:
-        column.prop(row, f"{step.name}_{name}")
+        if kind := step.options[name].names:
+            owner = active_armature().pose if kind == "bones" else bpy.data
+            column.prop_search(row, f"{step.name}_{name}", owner, kind)
+        else:
+            column.prop(row, f"{step.name}_{name}")

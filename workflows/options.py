@@ -25,6 +25,7 @@ class Option:
     most: float = math.inf
     choices: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # labels, descriptions
     look: Mapping[str, Any] = field(default_factory=dict)  # more arguments for Blender's property
+    names: str = ""  # what a text is the name of: "objects", "actions" or "bones"
     of_one_take: bool = False  # so that presets leave it out
     once: bool = False  # an operator does not offer the last value again
     has_flag: bool = True

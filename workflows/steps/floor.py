@@ -20,9 +20,10 @@ OPTIONS = {
         "Floor Height", "The height of the floor in the world", 0.0, look=DISTANCE, shared=True
     ),
     "floor": Option(
-        "Floor Mesh",
+        "Floor",
         "An object to stand on, such as terrain or stairs. It overrules the height",
         "",
+        names="objects",
         of_one_take=True,
         shared=True,
     ),

@@ -22,7 +22,7 @@ FITS = {
 }
 REGIONS = {each.name: (each.label.title(), f"Only the {each.label} counts") for each in Region}
 OPTIONS = {
-    "source": Option("Source", "The action that the part comes from", ""),
+    "source": Option("Source", "The action that the part comes from", "", names="actions"),
     "part": Option("Part", "The part of the body", Region.UPPER_BODY.name, choices=REGIONS),
     **frame_range("; by default the take's", once=True),
     "mirrored": Option("Mirrored", "Swap the source's sides", False, once=True),

@@ -25,7 +25,7 @@ COSTS = {
     "SHAPE": (Cost.SHAPE.value, "The work of bending one take's curves into the other's"),
 }
 OPTIONS = {
-    "reference": Option("Reference", "The action whose timing the take gets", ""),
+    "reference": Option("Reference", "The action whose timing the take gets", "", names="actions"),
     "cost": Option("Match", "What is compared between the two takes", "POSE", choices=COSTS),
     "slope_limit": Option(
         "Slope Limit",

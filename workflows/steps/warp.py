@@ -11,7 +11,7 @@ from .step import Given, Made, Settings, Step
 
 POSED = 1e-3  # sizes or radians by which a pose must differ from the take's
 OPTIONS = {
-    "bone": Option("Bone", "The bone to move", "", once=True),
+    "bone": Option("Bone", "The bone to move", "", names="bones", once=True),
     "frame": Option(
         "Frame", "When the bone is at the target", 0.0, look={"precision": 1}, once=True
     ),
