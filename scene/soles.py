@@ -13,7 +13,7 @@ from ..algorithms.motion.model import Motion, Skeleton
 from ..algorithms.numerics.arrays import Array
 from . import exporting
 
-REACH = 0.6  # legs from an ankle at rest, beyond which no vertex is asked for its weights
+REACH = 1.0  # legs from an ankle at rest, beyond which no vertex is asked for its weights
 
 
 def read_skin(armature: Object, anatomy: Anatomy) -> Skin | None:

@@ -31,6 +31,7 @@ DRAG = 0.6  # of the hips' speed, at which a depth camera's feet sink in a squat
 DRAG_SECONDS = 0.1  # over which that speed is averaged
 SHAKE = 3.0  # times the usual speed of the slowest point, which a shaking one reaches
 SHUFFLE = 0.04  # the shortest step
+LIFTED = 0.025  # over its usual height in a contact, at which a foot has left
 TIPTOE = 0.035  # by which a heel rises, over a toe that stays, to have left
 
 
@@ -68,7 +69,21 @@ def planted(points: Array, hips: Array, up: Array, rate: float) -> Array:
     _bridge(mask, points, hips, up, rate, STILL_SPEED * wobble)
     for heel in (0, 2):
         _roll(mask[:, heel : heel + 2], heights[:, heel : heel + 2], rate)
+    _trim(mask, np.minimum(heights[:, ::2], heights[:, 1::2]))
     return mask
+
+
+def _trim(mask: Array, heights: Array) -> None:
+    """Frees a foot that is still or already well up, while the other one stands level."""
+    stance, rises = mask[:, ::2] | mask[:, 1::2], np.full(heights.shape, np.inf)
+    spans = [(side, *span) for side in range(2) for span in runs(stance[:, side])]
+    for side, first, stop in spans:
+        rises[first:stop, side] = heights[first:stop, side] - np.median(heights[first:stop, side])
+    for side, first, stop in spans:
+        lifted = rises[first:stop, side] - rises[first:stop, 1 - side].clip(0) > LIFTED
+        down = first + np.flatnonzero(~lifted)
+        foot = mask[:, 2 * side : 2 * side + 2]
+        foot[first : down[0]] = foot[down[-1] + 1 : stop] = False
 
 
 def _bridge(mask: Array, points: Array, hips: Array, up: Array, rate: float, noise: float) -> None:

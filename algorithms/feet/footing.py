@@ -15,7 +15,7 @@ from ..numerics.arrays import Array, length
 from ..numerics.filters import blur
 from . import height, tilt
 from .contacts import find_contacts
-from .levels import STAYS, Levels, find_levels
+from .levels import RISER, Levels, find_levels
 from .soles import Skin, Soles, find_soles
 from .supports import Supports
 from .travel import Travel, find_travel_error
@@ -144,8 +144,8 @@ def _shaped(footing: Footing, drifts: bool) -> tuple[Footing, Array, Array]:
     elif not drifts and (uneven := height.uneven(supports, levels, floor[0] @ axes)):
         footing, floor = replace(footing, levels=uneven), (floor[0], 0 * floor[1])
     tilted, slope = tilt.tilt_and_slope(floor, tilt.balance(supports))
-    travels = ground_plane.extent(supports.hips, anatomy.up) > STAYS
-    return footing, tilted @ axes, slope @ axes * travels
+    climbs = np.ptp(supports.hips @ (slope @ axes)) > RISER[1]
+    return footing, tilted @ axes, slope @ axes * climbs
 
 
 def _levelled(footing: Footing, drifts: bool, level: bool) -> Footing:

@@ -33,6 +33,7 @@ FOOT = 0.12  # sizes from the ankle to the ball, which turns the soles' toleranc
 BESIDE = 0.6  # the share of a contact with both feet down, from which the body stands
 EARLY = 3.0  # times the soles' tolerance
 HEEL_LIFT = np.radians(20)  # the most that a heel is raised further
+DORSIFLEXION = np.radians(55)  # a supple ankle reaches 50 under load
 STEEPEST_FOOT = np.radians(80)
 TOE_BEND = np.radians(60)  # the most that toes are bent up
 
@@ -51,6 +52,11 @@ def planted_feet(footing: Footing, surfaces: Surfaces, firmness: Firmness) -> Mo
         return motion
     motion = _turned(motion, soles, _flat_turns(motion, footing, surfaces, firmness))
     motion = _turned(motion, soles, firmness.soles * _unstubbing_turns(motion, footing, surfaces))
+    if (folds := _overbent(motion, footing)).any():
+        motion = _turned(motion, soles, firmness.soles * folds)
+        planted = footing.planted.copy()
+        planted[:, ::2] &= length(folds) == 0
+        footing = replace(footing, planted=planted)
     bent, ankles = _placed(motion, footing, surfaces, firmness)
     standing = footing.supports.standing
     leaving = standing & ~footing.planted[:, ::2]
@@ -78,6 +84,20 @@ def _placed(
     motion = _with_bent_toes(motion, footing, surfaces, shifts, firmness.soles)
     shifts += firmness.soles * _rises(motion, footing, surfaces, shifts)[..., None] * up
     return motion, footing.soles.joints(poses)[:, :, 0] + shifts
+
+
+def _overbent(motion: Motion, footing: Footing) -> Array:
+    """(frames, 2, 3): turns that raise the heel where no ankle bends far enough to keep it down."""
+    soles, poses = footing.soles, forward(motion)
+    ups, joints = soles.ups(poses), soles.joints(poses)
+    shins = poses.heads[:, [leg.lower for leg in soles.legs]] - joints[:, :, 0]
+    along = joints[:, :, 1] - joints[:, :, 0]
+    axes = unit(np.cross(ups, along))
+    excess = np.arctan2(dot(shins, np.cross(axes, ups)), dot(shins, ups)) - DORSIFLEXION
+    excess = (
+        excess.clip(0) * footing.planted[:, 1::2] * (length(along) > STUB * footing.anatomy.size)
+    )
+    return averaged(excess, ROLL_RELEASE / 3 * motion.rate)[..., None] * axes
 
 
 def _heel_lifts(motion: Motion, footing: Footing, short: Array) -> Array:
@@ -186,7 +206,16 @@ def _rises(motion: Motion, footing: Footing, surfaces: Surfaces, shifts: Array) 
             )
         free = usual + leeway * _saturated((clear + keeping - usual) / leeway)
         wanted += straightness * (free - wanted)
-        rise = released((wanted - clear)[:, None], stance[:, side], RISE_RELEASE * rate)[:, 0]
+        rise, known = wanted - clear, stance[:, side].copy()
+        for first, stop in runs(footing.supports.stance[:, side]):
+            # A foot that stays planted while its knee goes down keeps its correction.
+            if len(stood := first + np.flatnonzero(known[first:stop])):
+                rise[first:stop] = np.interp(np.arange(first, stop), stood, rise[stood])
+                known[first:stop] = True
+        if soles.skins:
+            near = ease(2 - np.abs(clear + rise) / (TIPTOE * footing.anatomy.size))
+            rise -= (clear + rise) * near * ~stance[:, side]
+        rise = released(rise[:, None], known, RISE_RELEASE * rate)[:, 0]
         sunk = np.maximum(-leeway - clear - rise, 0) * ~stance[:, side]
         rises[:, side] = rise + _covering(sunk, rate) * ~stance[:, side]
     return rises

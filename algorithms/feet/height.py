@@ -10,7 +10,7 @@ from ..body.ground_plane import level_axes
 from ..numerics.arrays import Array
 from ..numerics.filters import averaged, blur
 from . import wander
-from .levels import Levels
+from .levels import RISER, Levels
 from .supports import Supports
 from .travel import NOISE_SECONDS, pose_doubt, slip_deviations, slip_weights
 from .wander import Prior, Readings
@@ -132,8 +132,12 @@ def uneven(supports: Supports, levels: Levels, slope: Array) -> Levels | None:
     on_floor, noise = levels.rises == 0, UNEVEN * np.sqrt(pose_doubt(supports))
     if on_floor.sum() <= FEW_STEPS or off_plane[on_floor].std() < noise:
         return None
+    # Unlike noise, a ramp leads somewhere, and steadily from step to step.
+    heights, climb = off_plane[on_floor], np.ptp(np.percentile(steps[on_floor], (15, 85)))
+    if np.median(np.abs(np.diff(heights, 2))) > heights.std() or climb < RISER[0]:
+        return None
     rises = steps - np.percentile(steps[on_floor], 15)
-    return replace(levels, rises=rises * (np.abs(rises) > noise))
+    return replace(levels, rises=rises * (rises > noise))
 
 
 def floor_slope(supports: Supports, levels: Levels, drifts: bool) -> tuple[Array, Array]:

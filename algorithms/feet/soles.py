@@ -11,7 +11,7 @@ from ..body.limbs import Limb, tail
 from ..motion import rotations
 from ..motion.kinematics import Poses, forward
 from ..motion.model import OBJECT, Motion
-from ..numerics.arrays import Array, dot, length, unit
+from ..numerics.arrays import Array, length, unit
 
 RAISED = 0.1  # sizes above the other ankle, from which a foot may be held in the air
 STUB = 0.05  # sizes; a foot that is shorter does not show which way it points
@@ -256,7 +256,6 @@ def _feet_of(skin: Skin, rest: Poses, legs: tuple[Limb, ...], up: Array) -> tupl
     turns, rises = np.pi * (3 - np.sqrt(5)) * np.arange(DIRECTIONS), np.linspace(-1, 1, DIRECTIONS)
     ring = np.sqrt(1 - rises**2)
     directions = np.vstack([np.c_[ring * np.cos(turns), ring * np.sin(turns), rises], -up])
-    directions = directions[dot(directions, up) < 0.5]
     feet = []
     for leg, bone in zip(legs, foot_bones(legs), strict=True):
         foot = skin.only(skin.share_of(rest.skeleton.subtree(bone)) >= 0.5)

@@ -102,7 +102,7 @@ def _snapped(footing: Footing, floor: Floor | None) -> tuple[Array, Array, Array
     elif floor is not None and footing.soles.skins and abs(own - floor.height) < near:
         heights += (floor.height - own) * (not footing.slope.any())
     over = places @ up - heights
-    on_floor = (-2 * reach < over) & (over < reach)
+    on_floor = (-2 * np.maximum(reach, near) < over) & (over < reach)
     normals[~on_floor] = _own_normals(footing, levels.stances[~on_floor])
     return places + ((heights - places @ up) * on_floor)[:, None] * up, normals, on_floor
 

@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
+from ..body.cycles import is_loop, rolled_up, unrolled
+from ..feet.contacts import Contacts
+from ..feet.floor import Floor
+from ..feet.footing import Footing, surveyed
+from ..feet.footplants import Firmness, planted_feet
 from ..feet.leg_ik import place_feet
-from ..feet.soles import Soles
+from ..feet.soles import Skin, Soles
+from ..feet.surfaces import find_surfaces
+from ..feet.teleports import performance
 from ..motion.kinematics import forward
-from ..motion.model import Motion
+from ..motion.model import Motion, concatenate
 from ..numerics.arrays import Array, ease, length, runs
 from ..numerics.filters import averaged
 
 FADE_SECONDS = 0.3  # before and after a contact, over which the angles take over
 HIPS_SECONDS = 0.06  # the blur on what the hips take over from the feet
+ANY_HEIGHT = 0.5  # sizes from which a foot is brought to the floor that the source has it on
 SLIP = 0.02  # sizes; a planted foot that moves further is on a treadmill or on ice
 
 
@@ -77,6 +85,33 @@ def keep_feet(motion: Motion, anatomy: Anatomy, soles: Soles, footprints: Footpr
         motion, ground_plane.travellers(motion, anatomy, anatomy.hips), up, 0, lift
     )
     return place_feet(motion, anatomy, ankles, stance)
+
+
+def on_soles(
+    motion: Motion,
+    anatomy: Anatomy,
+    skin: Skin,
+    floor: Floor,
+    source: tuple[Motion, Anatomy, Contacts],
+) -> Motion:
+    """With the mesh's soles flat on the floor wherever the source's feet stand on theirs."""
+    theirs, their_anatomy, contacts = source
+    planted, (first, stop) = contacts.mask(theirs), performance(theirs, their_anatomy)
+    part = motion.cut(first, stop)
+    is_cycle = len(part) == len(motion) and is_loop(part, anatomy)
+    cycles, samples = unrolled(part) if is_cycle else (part, np.arange(len(part)))
+    model = unrolled(theirs)[0] if is_cycle else theirs.cut(first, stop)
+    known = surveyed(Footing.of(model, their_anatomy, planted[first + samples], None))
+    if known.slope.any() or not known.levels.on_floor(known.supports).any():
+        return motion
+    footing = Footing.of(cycles, anatomy, known.planted, skin).unpitched()
+    footing = replace(footing, levels=replace(known.levels, riser=ANY_HEIGHT))
+    rise = (floor.height - footing.floor) / anatomy.size
+    footing = footing.shifted(np.tile(rise * anatomy.up, (len(cycles), 1)))
+    laid = planted_feet(footing, find_surfaces(footing, floor), Firmness(hold=0.0))
+    if is_cycle:
+        return rolled_up(laid, part, anatomy)
+    return concatenate([motion.cut(0, first), laid, motion.cut(stop)])
 
 
 def _pivot_path(points: Array, prints: Array, planted: Array, up: Array) -> Array:

@@ -13,9 +13,7 @@ from ..body.loose import rehung
 from ..body.trunk import centre
 from ..feet.contacts import Contacts, find_contacts
 from ..feet.floor import Floor
-from ..feet.grounding import GroundSettings, ground
 from ..feet.soles import Skin, Soles
-from ..feet.travel import Travel
 from ..motion import rotations
 from ..motion.boxes import Box
 from ..motion.errors import UserError
@@ -27,11 +25,9 @@ from .angles import turns_from_t_pose, with_flat_feet, with_turns
 from .body import Body, is_a_pose
 from .bone_map import BoneMap, automatic_map
 from .checking import Stray, strays
-from .feet import Footprints, keep_feet
+from .feet import Footprints, keep_feet, on_soles
 from .hands import Handwork, keep_hands, way_to_objects
 from .travel import Scaling, carried
-
-ONLY_SOLES = GroundSettings(Travel.KEPT, level=False, close_jumps=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +128,7 @@ def retarget(
         )
         if kept.skin:
             floor = Floor(float(scaling.home @ up))
-            result = ground(result, anatomy, ONLY_SOLES, floor, contacts, kept.skin).motion
+            result = on_soles(result, anatomy, kept.skin, floor, (motion, source.anatomy, contacts))
     progress(0.6)
     holds, misses = bool(work and work.holding.any()), np.zeros(len(result))
     if work:

@@ -135,7 +135,8 @@ def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[O
             )
         report = stage(progress, 0.05, 0.9)
         result = retarget(take.motion, source, body, mapped, kept, take.contacts, report)
-        curves = puppet.curves(result.motion, body, mapped)
+        toes = [body.skeleton.names[leg.toe] for leg in body.anatomy.legs if leg.toe and skin]
+        curves = puppet.curves(result.motion, body, [*mapped, *toes])
         warnings = _lacking(source, mapped) + _hand_warnings(take, body, result, settings.near)
 
         def commit() -> Outcome:

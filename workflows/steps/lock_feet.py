@@ -29,9 +29,9 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
     take, (wanted, skin) = given.take, given.read
     require_feet(take.anatomy)
     given.require_free(leg_bones(take), limits_too=True)
-    contacts = take.contacts or find_contacts(take.motion, take.anatomy)
     chosen = LockSettings(settings["strength"], Travel[settings["path"]])
-    motion = lock_feet(take.motion, take.anatomy, contacts, chosen, wanted, skin, progress)
+    motion = lock_feet(take.motion, take.anatomy, take.contacts, chosen, wanted, skin, progress)
+    contacts = take.contacts or find_contacts(motion, take.anatomy)
     note = f"{counted(sum(map(len, contacts.spans)), 'contact')} locked"
     return Made(motion, note, marks=replace(given.marks, contacts=contacts))
 
