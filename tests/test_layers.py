@@ -22,7 +22,7 @@ TIERS = [
     {"ik"},
     {"feet"},
     {"blending", "demo", "formats", "keys", "segmentation", "smoothing"},
-    {"editing"},
+    {"diagnosis", "editing"},
     {"constraints"},
     {"retargeting", "solving"},
     {"locomotion", "retrieval"},

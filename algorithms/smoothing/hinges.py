@@ -31,15 +31,24 @@ def find_hinges(motion: Motion, anatomy: Anatomy) -> list[Hinge]:
     for limb in (*anatomy.legs, *anatomy.arms):
         upper, lower = _directions(poses, limb)
         normals = np.cross(upper, lower)
-        if np.percentile(np.arctan2(length(normals), dot(upper, lower)), 90) < CLEAR_BEND:
-            if not anatomy.is_biped or limb not in anatomy.legs:
-                continue
-            normals = np.cross(anatomy.facing(poses), -anatomy.up)
-        own = np.einsum("fij,fj->fi", _axes(poses, limb.upper), normals)
-        own *= length(own)[:, None]
-        if length(own.sum(axis=0)) > AGREEMENT * length(own).sum():
-            hinges.append(Hinge(limb, unit(own.sum(axis=0))))
+        bent = np.percentile(np.arctan2(length(normals), dot(upper, lower)), 90) >= CLEAR_BEND
+        guesses = [normals] if bent else []
+        if anatomy.is_biped and limb in anatomy.legs:
+            guesses.append(np.cross(anatomy.facing(poses), -anatomy.up))
+        for guess in guesses:
+            own = np.einsum("fij,fj->fi", _axes(poses, limb.upper), guess)
+            own *= length(own)[:, None]
+            if length(own.sum(axis=0)) > AGREEMENT * length(own).sum():
+                hinges.append(Hinge(limb, unit(own.sum(axis=0))))
+                break
     return hinges
+
+
+def bends(poses: Poses, hinge: Hinge) -> Array:
+    """(frames,): the angle from straight, which is negative the wrong way."""
+    upper, lower = _directions(poses, hinge.limb)
+    axis = hinge.axis @ _axes(poses, hinge.limb.upper)
+    return np.arctan2(dot(np.cross(upper, lower), axis), dot(upper, lower))
 
 
 def limit_hinges(motion: Motion, hinges: list[Hinge]) -> Motion:
@@ -49,9 +58,7 @@ def limit_hinges(motion: Motion, hinges: list[Hinge]) -> Motion:
     poses, quats = forward(motion), np.array(motion.rotations)
     for hinge in hinges:
         limb = hinge.limb
-        upper, lower = _directions(poses, limb)
-        axis = hinge.axis @ _axes(poses, limb.upper)
-        bend = np.arctan2(dot(np.cross(upper, lower), axis), dot(upper, lower))
+        axis, bend = hinge.axis @ _axes(poses, limb.upper), bends(poses, hinge)
         wrong = np.where(bend > FOLDED, np.minimum(bend, 0), 0)
         own_axis = np.einsum("fij,fj->fi", _axes(poses, limb.lower), axis)
         back = rotations.about(own_axis, GIVE * np.tanh(wrong / GIVE) - wrong)
