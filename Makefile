@@ -18,7 +18,7 @@ NEED_PYTHON = @test -n "$(PYTHON)" || { echo "Install Python 3.11 or 3.13, or se
 .PHONY: demo test test-needs zip lint bench pictures film
 
 demo: $(VENV)/blender.done
-	$(PY) batch.py --demo --out out --format blend,bvh
+	$(PY) batch.py --demo --auto --out out --format blend,bvh
 	@echo "The results are in $(CURDIR)/out: open the .blend in Blender, or index.html in a browser."
 
 ifeq ($(BLENDER),)

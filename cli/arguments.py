@@ -117,10 +117,12 @@ def _recipe(given: Namespace) -> Recipe:
         steps = steps | {"lock_feet"} if values["lock_feet"] else steps - {"lock_feet"}
     if "trim" in steps and not (preset | chosen).keys() & {"trim_frame_start", "trim_frame_end"}:
         raise UserError("trim needs its frames: give --trim-frame-start or --trim-frame-end")
+    if values["auto"]:
+        steps = {"auto", *steps} - (set() if given.steps else {"smooth"})
     if not steps:
         raise UserError("No step is left to run: add one to --steps")
     return Recipe(
-        steps=tuple(step for step in settings.STAGES if step in steps),
+        steps=tuple(step for step in ("auto", *settings.STAGES) if step in steps),
         settings=values | {"lock_feet": "lock_feet" in steps, "selected_only": bool(given.bone)},
         bones=tuple(sorted(set(given.bone or ()))),
         formats=given.format,
@@ -134,6 +136,8 @@ def _recipe(given: Namespace) -> Recipe:
 
 def _idle_flags(given: Namespace, recipe: Recipe) -> Iterator[str]:
     running = {"job", *recipe.steps, *(["clips"] if recipe.clips else [])}
+    if "auto" in running:
+        running |= {"smooth", "ground", "lock_feet"}
     if running & {"nla", "clips"}:
         running.add("segment")
     used = {name for group in running for name in flags.GROUPS.get(group, ())}

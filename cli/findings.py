@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..algorithms.body.anatomy import Anatomy
+from ..algorithms.diagnosis.diagnose import Quality
 from ..algorithms.formats.bvh.standing import USUAL_LEG
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
@@ -10,6 +11,7 @@ from ..algorithms.numerics.arrays import Array, dot
 from ..algorithms.segmentation.model import Segment
 from ..algorithms.smoothing.smoother import Smoothed
 from ..workflows.clean_up import CleanedUp
+from ..workflows.diagnosing import Comparison, Fault
 from ..workflows.job import counted
 from .tasks import Report
 
@@ -17,6 +19,7 @@ UNCUT = "Take"  # the label of the one segment of a take that was not segmented
 MEASURED_POSES = 2000
 LONG_REPAIR = 0.25  # seconds; a longer stretch is invented more than mended
 MUCH_REPAIRED = 0.1  # the share of the frames in which some bone was repaired
+MOVES = ("mean", "most", "shift")
 HEAVY_NOISE = 10.0  # millimetres
 
 
@@ -48,6 +51,7 @@ def describe(cleaned: CleanedUp, warnings: list[str]) -> Report:
             }
             for each in segments
         ],
+        **_examination(cleaned.compared),
         "noise": noise,
         "repairs": [
             {
@@ -58,6 +62,40 @@ def describe(cleaned: CleanedUp, warnings: list[str]) -> Report:
             }
             for each in (smoothed and marks.repairs) or ()
         ],
+    }
+
+
+def _examination(compared: Comparison) -> Report:
+    moved = compared.moved and {
+        f"{name}_mm": round(1000 * getattr(compared.moved, name), 1) for name in MOVES
+    }
+    return {
+        "findings": [*map(_fault, compared.before.faults)],
+        "remaining": [*map(_fault, compared.after.faults)],
+        "quality": {
+            "before": _quality(compared.before.diagnosis.quality),
+            "after": _quality(compared.after.diagnosis.quality),
+            "moved": moved,
+        },
+    }
+
+
+def _fault(fault: Fault) -> Report:
+    return vars(fault) | {"start": _time(fault.start), "end": _time(fault.end)}
+
+
+def _quality(quality: Quality) -> Report:
+    def scaled(value: float | None, factor: int) -> float | None:
+        return None if value is None else round(factor * value, 2)
+
+    return {
+        "slide_cm_s": scaled(quality.slide, 100),
+        "float_mm": scaled(quality.floating, 1000),
+        "penetration_mm": scaled(quality.penetration, 1000),
+        "jitter_mm": scaled(quality.jitter, 1000),
+        "pops": quality.pops,
+        "impossible_joints": quality.impossible_joints,
+        "teleports": quality.teleports,
     }
 
 

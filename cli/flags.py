@@ -17,13 +17,13 @@ PROGRAM = "smooth-and-segment"
 DESCRIPTION = "Smooths motion capture, cuts it into behaviours and lays it out in Blender's NLA."
 EXAMPLES = f"""\
 examples:
-  {PROGRAM} --demo --out out
+  {PROGRAM} --demo --auto --out out
   {PROGRAM} walk.bvh --out out --steps smooth --format bvh --strength 2
-  {PROGRAM} shoot --out clean --jobs 4 --format fbx --fps 30 --clips
+  {PROGRAM} shoot --auto --out clean --jobs 4 --format fbx --fps 30 --clips
   {PROGRAM} shoot --out clean --preset suit.json --lock-feet
   {PROGRAM} shoot --out hero --retarget hero.blend --format glb
   {PROGRAM} library --index
-  blender -b --python batch.py -- shoot --out clean
+  blender -b --python batch.py -- shoot --auto --out clean
 
 Open index.html in the output folder to see which takes need a look.
 Exit status: 0 all done, 1 some input failed, 2 bad arguments, 130 stopped."""

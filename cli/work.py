@@ -33,7 +33,7 @@ def process(task: Task, progress: Progress) -> Result:
             armature, task.character, recipe.bone_map, settings, recipe.clips, cleaning
         )
     else:
-        cleaned = clean_up(armature, settings).run(cleaning)
+        cleaned = clean_up(armature, settings, examines=True).run(cleaning)
     warnings = [*imported.warnings, *cleaned.warnings, *_missing_bones(task, cleaned)]
     writing = stage(progress, CLEANED, 1)
     clips: tuple[str, ...] = ()

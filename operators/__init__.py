@@ -6,6 +6,7 @@ from . import (
     clips,
     contacts,
     files,
+    findings,
     inspection,
     main_job,
     presets,
@@ -22,6 +23,7 @@ CLASSES = (
         cls
         for module in (
             main_job,
+            findings,
             stack,
             inspection,
             segments,

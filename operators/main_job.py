@@ -10,6 +10,7 @@ from ..workflows.job import Job, Outcome
 from ..workflows.results import ready_armature
 from ..workflows.settings import GROUPS
 from ..workflows.steps.step import Settings
+from . import findings
 from .options import job_settings, panel_values, properties, with_options
 from .running import Tool
 from .step_tools import StepTool, for_step
@@ -22,15 +23,19 @@ class Stages(Tool):
         self.offer(**panel_values(context, type(self).__annotations__))
 
     def work(self, context: Context) -> Job[Outcome]:
-        also = ["lock_feet"] if getattr(self, "lock_feet", False) else []
-        return clean_up(ready_armature(), job_settings(self, *self.stages, *also))
+        stages = {*self.stages, *(name for name in GROUPS["job"] if getattr(self, name, False))}
+        stages -= {"smooth"} if "auto" in stages else set()
+        return clean_up(ready_armature(), job_settings(self, *stages))
+
+    def finished(self, context: Context, outcome: Any) -> None:
+        findings.show(outcome)
 
 
 @with_options(
     *(properties(GROUPS[name]) for name in ("job", "smooth", "ground", "lock_feet", "segment"))
 )
 class SmoothAndSegment(Stages):
-    """Smooth the take, cut it into behaviours and cycles, and lay it out in the NLA"""
+    """Mend the take, cut it into behaviours and cycles, and lay it out in the NLA"""
 
     bl_idname = "smooth_segment.clean_up"
     bl_label = "Smooth & Segment"
@@ -39,7 +44,7 @@ class SmoothAndSegment(Stages):
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
         layout.use_property_split = True
-        for name in ("strength", "detail", "lock_feet"):
+        for name in ("auto", "strength", "detail", "lock_feet"):
             layout.prop(self, name)
 
 

@@ -9,7 +9,7 @@ from bpy.types import Context, Event
 
 from ..workflows import presets
 from ..workflows.job import Outcome
-from ..workflows.settings import DEFAULTS, OPTIONS
+from ..workflows.settings import OPTIONS, PANEL_DEFAULTS
 from .options import as_stored, panel_settings
 from .running import Dialog, Result, Tool
 
@@ -54,7 +54,9 @@ class LoadPreset(Named, Tool):
     def work(self, context: Context) -> Outcome:
         stored = presets.read_preset(presets.preset_path(folder(), self.name)) if self.name else {}
         panel = panel_settings(context)
-        for name, value in ({name: DEFAULTS[name] for name in _saved(panel)} | stored).items():
+        for name, value in (
+            {name: PANEL_DEFAULTS[name] for name in _saved(panel)} | stored
+        ).items():
             # Setting a slider cuts the take again, even to the value that it has.
             if hasattr(panel, name) and getattr(panel, name) != as_stored(value):
                 setattr(panel, name, value)

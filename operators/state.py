@@ -15,12 +15,12 @@ from bpy.types import Context, PropertyGroup
 
 from ..algorithms.motion.errors import UserError
 from ..scene import records
-from ..scene.armatures import active_armature
+from ..scene.armatures import active_armature, show_bone
 from ..workflows import inspection, segments
 from ..workflows.results import ready_armature
-from ..workflows.settings import GROUPS
+from ..workflows.settings import GROUPS, PANEL_DEFAULTS
 from ..workflows.steps import STEPS
-from . import options, stack_rows
+from . import findings, options, stack_rows
 from .features import FEATURES, PLAIN_TOOLS
 from .options import properties
 from .running import attempt, redraw
@@ -38,6 +38,7 @@ def _resegment(settings: Any, context: Context) -> None:
 @options.with_options(
     *(properties(GROUPS[name]) for name in ("job", "smooth", "segment", "clips")),
     *(properties(STEPS[tool.step_name].keyed_options()) for tool in PLAIN_TOOLS),
+    properties(GROUPS["job"], "auto", default=PANEL_DEFAULTS["auto"]),
     properties(GROUPS["segment"], "detail", "behaviours", "shortest", update=_resegment),
     *(feature.settings for feature in FEATURES),
 )
@@ -74,8 +75,7 @@ def _go_to_repair(session: Any, context: Context) -> None:
     if session.repair_index < len(repairs):
         repair = repairs[session.repair_index]
         context.scene.frame_set(round(take.timing.frame_at(repair.start)))
-        if repair.bone in armature.data.bones:
-            armature.data.bones.active = armature.data.bones[repair.bone]
+        show_bone(armature, repair.bone)
 
 
 class Row(PropertyGroup):
@@ -86,7 +86,7 @@ class Row(PropertyGroup):
     number: IntProperty()
 
 
-@options.with_options(*(feature.session for feature in FEATURES))
+@options.with_options(findings.SESSION, *(feature.session for feature in FEATURES))
 class Session(PropertyGroup):
     message: StringProperty()
     warning: StringProperty()

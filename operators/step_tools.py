@@ -11,6 +11,7 @@ from ..workflows.job import Job, Outcome
 from ..workflows.results import ready_armature
 from ..workflows.steps import STEPS
 from ..workflows.steps.step import Settings
+from . import findings
 from .options import as_stored, panel_settings, properties, with_options
 from .running import Tool
 
@@ -40,6 +41,9 @@ class StepTool(Tool):
 
     def work(self, context: Context) -> Job[Outcome]:
         return stacks.add(ready_armature(), self.step_name, self.settings(context))
+
+    def finished(self, context: Context, outcome: Any) -> None:
+        findings.show(outcome)
 
 
 T = TypeVar("T", bound=type[StepTool])

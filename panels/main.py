@@ -55,7 +55,9 @@ class MainJob(InSidebar, WithPresets):
         row = layout.row()
         row.scale_y = 1.7
         row.operator("smooth_segment.clean_up", icon="MOD_SMOOTH")
-        layout.prop(panel_settings(context), "lock_feet")
+        row = layout.row()
+        row.prop(panel_settings(context), "auto")
+        row.prop(panel_settings(context), "lock_feet")
 
 
 class MainPanel(MainJob, Panel):

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Menu, Operator
 
-from ..operators import clips, contacts, files, inspection, main_job, segments, sequences
+from ..operators import clips, contacts, files, findings, inspection, main_job, segments, sequences
 from ..operators.features import NAMED, PLAIN_TOOLS
 
 GROUPS: dict[str, Iterable[type]] = {
@@ -43,7 +43,7 @@ class ToolsMenu(Menu):
     bl_label = "Smooth & Segment"
 
     def draw(self, context: Context) -> None:
-        _list_tools(self.layout, (*main_job.CLASSES, *PLAIN_TOOLS))
+        _list_tools(self.layout, (*main_job.CLASSES, findings.Diagnose, *PLAIN_TOOLS))
         self.layout.separator()
         for submenu in SUBMENUS:
             self.layout.menu(submenu.bl_idname)

@@ -130,6 +130,12 @@ def constrained(armature: Object, bones: Iterable[str], limits_too: bool = True)
     return [name for name in bones if name in moved]
 
 
+def show_bone(armature: Object, name: str) -> None:
+    """Makes it the active bone, if there is one of that name."""
+    if name in armature.data.bones:
+        armature.data.bones.active = armature.data.bones[name]
+
+
 def select_only(objects: list[Object]) -> None:
     """The first becomes the active object."""
     bpy.context.view_layer.update()  # or it still lists what was removed

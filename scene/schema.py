@@ -82,12 +82,20 @@ class Entry:
     enabled: bool = True
 
 
+@dataclass(frozen=True)
+class LastJob:
+    """What the last button added to a stack, which pressing it again replaces."""
+
+    first: int  # the index of its first entry
+    is_main: bool = False  # it was the main job
+
+
 @dataclass(frozen=True, eq=False)
 class Recipe:
     """How a result is made from its origin, the take at the bottom of its stack."""
 
     entries: tuple[Entry, ...]
-    last_job: int  # the index of the first entry that the last button added
+    last_job: LastJob
     name_parts: tuple[str, ...]  # a stem, and suffixes
     fps: float  # frames in a second of the origin
     basis: str  # tells whether the origin and the bones' roles are still as they were
@@ -151,7 +159,8 @@ _TRACED = _struct(
 )
 RECIPE = _struct(
     Recipe,
-    "last_job name_parts fps basis mirrored",
+    "name_parts fps basis mirrored",
+    last_job=_struct(LastJob, "first is_main"),
     entries=_many(_struct(Entry, "step settings enabled")),
     times=ARRAY,
     traced=_TRACED,

@@ -69,4 +69,4 @@ def _import_with_blender(path: Path, life_size: bool) -> Imported:
 
 
 def load_demo(seed: int = 0) -> Imported:
-    return _imported(importing.add_motion(demo_take(seed).motion, "Demo")[0])
+    return _imported(importing.add_motion(demo_take(seed, adrift=True).motion, "Demo")[0])

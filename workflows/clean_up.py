@@ -1,30 +1,37 @@
 """The main job, and any of its stages alone: steps into one new action, then cuts and strips."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from bpy.types import Object
 
 from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.progress import Progress, stage
+from ..algorithms.segmentation.analysis import Analysis
 from ..algorithms.segmentation.segmenter import segment
 from ..scene import records, seals
-from ..scene.schema import Entry
+from ..scene.schema import Entry, LastJob
 from ..scene.slots import Slot
-from . import analyses, recipes, results, segments, stacks
+from . import analyses, auto, recipes, results, segments, stacks
+from .diagnosing import Comparison, Diagnosed, examine
 from .drafts import Draft
-from .job import Commit, Job, Outcome, counted
+from .job import Commit, Job, counted
 from .recipes import Start
 from .settings import JobSettings
-from .steps import STEPS, smooth
+from .steps import STEPS, floor, smooth
+from .steps.floor import Underfoot
+from .steps.step import Settings
 
-SEGMENTING = 0.7  # its time, in that of smoothing
+SEGMENTING, EXAMINING = 0.7, 1.5  # their times, in that of smoothing
 
 
 @dataclass(frozen=True, kw_only=True)
-class CleanedUp(Outcome):
+class CleanedUp(Diagnosed):
     before: Draft
     after: Draft
+    compared: Comparison | None = None
 
     def source_in_step(self) -> Motion:
         """The take as it came, with one sample for each of the result's."""
@@ -35,74 +42,121 @@ class CleanedUp(Outcome):
         return replace(source.map(lambda values: values[samples]), rate=self.after.take.timing.rate)
 
 
-def clean_up(armature: Object, settings: JobSettings) -> Job[CleanedUp]:
-    added = [Entry(name, settings.of_step(name)) for name in STEPS if name in settings.stages]
-    start, below = _starting_point(armature, added, whole=len(settings.stages) > 1)
-    cost, stages = sum(STEPS[entry.step].cost for entry in added), settings.stages
-    share = cost / (cost + SEGMENTING) if stages & {"segment", "nla"} else 1.0
+def clean_up(armature: Object, settings: JobSettings, examines: bool = False) -> Job[CleanedUp]:
+    """Auto, and a job that mends the feet, always examine the take before and after."""
+    start, below = _starting_point(armature, settings)
+    examines = examines or bool(settings.stages & {"auto", *auto.ON_THE_FEET})
+
+    def begin(draft: Draft, progress: Progress) -> Callable[[], CleanedUp | Job[CleanedUp]]:
+        compute = partial(_compute, start, draft, settings)
+        if examines:
+            return draft.reading(floor.read, settings.values, compute)
+        return compute(None, progress)
+
+    return stacks.through(start, below, begin, share=0)
+
+
+def _compute(
+    start: Start,
+    before: Draft,
+    settings: JobSettings,
+    underfoot: Underfoot | None,
+    progress: Progress,
+) -> Callable[[], CleanedUp | Job[CleanedUp]]:
+    stages, found, begun = settings.stages, None, 0.0
+    if underfoot:
+        found = examine(before, underfoot, stage(progress, 0, begun := 0.2))
+    if found and "auto" in stages:
+        wanted, warnings = auto.called_for(before, found.diagnosis, settings)
+        notes = () if wanted or stages & STEPS.keys() else ("nothing needs mending",)
+        stages, before = stages | wanted, replace(before, notes=notes, warnings=warnings)
+    added = [Entry(name, settings.of_step(name)) for name in STEPS if name in stages]
+    cost = sum(STEPS[entry.step].cost for entry in added)
+    rest = SEGMENTING * bool(stages & {"segment", "nla"}), EXAMINING * bool(found)
+    stepped, cut = (
+        begun + (1 - begun) * done / (cost + sum(rest) or 1) for done in (cost, cost + rest[0])
+    )
 
     def finish(draft: Draft, progress: Progress) -> Commit[CleanedUp]:
-        marks, notes, analysed = recipes.final_marks(start, draft), [], None
-        if "segment" in stages or ("nla" in stages and not marks.segmentation):
-            told = stage(progress, share, 1)
-            analysed = analyses.analysis_of(
-                draft.take, settings.segment_method, stage(told, 0, 0.8)
-            )
-            found = segment(analysed[1], settings.segmenting, stage(told, 0.8, 1))
-            cut = segments.with_corrections(marks.segmentation, found, settings)
-            marks = replace(marks, segmentation=cut, analysis=analysed[0])
-            notes.append(segments.describe(cut))
-        draft = replace(draft, marks=marks)
+        draft = replace(draft, marks=recipes.final_marks(start, draft))
+        analysed = None
+        if "segment" in stages or ("nla" in stages and not draft.marks.segmentation):
+            draft, analysed = _segmented(draft, settings, stage(progress, stepped, cut))
+        told = stage(progress, cut, 1)
+        compared = Comparison.of(before, found, draft, underfoot, told) if found else None
 
         def commit() -> CleanedUp:
             if analysed:
-                analyses.keep(*analysed)
-            warnings: tuple[str, ...] = ()
-            if added:
-                slot, warnings = recipes.write(start, draft, len(below), laid_out="nla" in stages)
-            else:
-                slot = results.own_slot(draft.take)
-                records.ANALYSIS.set(slot, marks.analysis)
-                results.store_segmentation(armature, slot, marks.segmentation)
-                if "nla" in stages:
-                    results.lay_out_take(armature, slot, marks.segmentation, draft.take.timing)
-            if "nla" in stages:
-                notes.append(f"{counted(len(marks.segmentation.behaviours), 'strip')} in the NLA")
-            return CleanedUp(draft.message(*notes), warnings, before=start.draft, after=draft)
+                analyses.keep(draft.marks.analysis, analysed)
+            last_job = LastJob(len(before.entries), is_main=len(settings.stages) > 1)
+            warnings = _write(start, draft, last_job, lays_out="nla" in stages)
+            strips = len(draft.marks.segmentation.behaviours) if "nla" in stages else 0
+            message = draft.message(*[f"{counted(strips, 'strip')} in the NLA"] * bool(strips))
+            return CleanedUp(
+                ". ".join(filter(None, (message, compared and compared.text()))),
+                warnings + (compared.warnings() if compared else ()),
+                faults=compared.after.faults if compared else None,
+                before=start.draft,
+                after=draft,
+                compared=compared,
+            )
 
         return commit
 
-    return stacks.through(start, (*below, *added), finish, share)
+    known = {floor.read: underfoot} if underfoot else {}
+    return stacks.advance(before, added, finish, (begun, stepped), progress, known)
 
 
-def _starting_point(
-    armature: Object, added: list[Entry], whole: bool
-) -> tuple[Start, tuple[Entry, ...]]:
+def _segmented(draft: Draft, settings: JobSettings, progress: Progress) -> tuple[Draft, Analysis]:
+    key, analysis = analyses.analysis_of(
+        draft.take, settings.segment_method, stage(progress, 0, 0.8)
+    )
+    found = segment(analysis, settings.segmenting, stage(progress, 0.8, 1))
+    cut = segments.with_corrections(draft.marks.segmentation, found, settings)
+    marks = replace(draft.marks, segmentation=cut, analysis=key)
+    return replace(draft, marks=marks, notes=(*draft.notes, segments.describe(cut))), analysis
+
+
+def _write(start: Start, draft: Draft, last_job: LastJob, lays_out: bool) -> tuple[str, ...]:
+    """Gives the warnings."""
+    if start.replaced or draft.entries != start.draft.entries:
+        return recipes.write(start, draft, last_job, laid_out=lays_out)[1]
+    armature, marks, slot = draft.take.armature, draft.marks, results.own_slot(draft.take)
+    records.ANALYSIS.set(slot, marks.analysis)
+    results.store_segmentation(armature, slot, marks.segmentation)
+    if lays_out:
+        results.lay_out_take(armature, slot, marks.segmentation, draft.take.timing)
+    return draft.warnings
+
+
+def _starting_point(armature: Object, settings: JobSettings) -> tuple[Start, tuple[Entry, ...]]:
     """Smoothing again takes the place of the last smoothing. Also gives the entries that stay."""
-    result = recipes.shown_result(armature) if added and added[0].step == "smooth" else None
+    result = recipes.shown_result(armature) if settings.stages & {"smooth", "auto"} else None
+    scope, whole = _scope(settings.of_step("smooth")), len(settings.stages) > 1
     if stack := recipes.stack_of(result, armature):
         entries, last_job = stack.recipe.entries, stack.recipe.last_job
-        below, last = entries[:last_job], entries[last_job:]
-        is_same = last and last[0].step == "smooth" and _scope(last[0]) == _scope(added[0])
+        below, last = entries[: last_job.first], entries[last_job.first :]
+        scopes = [_scope(each.settings) for each in last if each.step == "smooth"]
         # Smoothing alone must not drop the locked feet of a whole job, but that job again may.
-        if is_same and (whole or len(last) == 1):
+        is_alike = (whole and last_job.is_main) or len(last) == len(scopes) == 1
+        if last and is_alike and scopes in ([], [scope]):
             return recipes.beneath(stack, armature, below), below
-    elif result and _is_released_smoothing(result, armature, added[0], whole):
+    elif result and _is_released_smoothing(result, armature, scope, whole):
         source = Slot.find(records.SOURCE.get(result), armature)
         return recipes.beneath_unknown(result, source, armature), ()
     start = recipes.on_top(armature)
     return start, start.draft.entries
 
 
-def _scope(entry: Entry) -> Any:
-    return smooth.scope(smooth.STEP.completed(entry.settings))
+def _scope(settings: Settings) -> Any:
+    return smooth.scope(smooth.STEP.completed(settings))
 
 
-def _is_released_smoothing(result: Slot, armature: Object, entry: Entry, whole: bool) -> bool:
+def _is_released_smoothing(result: Slot, armature: Object, scope: Any, whole: bool) -> bool:
     """The same question for a result of version 1."""
     made = records.SMOOTHING.get(result)
     if not (made and records.SOURCE.get(result) and seals.has_our_keys(result, armature)):
         return False
-    (bones, frames), timing = _scope(entry), results.timing_of(armature, result)
+    (bones, frames), timing = scope, results.timing_of(armature, result)
     is_same = (made.bones, made.span) == (bones, frames and tuple(map(timing.seconds_at, frames)))
     return is_same and (whole or len(STEPS.keys() & made.steps) == 1)

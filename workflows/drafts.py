@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,10 +18,14 @@ from ..scene.rig import Channel
 from ..scene.schema import Entry
 from ..scene.situation import Situation
 from ..scene.takes import Take
+from .job import Job, Outcome
 from .steps import STEPS
-from .steps.step import Given, Made
+from .steps.step import Given, Made, Settings
 
 NAME_PARTS = 3  # the most suffixes in a result's name
+
+T = TypeVar("T")
+R = TypeVar("R", bound=Outcome)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +109,16 @@ class Draft:
             times=np.interp(made.times, seconds, seconds if self.times is None else self.times),
         )
 
+    def reading(
+        self,
+        read: Callable[[Take, Settings], T],
+        settings: Settings,
+        compute: Callable[[T, Progress], Callable[[], R | Job[R]]],
+    ) -> Callable[[], Job[R]]:
+        """Ends a job's computation, to read more from Blender and go on with that."""
+        self.take.anatomy  # noqa: B018 (a reader may need it, and the window must not wait for it)
+        return lambda: Job(partial(compute, read(self.take, settings)))
+
     def message(self, *more: str) -> str:
         text = ", ".join((*self.notes, *more))
         return text[:1].upper() + text[1:]
@@ -111,6 +126,8 @@ class Draft:
 
 def _with_contacts(take: Take, marks: Marks) -> Take:
     """Keeps what the take has worked out, none of which depends on them."""
+    if take.contacts == marks.contacts:
+        return take
     result = copy(take)
     vars(result).update(contacts=marks.contacts)
     return result

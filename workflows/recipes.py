@@ -12,7 +12,7 @@ from bpy.types import Object
 from ..algorithms.editing.following import Marks, Traced
 from ..algorithms.numerics.arrays import Array
 from ..scene import actions, importing, records, seals, takes, writing
-from ..scene.schema import Entry, Recipe
+from ..scene.schema import Entry, LastJob, Recipe
 from ..scene.situation import Situation
 from ..scene.slots import Slot
 from ..scene.takes import Take
@@ -79,7 +79,7 @@ def _basis(origin: Slot, armature: Object) -> str:
     return hashlib.sha1(repr((seals.keys_digest(origin), roles)).encode()).hexdigest()
 
 
-def _draft(take: Take, stack: Stack | None) -> Draft:
+def draft_of(take: Take, stack: Stack | None = None) -> Draft:
     slot, timing = take.slot, take.timing
     recipe, sealed = slot and records.RECIPE.get(slot), slot and records.SEAL.get(slot)
     return Draft(
@@ -97,7 +97,7 @@ def on_top(armature: Object) -> Start:
     """For more steps on the current take. It stays as it is."""
     take = takes.current_take(armature)
     stack, slot = stack_of(take.slot, armature), take.slot
-    draft = _draft(take, stack)
+    draft = draft_of(take, stack)
     if stack:
         origin, fps, basis = stack.origin, stack.recipe.fps, stack.recipe.basis
         traced = stack.recipe.traced
@@ -127,7 +127,7 @@ def beneath(stack: Stack, armature: Object, entries: Sequence[Entry]) -> Start:
         if not records.FPS.get(stack.origin):  # a step may have changed the scene's rate
             take = replace(take, timing=replace(take.timing, fps=stack.recipe.fps))
     fps = stack.recipe.fps if lower else take.timing.fps
-    return _replacing(_draft(take, lower), stack, fps, basis)
+    return _replacing(draft_of(take, lower), stack, fps, basis)
 
 
 def _opens(first: Sequence[Entry], entries: Sequence[Entry]) -> bool:
@@ -140,8 +140,10 @@ def beneath_unknown(result: Slot, source: Slot, armature: Object) -> Start:
     """For a result of version 1, which kept its source and its timing but no recipe."""
     take = takes.read_take(armature, source)
     ends, traced = np.tile([0, take.timing.duration], (2, 1)), Traced(take.timing.duration)
-    stack = Stack(result, source, Recipe((), 0, (), take.timing.fps, "", ends, False, traced))
-    return _replacing(_draft(take, None), stack, take.timing.fps, _basis(source, armature))
+    stack = Stack(
+        result, source, Recipe((), LastJob(0), (), take.timing.fps, "", ends, False, traced)
+    )
+    return _replacing(draft_of(take), stack, take.timing.fps, _basis(source, armature))
 
 
 def _replacing(draft: Draft, stack: Stack, fps: float, basis: str) -> Start:
@@ -181,7 +183,7 @@ def final_marks(start: Start, draft: Draft) -> Marks:
 
 
 def write(
-    start: Start, draft: Draft, last_job: int, name: str = "", laid_out: bool = False
+    start: Start, draft: Draft, last_job: LastJob, name: str = "", laid_out: bool = False
 ) -> tuple[Slot, tuple[str, ...]]:
     """Makes the draft the current take. Gives its action, and any warnings."""
     take, timing = start.draft.take, draft.take.timing
@@ -214,7 +216,7 @@ def write(
     return slot, draft.warnings + warnings
 
 
-def _new_result(start: Start, draft: Draft, last_job: int, name: str) -> Slot:
+def _new_result(start: Start, draft: Draft, last_job: LastJob, name: str) -> Slot:
     take, timing = start.draft.take, draft.take.timing
     curves = {channel: draft.take.curves[channel] for channel in sorted(draft.changed)}
     if draft.times is None:

@@ -51,6 +51,11 @@ SEGMENT_OPTIONS = {
     ),
 }
 JOB_OPTIONS = {
+    "auto": Option(
+        "Auto",
+        "Smooth, ground and lock the feet as far as the take needs it. Off, it is only smoothed",
+        False,
+    ),
     "lock_feet": Option(
         "Lock Feet", "Also pin the feet to the ground wherever they are planted", False
     ),
@@ -70,6 +75,7 @@ GROUPS: dict[str, Options] = {
 }
 OPTIONS = {name: option for group in GROUPS.values() for name, option in group.items()}
 DEFAULTS = {name: option.default for name, option in OPTIONS.items()}
+PANEL_DEFAULTS = DEFAULTS | {"auto": True}  # scripts and the batch keep what was released
 
 
 def checked(values: Mapping[str, object]) -> dict[str, Value]:
@@ -101,5 +107,5 @@ class JobSettings:
 def settings_from(
     values: Mapping[str, object], stages: Iterable[str] = MAIN_STAGES, bones: Iterable[str] = ()
 ) -> JobSettings:
-    """Missing names take their defaults. It is for the caller to add the stage of `lock_feet`."""
+    """Missing names take their defaults. The caller adds the stages that JOB_OPTIONS ask for."""
     return JobSettings(frozenset(stages), DEFAULTS | checked(values), tuple(sorted(bones)))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, TypeVar
 
 from bpy.types import Object
@@ -10,12 +9,13 @@ from bpy.types import Object
 from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.progress import Progress, stage
 from ..scene import records
-from ..scene.schema import Entry
+from ..scene.schema import Entry, LastJob
 from . import recipes
+from .diagnosing import Comparison, Diagnosed, examine
 from .drafts import Draft
 from .job import Commit, Job, Outcome
 from .recipes import Stack, Start
-from .steps import STEPS
+from .steps import STEPS, floor
 from .steps.step import Settings
 
 R = TypeVar("R", bound=Outcome)
@@ -23,7 +23,7 @@ Finish = Callable[[Draft, Progress], Callable[[], R | Job[R]]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stacked(Outcome):
+class Stacked(Diagnosed):
     found: Mapping[str, Any]  # by step
 
 
@@ -31,59 +31,76 @@ def through(
     start: Start, entries: Sequence[Entry], finish: Finish[R], share: float = 1.0
 ) -> Job[R]:
     """The job that brings the stack to these entries, in that share of its time."""
-    return onward(start, None, entries[len(start.draft.entries) :], finish, (0, share))
+    left = entries[len(start.draft.entries) :]
+    return Job(
+        lambda progress: advance(
+            recipes.with_corrections(start), left, finish, (0, share), progress
+        )
+    )
 
 
-def onward(
-    start: Start,
-    draft: Draft | None,
+def advance(
+    draft: Draft,
     left: Sequence[Entry],
     finish: Finish[R],
     span: tuple[float, float],
-) -> Job[R]:
-    """A step that reads from Blender begins a new job, since it needs the take at its place."""
-    reader = _reader(left[0]) if left else None
-    read = reader and reader(
-        (draft or start.draft).take, STEPS[left[0].step].completed(left[0].settings)
-    )
+    progress: Progress,
+    known: Mapping[Any, Any] | None = None,
+) -> Callable[[], R | Job[R]]:
+    """Computes entries within a span of the progress. `known` holds what readers have given.
 
-    def compute(progress: Progress) -> Callable[[], R | Job[R]]:
-        now, done = draft or recipes.with_corrections(start), span[0]
-        costs = [STEPS[entry.step].cost * entry.enabled for entry in left]
-        for index, entry in enumerate(left):
-            if index and _reader(entry):
-                now.take.anatomy  # noqa: B018 (or the window would wait for it)
-                return partial(onward, start, now, left[index:], finish, (done, span[1]))
-            share = (span[1] - span[0]) * costs[index] / (sum(costs) or 1)
-            now = now.after(entry, read, stage(progress, done, done := done + share))
-        return finish(now, lambda fraction: progress(max(fraction, done)))
+    Any other step that reads from Blender begins a new job, since it needs the take at its place.
+    """
+    if not left:
+        return finish(draft, progress)
+    (entry, *rest), (done, end) = left, span
+    step, costs = STEPS[entry.step], [STEPS[each.step].cost * each.enabled for each in left]
+    until = done + (end - done) * costs[0] / (sum(costs) or 1)
 
-    return Job(compute)
+    def compute(read: Any, progress: Progress) -> Callable[[], R | Job[R]]:
+        made = draft.after(entry, read, stage(progress, done, until))
+        return advance(made, rest, finish, (until, end), progress, known)
 
-
-def _reader(entry: Entry) -> Callable[..., Any] | None:
-    return STEPS[entry.step].read if entry.enabled else None
+    if entry.enabled and step.read and step.read not in (known or {}):
+        return draft.reading(step.read, step.completed(entry.settings), compute)
+    return compute((known or {}).get(step.read), progress)
 
 
-def _written(start: Start, last_job: int, name: str = "") -> Finish[Stacked]:
-    def finish(draft: Draft, progress: Progress) -> Commit[Stacked]:
-        draft = replace(draft, marks=recipes.final_marks(start, draft))
+def _writing(
+    start: Start,
+    draft: Draft,
+    last_job: LastJob,
+    name: str = "",
+    compared: Comparison | None = None,
+) -> Commit[Stacked]:
+    draft = replace(draft, marks=recipes.final_marks(start, draft))
 
-        def commit() -> Stacked:
-            slot, warnings = recipes.write(start, draft, last_job, name)
-            return Stacked(
-                draft.message() or f'The take is "{slot.name}"', warnings, found=draft.found
-            )
+    def commit() -> Stacked:
+        slot, warnings = recipes.write(start, draft, last_job, name)
+        message = draft.message() or f'The take is "{slot.name}"'
+        if not compared:
+            return Stacked(message, warnings, found=draft.found)
+        message, warnings = f"{message}. {compared.text()}", warnings + compared.warnings()
+        return Stacked(message, warnings, found=draft.found, faults=compared.after.faults)
 
-        return commit
-
-    return finish
+    return commit
 
 
-def add(armature: Object, step: str, settings: Settings) -> Job[Stacked]:
-    start = recipes.on_top(armature)
-    below = start.draft.entries
-    return through(start, (*below, Entry(step, settings)), _written(start, len(below)))
+def add(armature: Object, name: str, settings: Settings) -> Job[Stacked]:
+    """A step that mends the feet also says how they were before and after."""
+    start, step = recipes.on_top(armature), STEPS[name]
+    old, entry = start.draft, Entry(name, settings)
+    last_job = LastJob(len(old.entries))
+    if step.read is not floor.read:
+        return through(start, (*old.entries, entry), lambda new, _: _writing(start, new, last_job))
+
+    def compute(underfoot: floor.Underfoot, progress: Progress) -> Commit[Stacked]:
+        new = old.after(entry, underfoot, stage(progress, 0, 0.4))
+        found = examine(old, underfoot, stage(progress, 0.4, 0.7))
+        compared = Comparison.of(old, found, new, underfoot, stage(progress, 0.7, 1))
+        return _writing(start, new, last_job, compared=compared)
+
+    return Job(lambda _: old.reading(floor.read, step.completed(settings), compute))
 
 
 def stack_with(armature: Object, index: int) -> Stack:
@@ -100,8 +117,9 @@ def change(armature: Object, stack: Stack, changes: Mapping[int, Entry | None]) 
     """Runs the stack again with other entries at some places. None removes one."""
     recipe = stack.recipe
     changed = [changes.get(index, entry) for index, entry in enumerate(recipe.entries)]
-    entries, last_job = [*filter(None, changed)], len([*filter(None, changed[: recipe.last_job])])
+    entries, last_job = [*filter(None, changed)], recipe.last_job
+    last_job = replace(last_job, first=len([*filter(None, changed[: last_job.first])]))
     start = recipes.beneath(stack, armature, entries)
     # The name that scripts and lists know stays, unless it names a step that is gone.
     name = records.SEAL.get(stack.result).name if all(changed) else ""
-    return through(start, entries, _written(start, last_job, name))
+    return through(start, entries, lambda new, _: _writing(start, new, last_job, name))

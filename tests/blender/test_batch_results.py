@@ -108,7 +108,7 @@ def test_each_format_plays_what_the_panel_would_make(shoot, suffix):
 def test_a_mended_pop_counts_as_a_repair_and_not_as_noise():
     def described(motion):
         return findings.describe(
-            clean_up(stage.add(motion), settings_from({}, ["smooth"])).run(), []
+            clean_up(stage.add(motion), settings_from({}, ["smooth"]), True).run(), []
         )
 
     calm = stage.performance("wave")

@@ -33,7 +33,7 @@ def every_tool(test):
     return pytest.mark.parametrize("tool", tools, ids=lambda tool: tool.operator)(test)
 
 
-LEAVE_THE_FILE_ALONE = ("export", "find_similar")
+LEAVE_THE_FILE_ALONE = ("export", "find_similar", "diagnose")
 WALK = performance("walk left")  # turns through 180 degrees
 FORMS = [
     variants.flipped_signs,

@@ -9,7 +9,7 @@ from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.operators import options, presets
 from smooth_and_segment.workflows.files import safe_names
 from smooth_and_segment.workflows.presets import preset_names, read_preset, write_preset
-from smooth_and_segment.workflows.settings import DEFAULTS, settings_from
+from smooth_and_segment.workflows.settings import DEFAULTS, PANEL_DEFAULTS, settings_from
 from support.stage import ops, refusal
 
 
@@ -26,7 +26,9 @@ def panel():
 
 def test_the_panel_starts_with_the_defaults():
     shown = {name: getattr(panel(), name) for name in DEFAULTS if hasattr(panel(), name)}
-    assert len(shown) > 20 and shown == pytest.approx({name: DEFAULTS[name] for name in shown})
+    assert len(shown) > 20 and shown == pytest.approx(
+        {name: PANEL_DEFAULTS[name] for name in shown}
+    )
     panel().tolerance = 0.25
     assert options.job_settings(panel(), "reduce_keys").of_step("reduce_keys") == {
         "tolerance": 0.25

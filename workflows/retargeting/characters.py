@@ -9,7 +9,6 @@ from ...algorithms.numerics.progress import Progress, stage
 from ...algorithms.retargeting.bone_map import BoneMap
 from ...scene import characters
 from ...scene.armatures import select_only
-from .. import recipes
 from ..captures import check_file
 from ..clean_up import CleanedUp, clean_up
 from ..settings import JobSettings
@@ -30,11 +29,8 @@ def clean_up_for(
     early, late = settings.stages - ON_THE_CHARACTER, settings.stages & ON_THE_CHARACTER
     if needs_segments or "nla" in late:
         early |= {"segment"}  # which a rig of controls would not show
-    if early:
-        cleaned = clean_up(capture, replace(settings, stages=early)).run(stage(progress, 0, 0.5))
-    else:
-        draft = recipes.on_top(capture).draft
-        cleaned = CleanedUp("", before=draft, after=draft)
+    early_job = clean_up(capture, replace(settings, stages=early), examines=True)
+    cleaned = early_job.run(stage(progress, 0, 0.5))
     check_file(path)
     leaving = characters.parts_of(capture)
     character = characters.add_character(path)

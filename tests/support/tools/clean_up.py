@@ -14,6 +14,8 @@ def a_file():
 
 TOOLS = [
     Tool("clean_up", tolerance=0.01),
+    Tool("clean_up", lambda: {"auto": True}, makes_action=False, tolerance=0.01),
+    Tool("diagnose", makes_action=False),
     Tool("smooth", tolerance=0.01),
     Tool("segment", makes_action=False),
     Tool("build_nla", makes_action=False),
