@@ -29,10 +29,10 @@ def find_breaks(motion: Motion, anatomy: Anatomy) -> Array:
     reach = max(round(RETURN * motion.rate), AROUND + 1)
     candidates = np.flatnonzero(_many_bones_jump(motion) | _body_leaps(motion, anatomy)) + 1
     jumps = [at for at in candidates.tolist() if _is_break(motion, anatomy, at, reach)]
-    return np.array([at for at in jumps if not _ends_dropout(motion, at)], int)
+    return np.array([at for at in jumps if not ends_dropout(motion, at)], int)
 
 
-def _ends_dropout(motion: Motion, at: int) -> bool:
+def ends_dropout(motion: Motion, at: int) -> bool:
     """Whether the jump at `at` only catches up after a short freeze, as raw captures have."""
     before = motion.rotations[max(at - round(RECENT * motion.rate), 0) : at]
     steps = angle_between(before[:-1], before[1:]).mean(axis=1)

@@ -18,13 +18,15 @@ from ..numerics.release import released
 from .footing import Footing
 from .leg_ik import place_feet, shortfalls
 from .soles import STUB, Soles
-from .supports import pivot_steps
+from .supports import Supports, pivot_steps
 from .surfaces import Surfaces
+from .travel import WALKS, pose_doubt
 
 RELEASE = 0.25  # seconds in which a free foot returns to its own path
 RISE_RELEASE = 0.15  # the same for its height, so that it clears the floor in time
 ROLL_RELEASE = 0.15  # the same for its angle, once the heel or the toe has lifted
 LARGEST_TWIST = 0.3  # radians; a foot that turns further while planted is pivoting
+PIVOT_SECONDS = 0.4  # a turn that is undone within half of this is a glitch
 LARGEST_TIP = np.radians(45)  # a foot that is further from flat is meant to be
 TIPTOE = 0.035  # sizes by which the ankle of a pitched foot is too high for it to be flat
 LIFT_SECONDS = 0.03  # the blur on lifting a swinging foot out of the floor
@@ -64,10 +66,19 @@ def planted_feet(footing: Footing, surfaces: Surfaces, firmness: Firmness) -> Mo
     if short.any():
         motion = _turned(motion, soles, _heel_lifts(motion, footing, short))
         bent, ankles = _placed(motion, footing, surfaces, firmness)
-    # A bare foot that cannot reach as it leaves may as well be off the floor a moment early.
-    leeway = soles.tolerance * np.where(leaving & (not soles.skins), EARLY, 1)
+    leeway = soles.tolerance * (1 if soles.skins else _bare_leeways(footing.supports, leaving))
     turned = world_rotations(bent)[:, soles.bones]
     return place_feet(bent, anatomy, ankles, standing, turned, leeway=leeway)
+
+
+def _bare_leeways(supports: Supports, leaving: Array) -> Array:
+    """(frames, 2): the times its tolerance by which a foot may fall short before the hips dip.
+
+    It may as well leave a moment early, and the stride of a poor capture is no reason to crouch.
+    """
+    walks = ease(length(np.gradient(supports.hips, axis=0)) * supports.rate / WALKS)
+    doubt = 1 + walks * np.clip(pose_doubt(supports) - 2, 0, EARLY)
+    return np.maximum(np.where(leaving, EARLY, 1), doubt[:, None])
 
 
 def _placed(
@@ -153,13 +164,22 @@ def _flat_turns(motion: Motion, footing: Footing, surfaces: Surfaces, firmness: 
             ways = unit(ways - (ways @ normal)[:, None] * normal)
             mean = ways.mean(axis=0)
             twists = np.arctan2(np.cross(ways, mean) @ normal, ways @ mean)
-            # A foot that pivots keeps a part of its turn all along, so that it does not jerk.
-            twists *= LARGEST_TWIST / max(np.abs(twists).max(), LARGEST_TWIST)
+            twists -= _pivoting(twists, motion.rate)
             laid = rotations.from_rotvec(firmness.soles * rotations.to_rotvec(laid))
             held = rotations.multiply(rotations.about(normal, firmness.hold * twists), laid)
             turns[span] = rotations.to_rotvec(held)
         turns[:, side] = released(turns[:, side], flat, ROLL_RELEASE * motion.rate)
     return turns
+
+
+def _pivoting(twists: Array, rate: float) -> Array:
+    """The part of a flat foot's turn that is kept: one that lasts, and is too large for an error.
+
+    It is kept in part all along, so that the foot does not jerk.
+    """
+    lasting = np.median(running(twists, round(PIVOT_SECONDS * rate / 2)), axis=-1)
+    share = 1 - LARGEST_TWIST / max(np.abs(lasting).max(), LARGEST_TWIST)
+    return share * blur(lasting, LIFT_SECONDS * rate, "held")
 
 
 def _unstubbing_turns(motion: Motion, footing: Footing, surfaces: Surfaces) -> Array:

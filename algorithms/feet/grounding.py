@@ -84,13 +84,18 @@ def ground(
     progress(0.3)
     footing = steadied(footing, settings.travel, settings.level)
     may_bend = settings.soles and anatomy.is_biped
-    footing, offset = _on_floor(footing.unpitched() if may_bend else footing, floor)
+    footing = footing.unpitched() if may_bend else footing
+    placed, offset = _on_floor(footing, floor)
     progress(0.6)
-    result, surfaces = footing.motion, find_surfaces(footing, floor)
-    if lays := may_bend and _soles_are_off(footing, surfaces):
-        result = planted_feet(footing, surfaces, Firmness(hold=0.0))
+    surfaces = find_surfaces(placed, floor)
+    lays = may_bend and _soles_are_off(placed, surfaces)
+    steered = placed.drifts or placed.travel is not Travel.KEPT
+    low, high = (-SKIN_DEEP, SKIN_DEEP) if footing.soles.skins else ON_FLOOR
+    if not (lays or steered or placed.tilt) and low < offset / anatomy.size < high:
+        placed, offset = footing, 0.0
+    footing = placed
+    result = planted_feet(footing, surfaces, Firmness(hold=0.0)) if lays else footing.motion
     progress(0.85)
-    steered = footing.drifts or footing.travel is not Travel.KEPT
     if offset or footing.tilt or steered or lays or len(jumps):
         result = rolled_up(result, part, anatomy) if is_cycle else result
         before, after = (
@@ -134,9 +139,6 @@ def _on_floor(footing: Footing, floor: Floor) -> tuple[Footing, float]:
         offset = float(np.median(offsets))
     else:
         offset = footing.floor + lowest_step(footing) - floor.height
-    low, high = (-SKIN_DEEP, SKIN_DEEP) if footing.soles.skins else ON_FLOOR
-    if low < offset / size < high and not (footing.tilt or footing.drifts):
-        return footing, 0.0
     return footing.shifted(np.tile(-offset / size * up, (frames, 1))), offset
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
-from ..body.breaks import find_breaks
+from ..body.breaks import ends_dropout, find_breaks
 from ..motion import rotations
 from ..motion.kinematics import forward
 from ..motion.model import Motion
@@ -20,7 +20,8 @@ JUMP = 0.03  # sizes by which the hips and both feet leave their ways in one ste
 SPIN = np.radians(20)  # the same for the heading
 ABRUPT = 5.0  # times the unevenness of the steps around it
 AROUND = 4  # steps on each side that show the usual one
-SAME_HEIGHT = 0.03  # sizes between the lowest feet on the two sides of a cut
+SAME_HEIGHT = 0.015  # sizes between the lowest feet on the two sides of a jump
+FLOOR_SECONDS = 1.0  # on each side, in which a foot comes down
 
 
 def performance(motion: Motion, anatomy: Anatomy) -> tuple[int, int]:
@@ -47,15 +48,22 @@ def close_teleports(motion: Motion, anatomy: Anatomy) -> tuple[Motion, Array]:
     together = np.asarray((length(leaps - leaps[:, :1]) < length(leaps[:, :1]) / 2).all(axis=1))
     cut = np.isin(np.arange(1, len(motion)), find_breaks(motion, anatomy))
     jumped = (leapt & together) | (cut & (leapt | spun))
+    for step in np.flatnonzero(jumped):
+        jumped[step] = not ends_dropout(motion, step + 1)
+    lowest, reach = (feet @ up).min(axis=(1, 2)), max(round(FLOOR_SECONDS * motion.rate), 1)
     turns, shifts = np.zeros(len(motion)), np.zeros((len(motion), 3))
     for step, end in pairwise([*np.flatnonzero(jumped), len(motion) - 1]):
         turn, way = turns[step], steps[step, 0] - leaps[step, 0]
         if cut[step] and spun[step]:
             turn, way = turn - spins[step, 0, 0], steps[step - 1, 0] * (step > 0)
-        if not together[step]:
-            # Between two poses the hips may well jump in height. The floor does not.
-            rise = np.diff((feet[step : step + 2] @ up).min(axis=(1, 2)))[0]
-            way = way + ((steps[step, 0] - way) @ up - rise * (abs(rise) > SAME_HEIGHT * size)) * up
+        # The hips may well jump in height between two poses, or as they land. The floor does not.
+        rise = leaps[step, 0] @ up if together[step] else lowest[step + 1] - lowest[step]
+        floors = lowest[max(step + 1 - reach, 0) : step + 1], lowest[step + 1 :][:reach]
+        apart = floors[1].min() - floors[0].min()
+        rise *= abs(apart - rise) < abs(apart) and abs(rise) > SAME_HEIGHT * size
+        way = way + ((steps[step, 0] - way) @ up - rise) * up
+        if turn == turns[step] and length(way - steps[step, 0]) < JUMP * size:
+            jumped[step], way = False, steps[step, 0]
         before, after = (rotations.about(up, angle) for angle in (turns[step], turn))
         place = rotations.rotate(before, hips[step] + way) + shifts[step]
         turns[step + 1 : end + 1] = turn

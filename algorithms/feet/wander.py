@@ -15,6 +15,7 @@ from ..numerics.arrays import Array
 from ..numerics.banded import difference_band, solve_banded
 
 FLIGHT_STIFFNESS = 30.0  # times the usual penalty on acceleration, so that flights stay ballistic
+SHRINKAGE = 1.25  # by which an estimate is slower than the truth; fitted on wandering paths
 ROUNDS = 3  # of fitting the prior and reweighting the outliers
 OUTLIER = 3.0  # deviations at which a measurement keeps half its weight
 
@@ -30,7 +31,7 @@ class Prior:
     @classmethod
     def fitted(cls, error: Array, rate: float) -> Prior:
         """The one that an estimate shows, by the method of moments."""
-        speed, acceleration = (np.diff(error, n) * rate**n for n in (1, 2))
+        speed, acceleration = SHRINKAGE * np.diff(error) * rate, np.diff(error, 2) * rate**2
         return cls(*(float(np.sqrt(np.mean(x**2)) + 1e-4) for x in (error, speed, acceleration)))
 
     def band(self, flights: Array, rate: float) -> Array:
