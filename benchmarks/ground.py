@@ -131,14 +131,14 @@ def made_up(captures: Path) -> None:
 def harm(captures: Path) -> None:
     rows = []
     for folder in CLEAN:
-        moves = []
+        moves: list[list[float]] = []
         for path in sorted(captures.glob(f"{folder}/*.bvh")):
             raw = load(path)
             anatomy = find_anatomy(raw)
             grounded, locked = ground(raw, anatomy).motion, lock_feet(raw, anatomy)
             ending = length((joints(locked) - joints(raw))[-1, anatomy.hips - 1, :2])
             results = grounded, locked, stages(raw, anatomy)[-1]
-            moves.append([*(distance(motion, raw) for motion in results), ending])
+            moves.append([*(distance(motion, raw) for motion in results), float(ending)])
         means, worst = 1000 * np.mean(moves, axis=0), 1000 * np.max(moves, axis=0)
         rows.append([folder, *(f"{a:.1f} ({b:.1f})" for a, b in zip(means, worst, strict=True))])
     header = ("", "Ground", "Lock Feet", "All three", "Lock Feet, at the end")

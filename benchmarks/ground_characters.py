@@ -51,7 +51,7 @@ def filmed(capture: Path, rig: Path, cleaned: bool = True, frames: int = FRAMES)
     take = takes.current_take(target)
     meshes: list[Any] = [mesh for mesh in exporting.meshes_of(target) if mesh.vertex_groups]
     samples = np.linspace(2, take.timing.count - 1, frames).astype(int)
-    vertices = np.array([_deformed(meshes, take.timing.frames()[sample]) for sample in samples])
+    vertices = np.array([_deformed(meshes, frame) for frame in take.timing.frames()[samples]])
     starts = np.cumsum([0, *(len(mesh.data.vertices) for mesh in meshes)])
     triangles = [
         np.array([each.vertices for each in mesh.data.loop_triangles]) + start

@@ -48,11 +48,11 @@ def close_teleports(motion: Motion, anatomy: Anatomy) -> tuple[Motion, Array]:
     together = np.asarray((length(leaps - leaps[:, :1]) < length(leaps[:, :1]) / 2).all(axis=1))
     cut = np.isin(np.arange(1, len(motion)), find_breaks(motion, anatomy))
     jumped = (leapt & together) | (cut & (leapt | spun))
-    for step in np.flatnonzero(jumped):
+    for step in np.flatnonzero(jumped).tolist():
         jumped[step] = not ends_dropout(motion, step + 1)
     lowest, reach = (feet @ up).min(axis=(1, 2)), max(round(FLOOR_SECONDS * motion.rate), 1)
     turns, shifts = np.zeros(len(motion)), np.zeros((len(motion), 3))
-    for step, end in pairwise([*np.flatnonzero(jumped), len(motion) - 1]):
+    for step, end in pairwise([*np.flatnonzero(jumped).tolist(), len(motion) - 1]):
         turn, way = turns[step], steps[step, 0] - leaps[step, 0]
         if cut[step] and spun[step]:
             turn, way = turn - spins[step, 0, 0], steps[step - 1, 0] * (step > 0)
