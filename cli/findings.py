@@ -30,6 +30,7 @@ def describe(cleaned: CleanedUp, warnings: list[str]) -> Report:
     segments = marks.segmentation.segments() if marks.segmentation else whole
     noise = smoothed and _noise(before.motion, smoothed, before.anatomy)
     attention = [counted(len(warnings), "warning")] if warnings else []
+    attention += before.anatomy.warnings()
     if smoothed and noise:
         attention += _doubts(smoothed, noise["removed_mm"])
     return {

@@ -7,7 +7,7 @@ from ..algorithms.feet.contacts import POINTS
 from ..workflows import contacts
 from ..workflows.job import Job, Outcome
 from ..workflows.results import ready_armature
-from .inspection import role_label
+from .roles import role_label
 from .running import Dialog, Ranged, Tool, shown_frames
 
 

@@ -1,18 +1,13 @@
-"""Comparing the take with its source, and correcting what we take it to be."""
+"""Comparing the take with its source, and correcting its rate."""
 
-from bpy.props import EnumProperty, FloatProperty, StringProperty
+from bpy.props import FloatProperty
 from bpy.types import Context
 
-from ..algorithms.body.anatomy import ROLES
 from ..scene.armatures import active_armature, editable_armature
 from ..workflows import inspection
 from ..workflows.job import Outcome
 from ..workflows.results import ready_armature
 from .running import Dialog, Tool
-
-
-def role_label(role: str) -> str:
-    return role.replace("_", " ").title()
 
 
 class ToggleBefore(Tool):
@@ -51,25 +46,4 @@ class SetRate(Dialog):
         return inspection.set_rate(ready_armature(), round(self.rate, 4))
 
 
-class SetRole(Dialog):
-    """Choose the bone for this role. With no bone, it is found automatically"""
-
-    bl_idname = "smooth_segment.set_role"
-    bl_label = "Set Bone Role"
-
-    role: EnumProperty(
-        name="Role",
-        description="What the bone is in the body",
-        items=[(role.upper(), role_label(role), "") for role in ROLES],
-    )
-    bone: StringProperty(name="Bone", description="The bone; empty finds it automatically")
-
-    def draw(self, context: Context) -> None:
-        label = role_label(self.role)
-        self.layout.prop_search(self, "bone", active_armature().pose, "bones", text=label)
-
-    def work(self, context: Context) -> Outcome:
-        return inspection.set_role(ready_armature(), self.role.lower(), self.bone)
-
-
-CLASSES = (ToggleBefore, SetRate, SetRole)
+CLASSES = (ToggleBefore, SetRate)

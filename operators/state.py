@@ -50,6 +50,12 @@ class Settings(PropertyGroup):
         options=set(),
         update=lambda settings, context: redraw(),
     )
+    show_roles: BoolProperty(
+        name="Show on Figure",
+        description="Draw the bones that have roles in the viewport, in red where they are unsure",
+        options=set(),
+        update=lambda settings, context: redraw(),
+    )
     show_trails: BoolProperty(
         name="Trails",
         description="Show the active bone's path before (red) and after (green), in Pose Mode",

@@ -1,4 +1,4 @@
-"""What is drawn: the sidebar, the band over the timeline, and trails in the viewport."""
+"""What is drawn: the sidebar, the band over the timeline, and trails and roles in the viewport."""
 
 from typing import Any
 
@@ -18,6 +18,7 @@ from . import (
     menus,
     presets,
     retargeting,
+    roles,
     solving,
     stack,
     stages,
@@ -40,7 +41,7 @@ CLASSES = (
     *locomotion.CLASSES,
     *crowd.CLASSES,
     clips.FinishPanel,
-    main.RolesPanel,
+    roles.RolesPanel,
     main.GraphEditorPanel,
     main.NlaPanel,
     *menus.CLASSES,
@@ -48,6 +49,7 @@ CLASSES = (
 OVERLAYS: tuple[tuple[Any, Any, str], ...] = (
     (bpy.types.SpaceDopeSheetEditor, band.draw, "POST_PIXEL"),
     (bpy.types.SpaceView3D, trails.draw, "POST_VIEW"),
+    (bpy.types.SpaceView3D, roles.draw, "POST_PIXEL"),
 )
 
 _handles: list[Any] = []

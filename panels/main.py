@@ -4,16 +4,13 @@ from typing import Any
 
 from bpy.types import Context, Panel
 
-from ..algorithms.body.anatomy import ROLES
 from ..algorithms.motion.errors import UserError
-from ..operators.inspection import role_label
 from ..operators.options import panel_settings
 from ..operators.running import session
-from ..scene import records
 from ..scene.armatures import active_armature
 from ..scene.timing import scene_fps
 from ..workflows import inspection
-from .common import InSidebar, SubPanel, paragraph
+from .common import InSidebar, paragraph
 from .presets import WithPresets
 
 
@@ -72,30 +69,3 @@ class GraphEditorPanel(MainJob, Panel):
 class NlaPanel(MainJob, Panel):
     bl_idname = "SMOOTH_SEGMENT_PT_nla"
     bl_space_type = "NLA_EDITOR"
-
-
-class RolesPanel(SubPanel, Panel):
-    bl_idname = "SMOOTH_SEGMENT_PT_roles"
-    bl_label = "Bone Roles"
-
-    def draw(self, context: Context) -> None:
-        layout: Any = self.layout
-        armature = active_armature()
-        chosen = records.ROLES.get(armature) or {}
-        try:
-            found = inspection.roles(armature)
-        except UserError as error:
-            found = {}
-            paragraph(layout, context, str(error), "ERROR")
-        column = layout.column(align=True)
-        for role in ROLES:
-            bone = chosen.get(role) or found.get(role, "")
-            row = column.split(factor=0.45, align=True)
-            row.label(text=role_label(role))
-            button = row.operator(
-                "smooth_segment.set_role",
-                text=bone or "None",
-                depress=role in chosen,
-                translate=False,
-            )
-            button.role, button.bone = role.upper(), bone

@@ -7,15 +7,14 @@ import bpy
 from bpy.types import ID, Object
 
 from ..algorithms.formats.bvh import standing
-from ..algorithms.formats.bvh.exporting import Header
 from ..algorithms.motion.errors import UserError
-from . import exporting, formats, importing, records, rigify
+from . import exporting, formats, importing, rigify, skins
 
 
 def add_character(path: Path) -> Object:
     """With all else in its scene. Of several armatures, the one that most looks like the rig."""
     if path.suffix.lower() == ".bvh":
-        return _from_bvh(path)
+        return importing.add_performers([standing.read(path, least=1)], path.stem)[0]
     objects = bpy.context.scene.objects
     before = set(objects)
     _append(path) if path.suffix.lower() == ".blend" else formats.read(path)
@@ -25,7 +24,7 @@ def add_character(path: Path) -> Object:
         raise UserError(f"{path.name} has no armature: give --retarget a rigged character")
 
     def rank(each: Any) -> tuple[bool, bool, int, str]:
-        skinned = bool(exporting.meshes_of(each))
+        skinned = bool(skins.meshes_of(each))
         return skinned, rigify.is_generated(each), len(each.data.bones), each.name
 
     armature = max(armatures, key=rank)
@@ -34,13 +33,6 @@ def add_character(path: Path) -> Object:
         data.use_tweak_mode = False
         for track in data.nla_tracks:
             track.mute = True
-    return armature
-
-
-def _from_bvh(path: Path) -> Object:
-    bvh, space, motion = standing.read(path, least=1)
-    armature, bones = importing.add_motion(motion, path.stem)
-    records.BVH_HEADER.set(armature.data, Header(bvh.joints, bones, space))
     return armature
 
 
@@ -65,7 +57,7 @@ def _append(path: Path) -> None:
 def parts_of(armature: Object) -> list[ID]:
     """The armature with its meshes and its actions."""
     actions = [slot.action for slot in exporting.slots_for(armature)]
-    return [armature, *exporting.meshes_of(armature), *actions]
+    return [armature, *skins.meshes_of(armature), *actions]
 
 
 def remove(parts: list[ID]) -> None:

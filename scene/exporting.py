@@ -17,6 +17,7 @@ from . import formats, keys
 from .importing import correction_of
 from .rig import KINDS, BoneSetup, Rig
 from .shown import pose_kept
+from .skins import meshes_of, modifiers_of
 from .slots import Slot
 from .writing import all_curves
 
@@ -59,22 +60,8 @@ def slots_for(armature: Object) -> list[Slot]:
     return [s for s in slots if any(c.data_path.rpartition(".")[0] in paths for c in s.curves())]
 
 
-def meshes_of(armature: Object) -> list[Object]:
-    """The meshes that the armature deforms or carries."""
-    carried = set(armature.children_recursive)
-    return [
-        mesh
-        for mesh in bpy.context.scene.objects
-        if mesh.type == "MESH" and (mesh in carried or _skins(mesh, armature))
-    ]
-
-
 def shape_animation(mesh: Any) -> Any:
     return mesh.data.shape_keys and mesh.data.shape_keys.animation_data
-
-
-def _skins(mesh: Any, armature: Object) -> list[Any]:
-    return [each for each in mesh.modifiers if each.type == "ARMATURE" and each.object == armature]
 
 
 def write_with_blender(
@@ -145,7 +132,7 @@ def _mesh_copy(made: _Temporaries, mesh: Any, armature: Object, double: Object) 
         copy.data = made.copy(mesh.data)
         copy.data.shape_keys.animation_data_clear()
     copy.constraints.clear()
-    for modifier in _skins(copy, armature):
+    for modifier in modifiers_of(copy, armature):
         modifier.object = double
     # It hangs from the bone or the object that carried it, whatever lay in between.
     top = mesh

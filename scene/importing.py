@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +14,7 @@ from bpy.types import ID, Action, Key, Object
 
 from ..algorithms.body import transfer
 from ..algorithms.formats.bvh import standing
+from ..algorithms.formats.bvh.exporting import Header
 from ..algorithms.motion import gaps, limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
@@ -120,6 +121,18 @@ def add_motion(motion: Motion, name: str) -> tuple[Object, tuple[str, ...]]:
         writing.activate(armature, slot)
     cover(timing, exactly=is_first)
     return armature, names[1:]
+
+
+def add_performers(performers: Sequence[standing.Performer], name: str) -> list[Object]:
+    """An armature for each of a BVH file's. All are selected, and the first is active."""
+    armatures = []
+    with _undone_on_failure():
+        for number, (bvh, space, motion) in enumerate(performers, 1):
+            armature, bones = add_motion(motion, f"{name} {number}" if number > 1 else name)
+            records.BVH_HEADER.set(armature.data, Header(bvh.joints, bones, space))
+            armatures.append(armature)
+    select_only(armatures)
+    return armatures
 
 
 def import_with_blender(path: Path, life_size: bool) -> Object:

@@ -11,7 +11,7 @@ from ..algorithms.feet.soles import Skin
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion, Skeleton
 from ..algorithms.numerics.arrays import Array
-from . import exporting
+from . import skins
 
 REACH = 1.0  # legs from an ankle at rest, beyond which no vertex is asked for its weights
 
@@ -27,7 +27,7 @@ def read_skin(armature: Object, anatomy: Anatomy) -> Skin | None:
     leg = np.linalg.norm(np.diff(anatomy.legs[0].points(rest)[0], axis=0), axis=1).sum()
     parts = [
         _around(mesh, armature, skeleton, ankles, REACH * leg)
-        for mesh in exporting.meshes_of(armature)
+        for mesh in skins.meshes_of(armature)
         if not mesh.hide_render
     ]
     if not any(len(vertices) for vertices, _ in parts):

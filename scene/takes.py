@@ -16,7 +16,7 @@ from ..algorithms.motion import gaps, limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.arrays import Array, runs
-from . import actions, keys, layout, playback, records
+from . import actions, keys, layout, playback, records, skins
 from .armatures import read_rig
 from .playback import Address
 from .rig import Channel, Curves, Rig
@@ -40,6 +40,7 @@ class Take:
     others: Mapping[Address, Array] = field(default_factory=dict)  # where there is no slot to copy
     unkeyed: Array | None = None  # (frames, bones): samples between the keys of a capture
     contacts: Contacts | None = None  # those stored on the action
+    skinned: frozenset[str] = frozenset()  # the bones that move a mesh
 
     @cached_property
     def raw(self) -> Motion:
@@ -53,7 +54,11 @@ class Take:
 
     @cached_property
     def anatomy(self) -> Anatomy:
-        return find_anatomy(self.motion, self.roles)
+        return find_anatomy(self.motion, self.roles, skinned=self.skinned)
+
+    def role_warnings(self) -> tuple[str, ...]:
+        """Those of the anatomy, if any work has asked for it."""
+        return self.anatomy.warnings() if "anatomy" in vars(self) else ()
 
 
 def current_slot(armature: Object) -> Slot | None:
@@ -133,7 +138,8 @@ def read_take(armature: Object, slot: Slot, rig: Rig | None = None) -> Take:
                 unkeyed[:, channel[0]] |= _dropouts(found, frames)
     roles = records.ROLES.get(armature) or {}
     contacts = records.CONTACTS.get(slot)
-    return Take(armature, slot, slot.name, rig, timing, curves, roles, {}, unkeyed, contacts)
+    take = Take(armature, slot, slot.name, rig, timing, curves, roles, {}, unkeyed, contacts)
+    return replace(take, skinned=skins.skinned_bones(armature))
 
 
 def _dropouts(found: Array, frames: Array) -> Array:
@@ -162,9 +168,8 @@ def played_take(armature: Object) -> Take:
         lack = "only one frame" if curves else "no keys for its bones"
         raise UserError(f'What "{armature.name}" plays has {lack}: choose another action')
     roles = records.ROLES.get(armature) or {}
-    return Take(
-        armature, None, f"{armature.name} sequence", rig, played.timing, curves, roles, others
-    )
+    name, skinned = f"{armature.name} sequence", skins.skinned_bones(armature)
+    return Take(armature, None, name, rig, played.timing, curves, roles, others, skinned=skinned)
 
 
 def read_action(armature: Object, name: str) -> Take:
@@ -184,7 +189,7 @@ def read_action(armature: Object, name: str) -> Take:
     if same_rig(theirs, rig) or (player == armature and slot in playback.playing_slots(armature)):
         return read_take(armature, slot, rig)
     take = read_take(armature, slot, theirs)
-    return take if player == armature else replace(take, roles=records.ROLES.get(player) or {})
+    return replace(take, roles=records.ROLES.get(player) or {}, skinned=skins.skinned_bones(player))
 
 
 def read_clip(armature: Object, name: str) -> Take:
@@ -204,8 +209,10 @@ def read_clip(armature: Object, name: str) -> Take:
         if (channel[0] and channel[1] == "rotation")
         or not np.allclose(values, rig.resting(channel))
     }
-    roles = records.ROLES.get(armature) or {}
-    return replace(clip, slot=None, rig=rig, curves=curves, roles=roles, unkeyed=None)
+    roles, skinned = records.ROLES.get(armature) or {}, skins.skinned_bones(armature)
+    return replace(
+        clip, slot=None, rig=rig, curves=curves, roles=roles, unkeyed=None, skinned=skinned
+    )
 
 
 def same_rig(a: Rig, b: Rig) -> bool:
@@ -225,6 +232,7 @@ def content_key(take: Take) -> str:
         take.timing.rate,
         skeleton.names,
         sorted(take.roles.items()),
+        *sorted(take.skinned),
         list(take.curves),
         rig.delta,
     )

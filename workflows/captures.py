@@ -7,11 +7,10 @@ from bpy.types import Object
 
 from ..algorithms.demo.take import demo_take
 from ..algorithms.formats.bvh import standing
-from ..algorithms.formats.bvh.exporting import Header
 from ..algorithms.motion import limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.progress import Progress, stage
-from ..scene import importing, records
+from ..scene import importing
 from .files import SUFFIXES
 from .job import Commit, Job, Outcome
 from .results import sync_markers
@@ -22,9 +21,11 @@ class Imported(Outcome):
     armature: Object
 
 
-def _imported(armature: Object, warnings: tuple[str, ...] = ()) -> Imported:
-    sync_markers(armature)
-    return Imported(f'Imported "{armature.name}"', warnings, armature=armature)
+def _imported(armatures: list[Object], warnings: tuple[str, ...] = ()) -> Imported:
+    """The first is the active one."""
+    sync_markers(armatures[0])
+    names = " and ".join(f'"{each.name}"' for each in armatures)
+    return Imported(f"Imported {names}", warnings, armature=armatures[0])
 
 
 def check_file(path: Path) -> None:
@@ -49,12 +50,11 @@ def import_capture(path: Path, life_size: bool = True) -> Job[Imported]:
         return Job(lambda _: lambda: _import_with_blender(path, life_size))
 
     def compute(progress: Progress) -> Commit[Imported]:
-        bvh, space, motion = standing.read(path, life_size, stage(progress, 0, 0.8))
+        performers = standing.read_all(path, life_size, stage(progress, 0, 0.8))
 
         def commit() -> Imported:
-            armature, bones = importing.add_motion(motion, path.stem)
-            records.BVH_HEADER.set(armature.data, Header(bvh.joints, bones, space))
-            return _imported(armature, bvh.warnings)
+            armatures = importing.add_performers(performers, path.stem)
+            return _imported(armatures, performers[0][0].warnings)
 
         return commit
 
@@ -65,8 +65,8 @@ def _import_with_blender(path: Path, life_size: bool) -> Imported:
     armature = importing.import_with_blender(path, life_size)
     scale = importing.correction_of(armature)
     warning = f"{path.name} is scaled by {scale:g} to be life size; FBX and glTF export undo that"
-    return _imported(armature, (warning,) if scale != 1 else ())
+    return _imported([armature], (warning,) if scale != 1 else ())
 
 
 def load_demo(seed: int = 0) -> Imported:
-    return _imported(importing.add_motion(demo_take(seed, adrift=True).motion, "Demo")[0])
+    return _imported([importing.add_motion(demo_take(seed, adrift=True).motion, "Demo")[0]])

@@ -83,6 +83,7 @@ def _compute(
         if "segment" in stages or ("nla" in stages and not draft.marks.segmentation):
             draft, analysed = _segmented(draft, settings, stage(progress, stepped, cut))
         told = stage(progress, cut, 1)
+        unsure = before.take.anatomy.warnings() if analysed or found else ()
         compared = Comparison.of(before, found, draft, underfoot, told) if found else None
 
         def commit() -> CleanedUp:
@@ -94,7 +95,7 @@ def _compute(
             message = draft.message(*[f"{counted(strips, 'strip')} in the NLA"] * bool(strips))
             return CleanedUp(
                 ". ".join(filter(None, (message, compared and compared.text()))),
-                warnings + (compared.warnings() if compared else ()),
+                (*dict.fromkeys(unsure + warnings), *(compared.warnings() if compared else ())),
                 faults=compared.after.faults if compared else None,
                 before=start.draft,
                 after=draft,

@@ -61,7 +61,7 @@ def make_clips(armature: Object, settings: ClipSettings) -> Job[MadeClips]:
 
     def compute(progress: Progress) -> Commit[MadeClips]:
         segmentation = stored or segment(analyses.analysis_of(take, Method.NEIGHBOURS, progress)[1])
-        clips = []
+        clips, unsure = [], take.anatomy.warnings()
         for name, start, end in _pieces(segmentation, settings):
             first, stop = take.timing.samples_between(start, end)
             if stop - first > 1:
@@ -76,7 +76,7 @@ def make_clips(armature: Object, settings: ClipSettings) -> Job[MadeClips]:
             for slot in slots if settings.as_assets else ():
                 actions.mark_as_asset(slot.action, f"From {take.name}")
             names = tuple(slot.name for slot in slots)
-            return MadeClips(f"Made {counted(len(names), 'clip')}", names=names)
+            return MadeClips(f"Made {counted(len(names), 'clip')}", unsure, names=names)
 
         return commit
 

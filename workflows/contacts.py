@@ -18,7 +18,9 @@ def find(armature: Object) -> Job[Outcome]:
 
         def commit() -> Outcome:
             results.store_contacts(results.own_slot(take), contacts, corrected=False)
-            return Outcome(f"Found {counted(sum(map(len, contacts.spans)), 'contact')}")
+            return Outcome(
+                f"Found {counted(sum(map(len, contacts.spans)), 'contact')}", take.role_warnings()
+            )
 
         return commit
 

@@ -70,7 +70,7 @@ class Draft:
             repeats=self.repeats if made.repeats is None else made.repeats,
             sets_scene_rate=self.sets_scene_rate or made.sets_scene_rate,
             notes=(*self.notes, made.note),
-            warnings=self.warnings + made.warnings,
+            warnings=tuple(dict.fromkeys(self.warnings + take.role_warnings() + made.warnings)),
             found={**self.found, step.name: made.found},
         )
 

@@ -16,6 +16,7 @@ from ..algorithms.motion.resampling import resample
 from ..algorithms.numerics.arrays import Array
 from ..algorithms.numerics.progress import Progress, stage
 from ..scene import exporting, records, shown, takes
+from ..scene.skins import meshes_of
 from ..scene.takes import Take
 from .files import checksum, free_place, safe_names, staging, writing_to, written_whole
 from .job import Commit, Job, Outcome, counted
@@ -143,7 +144,7 @@ def _write_with_blender(
         exporting.write_with_blender(armature, motions, temporary, frames)
     warnings = tuple(
         f'The shape keys of "{mesh.name}" are written without their animation'
-        for mesh in exporting.meshes_of(armature)
+        for mesh in meshes_of(armature)
         if (data := exporting.shape_animation(mesh))
         if frames is None or data.drivers or not data.action
     )

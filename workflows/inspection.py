@@ -1,10 +1,9 @@
-"""Looking at the current take: its summary, before and after, and what we take its bones for."""
+"""Looking at the current take: its summary, its rate, and before and after."""
 
 from dataclasses import dataclass
 
 from bpy.types import Object
 
-from ..algorithms.body.anatomy import find_anatomy
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.numerics.arrays import Array
@@ -99,30 +98,3 @@ def trail(armature: Object, slot: Slot, bone: str, frame: float) -> Array:
     now = take.timing.seconds_at(frame)
     first, stop = take.timing.samples_between(now - TRAIL_SECONDS, now + TRAIL_SECONDS)
     return forward(take.motion.cut(first, stop)).tail(take.rig.skeleton.names.index(bone))
-
-
-@caches.recent(caches.Until.EDIT, 1)
-def _roles(
-    armature: Object, slot: Slot | None, chosen: tuple[tuple[str, str], ...]
-) -> dict[str, str]:
-    return takes.current_take(armature).anatomy.roles()
-
-
-def roles(armature: Object) -> dict[str, str]:
-    """The bone in each role, as found and corrected."""
-    chosen = tuple((records.ROLES.get(armature) or {}).items())
-    return _roles(armature, takes.current_slot(armature), chosen)
-
-
-def set_role(armature: Object, role: str, bone: str) -> Outcome:
-    """An empty name leaves the role to be found again."""
-    if bone and bone not in armature.pose.bones:
-        raise UserError(f'"{armature.name}" has no bone "{bone}": choose one from the list')
-    chosen = {**(records.ROLES.get(armature) or {}), role: bone}
-    chosen = {role: bone for role, bone in chosen.items() if bone}
-    records.ROLES.set(armature, chosen)
-    try:
-        find_anatomy(takes.current_take(armature).motion, chosen)
-    except UserError as error:  # a limb passes through such states while its bones are being set
-        return Outcome("Role set", (str(error),))
-    return Outcome("Role set")

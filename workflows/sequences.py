@@ -52,7 +52,7 @@ def clip_of(take: Take, contacts: Contacts | None, entry: Entry, rate: float) ->
     if stop - first < 2:
         raise UserError(f'Nothing is left of the clip "{name}" after its trim: lengthen it')
     start, motion = first / take.timing.rate, take.motion.cut(first, stop)
-    anatomy = find_anatomy(motion, take.roles) if entry.trim else take.anatomy
+    anatomy = find_anatomy(motion, take.roles, skinned=take.skinned) if entry.trim else take.anatomy
     anatomy = replace(take.anatomy, floor=anatomy.floor)
     contacts = contacts and contacts.cut(start, start + motion.duration)
     return Clip(resample(motion, rate), anatomy, contacts, name, entry.blend), start
@@ -82,7 +82,8 @@ def sequence(
             parts = [(sources[entry.name], entry, made[entry][1]) for entry in order]
             _write(armature, arrangement, parts, timing)
             message = f"{counted(len(order), 'clip')} in the NLA, {timing.duration:.1f} s"
-            return Sequenced(message, entries=tuple(entries), arrangement=arrangement)
+            unsure = parts[0][0].role_warnings()
+            return Sequenced(message, unsure, entries=tuple(entries), arrangement=arrangement)
 
         return commit
 

@@ -12,7 +12,7 @@ from ..motion import rotations
 from ..motion.kinematics import Poses
 from ..numerics.arrays import Array, dot, unit
 
-FAR_OFF = np.radians(30)  # keeping feet and hands in place turns the limbs of a chibi by less
+FAR_OFF = np.radians(30)  # keeping feet and hands in place turns an adult's limbs by less
 LASTING = 95  # the percentile of the frames that is judged, so that a passing reach is let go
 
 

@@ -85,7 +85,7 @@ class People:
                 )
             return max(walk.last for walk in walks)
 
-        return Performance(write, tuple(sorted(notes)))
+        return Performance(write, (*examples.anatomy.warnings(), *sorted(notes)))
 
     def _placed(self, motion: Motion, examples: Examples, start: complex, size: float) -> Walk:
         floor = examples.coding.floor * Z_UP

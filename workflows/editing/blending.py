@@ -66,4 +66,4 @@ def doubts(family: Family, lead: Take) -> tuple[str, ...]:
         found.append(
             f"Only the longest part between hard cuts of {quoted(family.shortened)} is used"
         )
-    return (*found, *overruled_legs(lead))
+    return (*lead.role_warnings(), *found, *overruled_legs(lead))

@@ -95,7 +95,7 @@ def find_similar(armature: Object, settings: Settings) -> Job[Found]:
             hits.append(Hit(source, frames, hit.score))
         among = counted(len(listed), "take")
         message = f"Found {counted(len(hits), 'hit')} in {among}"
-        warnings = _left_out(indexed) if settings.folder else ()
+        warnings = take.role_warnings() + (_left_out(indexed) if settings.folder else ())
         if not hits:
             message = f"Found nothing like it in {among}"
             way_out = "try a shorter range or a smaller part"

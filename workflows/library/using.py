@@ -28,7 +28,9 @@ def make_clip(armature: Object, source: Source) -> Job[Outcome]:
     def compute(progress: Progress) -> Commit[Outcome]:
         write = _writer(take, ground_plane.to_origin(fit(progress), take.anatomy), 1.0)
         name = f"{source.name} hit"
-        return lambda: Outcome(f'Made the clip "{write(name, armature).name}"')
+        return lambda: Outcome(
+            f'Made the clip "{write(name, armature).name}"', take.role_warnings()
+        )
 
     return Job(compute)
 
@@ -62,7 +64,10 @@ def preview(armature: Object, source: Source, frame: float) -> Job[Outcome]:
             crowds.only_to_look_at(copy)
             PREVIEW.give(copy[0], write("Hit Preview", copy[0]))
             bpy.context.scene.frame_set(round(frame))
-            return Outcome(f'The copy beside the character shows "{source.name}": press Space')
+            return Outcome(
+                f'The copy beside the character shows "{source.name}": press Space',
+                anatomy.warnings(),
+            )
 
         return commit
 

@@ -35,7 +35,7 @@ def survey(armature: Object, names: Sequence[str]) -> Job[Outcome]:
     analyse_all = _read(armature, names)
 
     def compute(progress: Progress) -> Commit[Outcome]:
-        found = analyse_all(progress)[1]
+        examples, found = analyse_all(progress)
         message = (
             f"Found {counted(len(found.steps), 'step')} in {counted(len(found.clips), 'clip')}"
         )
@@ -45,7 +45,9 @@ def survey(armature: Object, names: Sequence[str]) -> Job[Outcome]:
 
         def commit() -> Outcome:
             COVERAGE.set(armature, found)
-            return Outcome(f"{message}, and dropped {found.dropped}", tuple(warnings))
+            return Outcome(
+                f"{message}, and dropped {found.dropped}", (*examples.anatomy.warnings(), *warnings)
+            )
 
         return commit
 

@@ -120,7 +120,7 @@ class _Saver:
         motion, names = done.motion, self.rig.skeleton.names
         values = writing.all_curves(self.rig, motion, self.keyed)
         timing = Timing(self.first, self.fps / self.rate, len(motion), self.fps)
-        notes = [f"{note}." for note in done.notes]
+        notes = [*examples.anatomy.warnings(), *(f"{note}." for note in done.notes)]
         legs = {names[b] for leg in examples.anatomy.legs for b in motion.skeleton.chain(leg.lower)}
         if held := [name or self.armature.name for name in self.bound if name in legs]:
             notes.append(f'A constraint or driver overrules the new keys of "{held[0]}".')

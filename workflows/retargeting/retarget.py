@@ -1,5 +1,6 @@
 """Retargeting the current take, and matching the bones for it."""
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -7,14 +8,15 @@ from dataclasses import dataclass
 import bpy
 from bpy.types import Object
 
-from ...algorithms.body.anatomy import find_anatomy
+from ...algorithms.body.anatomy import Part, find_anatomy
 from ...algorithms.motion import limits
 from ...algorithms.motion.errors import UserError
 from ...algorithms.numerics.progress import Progress, stage
 from ...algorithms.retargeting.body import Body
 from ...algorithms.retargeting.bone_map import BoneMap, automatic_map, resolved, roles_through
+from ...algorithms.retargeting.checking import Stray
 from ...algorithms.retargeting.retarget import Kept, Retargeted, retarget
-from ...scene import armatures, records, takes, writing
+from ...scene import armatures, records, skins, takes, writing
 from ...scene.bounds import boxes_of
 from ...scene.puppets import Puppet
 from ...scene.soles import read_skin
@@ -57,6 +59,7 @@ def find_target(source: Object, name: str) -> Object:
 class _Target:
     puppet: Puppet
     roles: Mapping[str, str]
+    skinned: frozenset[str]
     take: Take | None
 
     @classmethod
@@ -65,15 +68,15 @@ class _Target:
         with suppress(UserError):  # a character needs no action
             slot = None if puppet.generated else takes.current_slot(armature)
             take = takes.read_take(armature, slot) if slot else None
-        return cls(puppet, records.ROLES.get(armature) or {}, take)
+        return cls(puppet, records.ROLES.get(armature) or {}, skins.skinned_bones(armature), take)
 
     def matched(self, source: Body, given: BoneMap) -> tuple[Body, dict[str, str]]:
         rest, motion = self.puppet.rest(), self.take.motion if self.take else None
         given = resolved(given, source.skeleton.names, rest.skeleton.names)
-        body = Body.resting(rest, self.roles, motion)
+        body = Body.resting(rest, self.roles, motion, self.skinned)
         if changed := roles_through(given, source.anatomy, body.anatomy.roles()):
             try:
-                body = Body.resting(rest, {**self.roles, **changed}, motion)
+                body = Body.resting(rest, {**self.roles, **changed}, motion, self.skinned)
             except UserError as error:
                 raise UserError(str(error).replace("Bone Roles", "Bone Map")) from None
         return body, automatic_map(source, body) | given
@@ -81,6 +84,7 @@ class _Target:
 
 def match_bones(armature: Object, target: Object, given: BoneMap) -> Job[Matched]:
     take, character = takes.current_take(armature), _Target.read(target)
+    names = armature.name, target.name
 
     def compute(progress: Progress) -> Commit[Matched]:
         source = Body.performing(take.motion, take.anatomy)
@@ -89,7 +93,8 @@ def match_bones(armature: Object, target: Object, given: BoneMap) -> Job[Matched
         bones = _depth_first(skeleton.children(), 0)[1:]
         rows = {skeleton.names[bone]: found.get(skeleton.names[bone], "") for bone in bones}
         message = f"Matched {sum(map(bool, rows.values()))} of {counted(len(rows), 'bone')}"
-        return lambda: Matched(message, _lacking(source, rows), bone_map=rows)
+        warnings = _doubts(source, body, names) + _lacking(source, body, rows)
+        return lambda: Matched(message, warnings, bone_map=rows)
 
     return Job(compute)
 
@@ -98,8 +103,14 @@ def _depth_first(children: list[list[int]], top: int) -> list[int]:
     return [top, *(bone for child in children[top] for bone in _depth_first(children, child))]
 
 
-def _lacking(source: Body, bone_map: BoneMap) -> tuple[str, ...]:
+def _doubts(source: Body, target: Body, names: tuple[str, str]) -> tuple[str, ...]:
+    return source.anatomy.warnings(names[0]) + target.anatomy.warnings(names[1])
+
+
+def _lacking(source: Body, target: Body, bone_map: BoneMap) -> tuple[str, ...]:
     """Many rigs have no toes or hands, and lose little by it."""
+    if target.anatomy.arms and not source.anatomy.arms:
+        return ("No arms were found on the source, so the target's stay still: see Bone Roles",)
     followed = set(bone_map.values())
     roles = [
         role.replace("_", " ")
@@ -111,10 +122,12 @@ def _lacking(source: Body, bone_map: BoneMap) -> tuple[str, ...]:
 
 def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[Outcome]:
     take, character = takes.current_take(armature), _Target.read(target)
-    puppet, name = character.puppet, target.name
+    puppet, name, source_name = character.puppet, target.name, armature.name
     limits.check_take(take.timing.count, len(puppet.rest().skeleton), f'The take on "{name}"')
     boxes = boxes_of(settings.near, take.timing.frames()) if settings.near else ()
-    skin = read_skin(target, find_anatomy(puppet.rest(), character.roles))
+    skin = read_skin(
+        target, find_anatomy(puppet.rest(), character.roles, skinned=character.skinned)
+    )
     kept = Kept(settings.feet, settings.touching_hands, boxes, skin)
     their_bound = _overruled(armature)
     our_bound = set() if puppet.generated else _overruled(target)
@@ -137,7 +150,12 @@ def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[O
         result = retarget(take.motion, source, body, mapped, kept, take.contacts, report)
         toes = [body.skeleton.names[leg.toe] for leg in body.anatomy.legs if leg.toe and skin]
         curves = puppet.curves(result.motion, body, [*mapped, *toes])
-        warnings = _lacking(source, mapped) + _hand_warnings(take, body, result, settings.near)
+        warnings = (
+            *_doubts(source, body, (source_name, name)),
+            *_lacking(source, body, mapped),
+            *(_far_off(take, body, each, settings.feet) for each in result.strays),
+            *_hand_warnings(take, body, result, settings.near),
+        )
 
         def commit() -> Outcome:
             blank = Take(target, None, name, puppet.rig, take.timing, {}, {})
@@ -163,6 +181,17 @@ def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[O
 
 def _overruled(armature: Object) -> set[str]:
     return set(armatures.constrained(armature, armature.pose.bones.keys(), limits_too=False))
+
+
+def _far_off(take: Take, body: Body, stray: Stray, keeps_feet: bool) -> str:
+    is_planted = keeps_feet and stray.part in (Part.LEFT_LEG, Part.RIGHT_LEG)
+    roles = body.anatomy.roles()
+    names = ", ".join(f'"{roles[role]}"' for role in stray.part.roles[:2])
+    return (
+        f"The {stray.part.value.lower()} ({names}) is up to {math.degrees(stray.angle):.0f}° off "
+        f"the source's, at frame {take.timing.frames()[stray.sample]:.0f}"
+        f"{': if that shows, turn off Planted Feet' * is_planted}"
+    )
 
 
 def _hand_warnings(take: Take, body: Body, result: Retargeted, near: str) -> tuple[str, ...]:

@@ -100,7 +100,7 @@ def attach(armature: Object, collection: str, frame: int, marker: str, bone: str
     warnings = [f"Not attached, since far from every bone: {listed(far)}"] if far else []
     warnings += [f"Not seen at frame {frame}: {listed(unseen)}"] if unseen else []
     what = f'"{marker}" to "{new[marker].place.bone}"' if marker else counted(len(new), "marker")
-    return Outcome(f"Attached {what} at frame {frame}", tuple(warnings))
+    return Outcome(f"Attached {what} at frame {frame}", (*body.anatomy.warnings(), *warnings))
 
 
 def detach(armature: Object, marker: str) -> Outcome:

@@ -60,7 +60,7 @@ def solve(armature: Object, collection: str, undo_swaps: bool = True) -> Job[Out
             take = Take(armature, None, f"{collection} solved", rig, timing, known, roles={})
             slot = writing.derive(take, take.name, curves)
             REPORT.set(slot, report)
-            warnings = results.adopt(take, slot, timing)
+            warnings = body.anatomy.warnings() + results.adopt(take, slot, timing)
             cover(timing)
             held = constrained(armature, dict.fromkeys(moving))
             return Outcome(_summary(report), (*warnings, *_doubts(report, body, loose, held)))

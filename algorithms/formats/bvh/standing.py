@@ -37,6 +37,9 @@ class FileSpace:
         return self.unit * rotations.to_matrix(rotations.between(np.array(self.up), Z_UP))
 
 
+Performer = tuple[Bvh, FileSpace, Motion]  # its part of a file, the units and axes, and it upright
+
+
 def guess_space(motion: Motion) -> FileSpace:
     """A known unit that gives a plausible leg is preferred, so performers keep their heights."""
     sample = gaps.bridged(motion).thinned(200)
@@ -116,11 +119,8 @@ def _turned(matrices: Array, vectors: Array) -> Array:
 
 def read_all(
     path: Path, life_size: bool = True, progress: Progress = silent, least: int = 2
-) -> list[tuple[Bvh, FileSpace, Motion]]:
-    """For each performer: its part of the file, the units and axes, and its motion stood upright.
-
-    The file must have at `least` that many frames.
-    """
+) -> list[Performer]:
+    """The file must have at `least` that many frames."""
     bvh = reading.read(path, progress)
     if len(bvh.values) < least:
         raise UserError(f"{path.name} has only one frame: choose a capture that moves")
@@ -135,6 +135,6 @@ def read_all(
 
 def read(
     path: Path, life_size: bool = True, progress: Progress = silent, least: int = 2
-) -> tuple[Bvh, FileSpace, Motion]:
+) -> Performer:
     """The first performer."""
     return read_all(path, life_size, progress, least)[0]
