@@ -91,14 +91,14 @@ def draw() -> None:
         flat: list[Any] = [location_3d_to_region_2d(region, context.region_data, p) for p in points]
         if None not in flat:  # as behind the viewer
             drawn.append((part, label, flat))
-    middle = sum(flat[0].x for _, _, flat in drawn) / max(len(drawn), 1)
+    middles = {part.name: flat[:2][-1].x for part, _, flat in drawn}
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     blf.size(0, TEXT * scale)
     blf.enable(0, blf.SHADOW)
     blf.shadow(0, 6, 0, 0, 0, 1)
     for part, label, flat in drawn:
-        colour = COLOURS.get(part.name.partition("_")[0], MIDDLE)
-        colour = UNSURE if part in anatomy.doubts() else colour
+        side, _, limb = part.name.partition("_")
+        colour = UNSURE if part in anatomy.doubts() else COLOURS.get(side, MIDDLE)
         gpu.state.blend_set("ALPHA")
         shader.bind()
         shader.uniform_float("viewportSize", (region.width, region.height))
@@ -109,8 +109,8 @@ def draw() -> None:
         for point in flat:
             draw_circle_2d(point, colour, JOINT * scale, segments=16)
         x, y = (flat[0] + flat[1]) / 2 if part is Part.TORSO and flat[1:] else flat[:2][-1]
-        is_left = x < middle and part not in (Part.TORSO, Part.HEAD)
-        x += -GAP * scale - blf.dimensions(0, label)[0] if is_left else GAP * scale
+        twin = middles.get(f"{'RIGHT' if side == 'LEFT' else 'LEFT'}_{limb}", x)
+        x += -GAP * scale - blf.dimensions(0, label)[0] if x < twin else GAP * scale
         blf.color(0, *colour)
         blf.position(0, x, y, 0)
         blf.draw(0, label)

@@ -10,6 +10,8 @@ from . import caches
 VERTICES = 1500  # that are looked at in a mesh; Blender has no bulk read of weights
 LEAST_WEIGHT = 0.1
 
+_known: dict[object, set[str]] = caches.table(caches.Until.EDIT)
+
 
 def meshes_of(armature: Object) -> list[Object]:
     """The meshes that the armature deforms or carries."""
@@ -33,12 +35,14 @@ def skinned_bones(armature: Object) -> frozenset[str]:
         if mesh.parent == armature and mesh.parent_type == "BONE":
             names.add(mesh.parent_bone)
         if modifiers_of(mesh, armature):
-            names |= _weighted(mesh, len(mesh.data.vertices), tuple(mesh.vertex_groups.keys()))
+            names |= _weighted(mesh)
     return frozenset(names)
 
 
-@caches.recent(caches.Until.EDIT, 64)
-def _weighted(mesh: Any, count: int, groups: tuple[str, ...]) -> set[str]:
-    vertices = (mesh.data.vertices[at] for at in range(0, count, count // VERTICES + 1))
-    used = {each.group for v in vertices for each in v.groups if each.weight > LEAST_WEIGHT}
-    return {name for index, name in enumerate(groups) if index in used}
+def _weighted(mesh: Any) -> set[str]:
+    vertices, groups = mesh.data.vertices, tuple(mesh.vertex_groups.keys())
+    if (key := (mesh.data.session_uid, len(vertices), groups)) not in _known:
+        picked = (vertices[at] for at in range(0, len(vertices), len(vertices) // VERTICES + 1))
+        used = {each.group for v in picked for each in v.groups if each.weight > LEAST_WEIGHT}
+        _known[key] = {name for index, name in enumerate(groups) if index in used}
+    return _known[key]
