@@ -111,8 +111,9 @@ def _roll(mask: Array, heights: Array, rate: float) -> None:
         heel, toe = blur(heights[first:stop], DRAG_SECONDS * rate, "held").T
         flat = np.argmin(2 * heel - toe)
         rise = heel - heel[flat] - 1.5 * np.abs(toe - toe[flat])
-        for start, end in runs(rise > TIPTOE / 3):
-            mask[first + start : first + end, 0] = rise[start:end].max() < TIPTOE
+        for start, end in runs(rise > TIPTOE / 4):
+            peels = first + end == stop < len(mask) and mask[stop, 1]
+            mask[first + start : first + end, 0] = rise[start:end].max() < TIPTOE and not peels
 
 
 def _steadied(points: Array, rate: float) -> Array:

@@ -74,11 +74,12 @@ def planted_feet(footing: Footing, surfaces: Surfaces, firmness: Firmness) -> Mo
 def _bare_leeways(supports: Supports, leaving: Array) -> Array:
     """(frames, 2): the times its tolerance by which a foot may fall short before the hips dip.
 
-    It may as well leave a moment early, and the stride of a poor capture is no reason to crouch.
+    It may leave a moment early or land a moment late, and a noisy stride is no reason to crouch.
     """
     walks = ease(length(np.gradient(supports.hips, axis=0)) * supports.rate / WALKS)
     doubt = 1 + walks * np.clip(pose_doubt(supports) - 2, 0, EARLY)
-    return np.maximum(np.where(leaving, EARLY, 1), doubt[:, None])
+    landing = 1 + (EARLY - 1) * walks * supports.stance.all(axis=1)
+    return np.maximum(np.where(leaving, EARLY, 1), np.maximum(doubt, landing)[:, None])
 
 
 def _placed(
@@ -222,7 +223,7 @@ def _rises(motion: Motion, footing: Footing, surfaces: Surfaces, shifts: Array) 
             if not soles.skins and straightness[span].max() > 0.5:
                 usual[span] = _hanging(footing, side, span, height)
             wanted[span] = usual[span] + np.clip(
-                height - usual[span], -soles.tolerance, soles.tolerance
+                height - usual[span], -soles.tolerance / 3, soles.tolerance
             )
         free = usual + leeway * _saturated((clear + keeping - usual) / leeway)
         wanted += straightness * (free - wanted)

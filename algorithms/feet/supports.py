@@ -136,5 +136,7 @@ def pivot_steps(poses: Poses, soles: Soles, planted: Array, up: Array, rate: flo
         for first, _ in runs(planted[:, side, 0] | planted[:, side, 1]):
             landing[first : first + round(ROCK_SECONDS * rate), side] = first > 0
     rocking = soles.heights[:, :1] * np.diff(normals - (normals @ up)[..., None] * up, axis=0)
-    rocking *= (on_heel & landing)[..., None]
+    # No faster than the hip comes over it, or a toe that flickers would shake the ankle.
+    hips = length(np.diff(poses.heads[:, [leg.upper for leg in soles.legs]], axis=0))
+    rocking *= (on_heel * landing * np.minimum(hips / (length(rocking) + 1e-30), 1))[..., None]
     return share * steps[:, :, 0] + (1 - share) * steps[:, :, 1] - rocking
