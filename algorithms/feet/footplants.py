@@ -20,7 +20,7 @@ from .leg_ik import place_feet, shortfalls
 from .soles import STUB, Soles
 from .supports import Supports, pivot_steps
 from .surfaces import Surfaces
-from .travel import WALKS, pose_doubt
+from .travel import STRIDE_SECONDS, WALKS, pose_doubt
 
 RELEASE = 0.25  # seconds in which a free foot returns to its own path
 RISE_RELEASE = 0.15  # the same for its height, so that it clears the floor in time
@@ -76,7 +76,8 @@ def _bare_leeways(supports: Supports, leaving: Array) -> Array:
 
     It may leave a moment early or land a moment late, and a noisy stride is no reason to crouch.
     """
-    walks = ease(length(np.gradient(supports.hips, axis=0)) * supports.rate / WALKS)
+    velocities = averaged(np.gradient(supports.hips, axis=0), STRIDE_SECONDS * supports.rate)
+    walks = ease(length(velocities) * supports.rate / WALKS)
     doubt = 1 + walks * np.clip(pose_doubt(supports) - 2, 0, EARLY)
     landing = 1 + (EARLY - 1) * walks * supports.stance.all(axis=1)
     return np.maximum(np.where(leaving, EARLY, 1), np.maximum(doubt, landing)[:, None])

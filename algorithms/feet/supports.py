@@ -137,6 +137,7 @@ def pivot_steps(poses: Poses, soles: Soles, planted: Array, up: Array, rate: flo
             landing[first : first + round(ROCK_SECONDS * rate), side] = first > 0
     rocking = soles.heights[:, :1] * np.diff(normals - (normals @ up)[..., None] * up, axis=0)
     # No faster than the hip comes over it, or a toe that flickers would shake the ankle.
-    hips = length(np.diff(poses.heads[:, [leg.upper for leg in soles.legs]], axis=0))
+    hips = poses.heads[:, [leg.upper for leg in soles.legs]]
+    hips = length(np.diff(hips, axis=0) - steps[:, :, 0])
     rocking *= (on_heel * landing * np.minimum(hips / (length(rocking) + 1e-30), 1))[..., None]
     return share * steps[:, :, 0] + (1 - share) * steps[:, :, 1] - rocking

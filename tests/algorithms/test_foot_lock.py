@@ -10,6 +10,7 @@ from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.body.cycles import is_loop
 from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.feet.contacts import Contacts, find_contacts, foot_points
+from smooth_and_segment.algorithms.feet.footskate import measure_footskate
 from smooth_and_segment.algorithms.feet.lock import LockSettings, lock_feet
 from smooth_and_segment.algorithms.feet.travel import Travel
 from smooth_and_segment.algorithms.motion import rotations
@@ -17,6 +18,7 @@ from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.model import Motion, concatenate
 from smooth_and_segment.algorithms.numerics.arrays import length, runs
+from smooth_and_segment.algorithms.numerics.filters import blur
 from support.captures import capture
 
 WALK = perform(["walk"], 60.0)
@@ -136,3 +138,55 @@ def test_a_cut_jumps_no_further_than_it_did():
     assert len(ground_plane.pieces(take, BODY)) == 2
     before, after = (forward(m).heads[199:201, BODY.hips, :2] for m in (take, locked(take)))
     assert np.diff(after, axis=0) == pytest.approx(np.diff(before, axis=0), abs=1e-6)
+
+
+def shaken(motion, degrees, seconds, seed=0):
+    """Every joint is off, by an error that changes over about that many seconds."""
+    white = np.random.default_rng(seed).normal(size=(len(motion) + 100, len(motion.skeleton), 3))
+    errors = blur(white, seconds * motion.rate)[50:-50]
+    errors *= np.radians(degrees) / errors.std()
+    errors[:, 0] = 0
+    turned = rotations.multiply(motion.rotations, rotations.from_rotvec(errors))
+    return replace(motion, rotations=turned)
+
+
+def test_the_strength_is_the_share_of_the_slide_that_goes():
+    spoilt = shaken(WALK, 0.7, 0.1)
+    results = [lock_feet(spoilt, BODY, STEPS, LockSettings(share)) for share in (0, 0.5, 1)]
+    slides = [measure_footskate(result, BODY, STEPS).mean_slide for result in results]
+    assert results[0] is spoilt
+    assert np.array(slides) / slides[0] == pytest.approx([1, 0.5, 0], abs=0.1)
+    with pytest.raises(UserError, match="strength"):
+        lock_feet(spoilt, BODY, STEPS, LockSettings(np.nan))
+
+
+def test_corrected_contacts_are_kept_to():
+    spoilt = shaken(perform(["wave"], 60.0), 0.7, 0.1)
+    left_only = Contacts((((0.0, 9.0),),) * 2 + ((),) * 2)
+    before, after = (
+        foot_points(forward(m), BODY) for m in (spoilt, lock_feet(spoilt, BODY, left_only))
+    )
+    assert np.ptp(before[..., :2], axis=0).min() > 0.03
+    assert np.ptp(after[:, :2, :2], axis=0).max() < 0.002
+    assert length((after - before)[:, 2:, :2]).max() < 0.002
+
+
+def test_swaying_joints_do_not_carry_the_body_off_its_path():
+    clean = perform(["walk left", "wave"], 60.0)
+    spoilt = shaken(clean, 3.0, 0.075)
+    before, after = (
+        forward(m).heads - forward(clean).heads for m in (spoilt, lock_feet(spoilt, BODY))
+    )
+    assert length(after[:, BODY.hips, :2]).max() < 1e-6
+    assert length(after).mean() < length(before).mean()
+
+
+@pytest.mark.parametrize("name", ["locomotion/16_15", "locomotion/16_35", "styles/91_29"])
+def test_a_clean_capture_keeps_its_path_and_loses_its_slide(name):
+    walk = capture(f"{name}.bvh")
+    anatomy = find_anatomy(walk)
+    result = lock_feet(walk, anatomy)
+    moved = forward(result).heads - forward(walk).heads
+    assert length(moved[:, anatomy.hips, :2]).max() < 1e-6
+    assert length(moved).mean() < 0.01
+    assert measure_footskate(result, anatomy).mean_slide < 0.015

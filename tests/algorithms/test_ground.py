@@ -24,7 +24,7 @@ from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.model import Motion, concatenate
 from smooth_and_segment.algorithms.numerics.arrays import length
 from support import terrain
-from support.captures import capture
+from support.captures import capture, capture_path
 from support.terrain import BODY, WALK, X, Y, Z, apart, joints, performed, shifted, tilted
 
 SOUND = {
@@ -283,3 +283,30 @@ def test_a_dog_is_only_moved_as_a_whole():
     gaps = (forward(result).heads - forward(dog).heads)[:, dog.skeleton.subtree(anatomy.hips)]
     assert np.ptp(gaps, axis=(0, 1)).max() < 1e-6
     assert np.abs(gaps).max() < 0.05
+
+
+def test_a_freeze_that_catches_up_is_no_teleport():
+    samples = np.arange(len(WALK))
+    samples[90:95] = 89
+    assert not ground(WALK.map(lambda values: values[samples]), BODY).jumps
+
+
+def test_feet_that_glide_keep_their_path():
+    standing = performed("wave")
+    riding = shifted(standing, np.arange(len(standing))[:, None] / standing.rate * 2 * Y)
+    assert ground(riding, BODY).travel is Travel.KEPT
+
+
+@pytest.mark.parametrize(("name", "left"), [("video_squat", 0.25), ("kinect_m01_s04_e02", 0.8)])
+def test_a_real_cheap_capture_comes_nearer_to_its_optical_truth(name, left):
+    raw, truth = capture(f"pairs/{name}.bvh"), np.load(capture_path(f"pairs/{name}.truth.npz"))
+    anatomy, bones = find_anatomy(raw), [raw.skeleton.names.index(n) for n in truth["names"]]
+
+    def error(motion):
+        ours, theirs = forward(motion).heads[:, bones], truth["points"]
+        a, b = (each.reshape(-1, 3) - each.mean(axis=(0, 1)) for each in (ours, theirs))
+        left, _, right = np.linalg.svd(a.T @ b)
+        gaps = ours @ left @ right - theirs
+        return length(gaps - gaps.mean(axis=0)).mean()
+
+    assert error(lock_feet(ground(raw, anatomy).motion, anatomy)) < left * error(raw)
