@@ -32,6 +32,7 @@ DRAG_SECONDS = 0.1  # over which that speed is averaged
 SHAKE = 2.2  # times the usual speed of the slowest point, which a shaking one reaches
 SHUFFLE = 0.04  # the shortest step
 LIFTED = 0.025  # over its usual height in a contact, at which a foot has left
+FLICKER = 0.03  # the range of a flat foot's toe about its ankle; twice that of optical takes
 TIPTOE = 0.035  # by which a heel rises, over a toe that stays, to have left
 
 
@@ -68,7 +69,8 @@ def planted(points: Array, hips: Array, up: Array, rate: float) -> Array:
     )
     _bridge(mask, points, hips, up, rate, STILL_SPEED * wobble)
     for heel in (0, 2):
-        _roll(mask[:, heel : heel + 2], heights[:, heel : heel + 2], rate)
+        for refine in (_roll, _steady_toe):
+            refine(mask[:, heel : heel + 2], heights[:, heel : heel + 2], rate)
     _trim(mask, np.minimum(heights[:, ::2], heights[:, 1::2]))
     return mask
 
@@ -98,11 +100,22 @@ def _bridge(mask: Array, points: Array, hips: Array, up: Array, rate: float, noi
     heights, sway = points @ up, SHAKE * noise * DRAG_SECONDS
     for point in range(4):
         for first, stop in runs(~mask[:, point]):
-            if first and stop < len(mask) and dragged[first:stop, point].all():
-                way, carried = (path[stop] - path[first - 1] for path in (points[:, point], hips))
-                rise = heights[first:stop, point].max() - heights[[first - 1, stop], point].max()
+            if stop - first < len(mask) and dragged[first:stop, point].all():
+                before, after = max(first - 1, 0), min(stop, len(mask) - 1)
+                way, carried = (path[after] - path[before] for path in (points[:, point], hips))
+                known = [end for end in (before, after) if mask[end, point]]
+                rise = heights[first:stop, point].max() - heights[known, point].max()
+                rise -= DRAG * abs(carried @ up) * (len(known) == 1)
                 stays = length(way) < SHUFFLE + DRAG * length(carried) + 2 * sway
                 mask[first:stop, point] = stays and rise < PEAK / 2 + sway
+
+
+def _steady_toe(mask: Array, heights: Array, rate: float) -> None:
+    """A toe that flickers while it is planted, as a depth camera's does, is down with its heel."""
+    flat = mask[:, 0] & mask[:, 1]
+    if flat.any() and np.ptp(np.percentile(np.diff(heights[flat]), (5, 95))) > FLICKER:
+        for first, stop in runs(mask[:, 0]):
+            mask[first + round(LONG_REST * rate) * (first > 0) : stop, 1] = True
 
 
 def _roll(mask: Array, heights: Array, rate: float) -> None:
