@@ -19,6 +19,7 @@ CREEP = 0.08  # a second, under a body that stands
 ROLL = 0.2  # of the hips' speed
 SLIDE = 0.08  # in one stretch
 OFF_FLOOR = 0.025  # 3 cm on an adult
+CLEARLY = 3.0  # times the soles' tolerance, by which a whole take is off; 1 cm with a mesh
 SPEED_SECONDS = 0.1  # the blur on speeds
 SHORTEST = 0.2  # seconds
 PAUSE = 1.0  # seconds within which a fault that comes back is the same finding
@@ -62,10 +63,10 @@ def find_heights(skate: Footskate, rate: float, anatomy: Anatomy, unit: float) -
         (Kind.PENETRATION, skate.penetration, "below"),
     ):
         usual = _usual(values, skate.planted)
-        if usual > least:
+        if usual > (clearly := CLEARLY * skate.tolerance):
             first, last = np.flatnonzero(standing)[[0, -1]].tolist()
             text = f"The take stands {distance_text(usual * unit)} {where} the floor"
-            yield Finding(kind, first, last + 1, anatomy.hips, usual * unit, usual / least, text)
+            yield Finding(kind, first, last + 1, anatomy.hips, usual * unit, usual / clearly, text)
         off = values.max(axis=1) > usual + least + skate.tolerance
         for first, stop in stretches(off, PAUSE * rate, SHORTEST * rate):
             side, most = (

@@ -10,7 +10,7 @@ from ..feet.lock import lock_feet
 from ..feet.soles import Skin
 from ..feet.travel import Travel
 from ..motion.model import Motion
-from .feet import OFF_FLOOR
+from .feet import CLEARLY, OFF_FLOOR
 from .movement import how_far_moved
 
 STILL = 0.01  # sizes a second, up to which planted feet are left; 1.2 cm on an adult
@@ -40,7 +40,8 @@ def find_needs(
         return Needs(smooths)
     grounded = ground(given, anatomy, floor=floor, contacts=contacts, skin=skin)
     adrift = grounded.tilt or grounded.drifted or grounded.travel is not Travel.KEPT
-    least = grounded.footskate.tolerance if skin else OFF_FLOOR * anatomy.size
+    tolerance = grounded.footskate.tolerance
+    least = tolerance if skin else min(CLEARLY * tolerance, OFF_FLOOR * anatomy.size)
     grounds = adrift or grounded.laid_soles or grounded.jumps or abs(grounded.offset) > least
     given = grounded.motion if grounds else given
 
