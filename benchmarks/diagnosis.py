@@ -88,6 +88,6 @@ def _speed(motion: Motion) -> None:
         times = [time.process_time()]
         diagnosis = diagnose(part, anatomy)
         times.append(time.process_time())
-        needs = diagnosis.needs
-        rows.append([len(part), *np.diff([*times, time.process_time()]), needs])
-    print_table("Processor seconds on 86_02", ["frames", "diagnose", "needs", ""], rows)
+        _ = diagnosis.needs
+        rows.append([len(part), *np.diff([*times, time.process_time()])])
+    print_table("Processor seconds on 86_02", ["frames", "diagnose", "needs"], rows)

@@ -45,11 +45,12 @@ def find_needs(
     grounds = adrift or grounded.laid_soles or grounded.jumps or abs(grounded.offset) > least
     given = grounded.motion if grounds else given
 
-    def change(result: Motion) -> float:
-        return how_far_moved(motion, result, anatomy).beyond_shift / anatomy.size
+    def apart(one: Motion, other: Motion) -> float:
+        return how_far_moved(one, other, anatomy).beyond_shift / anatomy.size
 
     locks = anatomy.is_biped and grounded.footskate.mean_slide > STILL * anatomy.size
-    if locks and not jitters and change(given) < FAULTY:
+    if locks and not jitters and (so_far := apart(motion, given)) < FAULTY:
         # Where little else is wrong, a slide that takes much to stop is the performer's own.
-        locks = change(lock_feet(given, anatomy, contacts, floor=floor, skin=skin)) < GENTLE
+        locked = lock_feet(given, anatomy, contacts, floor=floor, skin=skin)
+        locks = apart(motion if so_far < GENTLE else given, locked) < GENTLE
     return Needs(smooths, bool(grounds), bool(locks))

@@ -89,7 +89,7 @@ def find_pops(removed: Removed, metres: float) -> Iterator[Finding]:
             blame = amount * (removed.turns[first:stop, bone].max() + 1e-3)
             seen.append((first, blame, amount, bone, kind))
             faulty[first:stop] = True
-    starts = [each[0] for each in seen]
+    starts = np.array([each[0] for each in seen])
     for first, stop in stretches(faulty, TOGETHER * removed.rate):
         together = seen[slice(*np.searchsorted(starts, [first, stop]))]
         _, _, _, bone, kind = max(together, key=lambda each: each[1])

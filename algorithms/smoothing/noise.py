@@ -33,6 +33,7 @@ FLATNESS = 3.0  # power of the middle over the top of the spectrum, up to which 
 SHARED_BAND = (9.0, 12.0)  # hertz at which the spectrum ends: all of it holds motion; not its top
 ISOTROPY = (0.4, 0.55)  # a track's weakest axis over its strongest: as in motion; as in noise
 DOUBTFUL = np.radians(0.3)  # the most that is taken for noise where it may as well be motion
+DOUBTFUL_TREMOR = np.radians(0.2)  # the same for the mean of the bursts under a filter's limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,10 +72,14 @@ def identify_noise(curves: Array, missing: Array, rate: float) -> Noise:
     faint = FAINT**2 if filtered or spectra.hertz[bins - 1] > 1.5 * BEYOND_MOTION else 0.0
     bursts = _bursts(local, fit.variance, spectra.hertz[:bins], faint * spectra.whole)
     variance = fit.variance + bursts
-    if doubt := 1.0 if filtered else _ramp(end, *SHARED_BAND[::-1]):
-        doubt *= 1 - _ramp(_isotropy(spectra, bins), *ISOTROPY)
-        ceiling = np.maximum(fit.variance, FAINT**2) if filtered else DOUBTFUL**2
-        variance -= doubt * np.maximum(variance - ceiling, 0)
+    if filtered or end < SHARED_BAND[1]:
+        doubt = 1 - _ramp(_isotropy(spectra, bins), *ISOTROPY)
+        if filtered:
+            level = bursts[:, power[:, 0] > STILL_POWER].mean()
+            excess = bursts * (1 - DOUBTFUL_TREMOR**2 / max(level, DOUBTFUL_TREMOR**2))
+        else:
+            excess = np.maximum(variance - DOUBTFUL**2, 0) * _ramp(end, *SHARED_BAND[::-1])
+        variance -= doubt * excess
     positions = np.interp(np.arange(len(curves)), spectra.centres, np.arange(len(bursts)))
     return Noise(read_at(variance, positions), fit.memory)
 

@@ -16,6 +16,7 @@ from smooth_and_segment.algorithms.diagnosis.needs import Needs
 from smooth_and_segment.algorithms.feet.floor import Floor
 from smooth_and_segment.algorithms.motion import gaps, rotations
 from smooth_and_segment.algorithms.motion.model import Motion, concatenate
+from smooth_and_segment.algorithms.motion.resampling import sample
 from smooth_and_segment.algorithms.numerics.arrays import ease, length
 from support.captures import capture
 from support.swinging import X, arm, shaken, swinging
@@ -119,6 +120,21 @@ def test_a_pop_is_one_finding_on_its_bone(rate):
     assert (finding.first, finding.stop, finding.bone) == (at, at + 1, shoulder)
     assert 0.7 < finding.amount < 1.2
     assert (diagnosis.quality.pops, diagnosis.needs.smooth) == (1, True)
+
+
+def test_a_spike_on_sparse_keys_is_one_pop():
+    keys = turned(clean().cut(0, None, 4), BODY.arms[1].upper, 20, 90)
+    positions = np.arange(4 * len(keys) - 3) / 4
+    unkeyed = np.repeat((positions % 1 > 0)[:, None], len(keys.skeleton), axis=1)
+    motion = replace(sample(keys, positions), rate=30.0)
+    assert only(examined(motion, unkeyed=unkeyed), Kind.POP).first == 80
+
+
+def test_feet_are_locked_only_where_that_is_gentle_or_the_capture_is_faulty():
+    walk, boxing = capture("locomotion/16_21.bvh"), capture("actions/13_17.bvh").cut(0, 1200)
+    assert examined(walk).needs.lock_feet
+    assert not examined(boxing).needs.lock_feet  # he shuffles
+    assert examined(shaken(boxing, 1.0)).needs.lock_feet
 
 
 def test_values_that_are_not_numbers_are_listed():
