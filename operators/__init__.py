@@ -7,7 +7,9 @@ from . import (
     contacts,
     files,
     findings,
+    handles,
     inspection,
+    layers,
     main_job,
     presets,
     roles,
@@ -25,6 +27,8 @@ CLASSES = (
         for module in (
             main_job,
             findings,
+            layers,
+            handles,
             stack,
             inspection,
             roles,

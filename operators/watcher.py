@@ -8,12 +8,14 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..algorithms.motion.errors import UserError
-from ..scene import caches
+from ..scene import caches, records
 from ..scene.armatures import editable_armature
 from ..scene.caches import Until
+from ..workflows import first_keys, handling
 from ..workflows.background import worker
+from ..workflows.job import Outcome
 from ..workflows.results import sync_markers
-from .running import interrupt, redraw, session
+from .running import announce, interrupt, redraw, session
 
 INTERVAL = 0.3  # seconds
 EDITING = ("MARKER_OT", "TRANSFORM_OT", "SMOOTH_SEGMENT_OT")
@@ -59,6 +61,20 @@ def _forget_if_edited(scene: Any, depsgraph: Any) -> None:
         caches.forget(Until.EDIT)
 
 
+@persistent
+def _follow_handles(*_: Any) -> None:
+    with suppress(UserError):  # Apply says what is missing
+        if records.HANDLED.get(bpy.context.scene) and not bpy.app.is_job_running("RENDER"):
+            handling.update()
+
+
+@persistent
+def _adopt_first_key(*_: Any) -> None:
+    with suppress(UserError):
+        if not bpy.app.is_job_running("RENDER") and first_keys.adopt(editable_armature()):
+            announce(Outcome("The key is in a new layer, and adds to the performance"))
+
+
 def _handlers() -> list[tuple[Any, Any]]:
     handlers = bpy.app.handlers
     return [
@@ -66,6 +82,11 @@ def _handlers() -> list[tuple[Any, Any]]:
         (handlers.redo_pre, _undoing),
         (handlers.load_pre, _loading),
         (handlers.depsgraph_update_post, _forget_if_edited),
+        (handlers.depsgraph_update_post, _follow_handles),
+        (handlers.depsgraph_update_post, _adopt_first_key),
+        (handlers.frame_change_post, _follow_handles),
+        (handlers.frame_change_pre, _adopt_first_key),
+        (handlers.save_pre, _adopt_first_key),
     ]
 
 

@@ -6,13 +6,26 @@ from typing import Any
 import bpy
 from bpy.types import Context, Menu, Operator
 
-from ..operators import clips, contacts, files, findings, inspection, main_job, segments, sequences
+from ..operators import (
+    clips,
+    contacts,
+    files,
+    findings,
+    handles,
+    inspection,
+    layers,
+    main_job,
+    segments,
+    sequences,
+)
 from ..operators.features import NAMED, PLAIN_TOOLS
 
 GROUPS: dict[str, Iterable[type]] = {
     "Take": (*files.CLASSES, *inspection.CLASSES),
     "Segments": segments.CLASSES,
     "Feet": contacts.CLASSES,
+    "Layers": layers.CLASSES,
+    "Handles": handles.CLASSES,
     "Clips and Loops": clips.CLASSES,
     "Sequence": sequences.CLASSES,
     **{name: feature.classes for name, feature in NAMED.items()},

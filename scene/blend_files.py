@@ -10,7 +10,7 @@ from mathutils import Vector
 
 from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.arrays import Array
-from . import markers, playback, records, writing
+from . import markers, mixes, records, writing
 from .armatures import leave_edit_modes, select_only
 from .slots import Slot
 
@@ -48,7 +48,7 @@ def open_file(path: Path) -> None:
 
 def _is_animated(armature: Object) -> bool:
     data = armature.animation_data
-    return bool(data and (data.action or playback.playing_tracks(armature)))
+    return bool(data and (data.action or mixes.playing_tracks(armature)))
 
 
 def animated_armatures() -> list[Object]:

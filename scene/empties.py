@@ -9,7 +9,7 @@ from bpy.types import FCurve, Object
 from ..algorithms.motion import limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.arrays import Array
-from . import keys, playback
+from . import keys, mixes, playback
 from .armatures import _placement
 from .slots import Slot
 from .timing import FEWEST_KEYS, SLOWEST_CAPTURE, Timing, find_timing, scene_fps
@@ -72,7 +72,7 @@ def _curves(owner: Object, *paths: str) -> list[FCurve]:
 def _follows_its_keys(owner: Object) -> bool:
     """Whether its place in the world can be worked out from its location curves alone."""
     data, parent = owner.animation_data, owner.parent
-    if owner.constraints or playback.playing_tracks(owner) or _curves(owner, "delta_location"):
+    if owner.constraints or mixes.playing_tracks(owner) or _curves(owner, "delta_location"):
         return False
     if data and (data.drivers or data.action_influence < 1):
         return False

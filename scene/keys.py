@@ -1,6 +1,6 @@
 """Keys of single F-curves, read and written in bulk."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -104,10 +104,15 @@ def write_spline(curve: FCurve, frames: Array, values: Array, slopes: Array) -> 
 
 def stretch(curve: FCurve, factor: float, origin: float, new_origin: float) -> None:
     """Scales the curve in time about `origin`, which moves to `new_origin`."""
+    move(curve, lambda frames: (frames - origin) * factor + new_origin)
+
+
+def move(curve: FCurve, to: Callable[[Array], Array]) -> None:
+    """Moves keys and handles in time, by a rising function of their frames."""
     for name in ("co", "handle_left", "handle_right"):
         points: Any = np.empty(2 * len(curve.keyframe_points), np.float32)
         curve.keyframe_points.foreach_get(name, points)
-        frames = (points[::2].astype(float) - origin) * factor + new_origin
+        frames = to(points[::2].astype(float))
         whole = np.abs(frames - frames.round()) < ON_KEY
         points[::2] = np.where(whole, frames.round(), frames)
         _set(curve, name, points)

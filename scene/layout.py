@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from bpy.types import NlaStrip, NlaTrack, Object
 
+from . import mixes
 from .slots import Slot
 
 LOWER, UPPER, TRANSITIONS = TRACKS = (
@@ -77,11 +78,18 @@ def lay_out(armature: Object, clips: Sequence[Strip], transitions: Sequence[Stri
     """Replaces our tracks. Where two clips overlap, they crossfade."""
     data = armature.animation_data_create()
     data.use_nla = True
+    # Just under the layers, also where the take beneath them has been muted to make room.
+    added = list(takewhile(mixes.is_additive, reversed([t for t in data.nla_tracks if t.strips])))
+    below = (
+        next(reversed(data.nla_tracks[: data.nla_tracks[:].index(added[-1])]), None)
+        if added
+        else None
+    )
     for track in data.nla_tracks:
         if track.is_solo:
             track.is_solo = False
 
-    tracks = _empty_tracks(armature, 3 if transitions else min(len(clips), 2))
+    tracks = _empty_tracks(armature, 3 if transitions else min(len(clips), 2), below)
     strips = [_new_strip(tracks[index % 2], clip) for index, clip in enumerate(clips)]
     # Only the upper strip fades: fading both sags towards the rest pose.
     for index, (earlier, later) in enumerate(pairwise(strips)):
@@ -97,12 +105,12 @@ def lay_out(armature: Object, clips: Sequence[Strip], transitions: Sequence[Stri
         _new_strip(tracks[-1], transition)
 
 
-def _empty_tracks(armature: Object, count: int) -> list[NlaTrack]:
+def _empty_tracks(armature: Object, count: int, below: NlaTrack | None) -> list[NlaTrack]:
     """They take the place of the old ones, so that the animator's layers above stay above."""
     stack, old = armature.animation_data.nla_tracks, our_tracks(armature)
     tracks: list[NlaTrack] = []
     for _ in range(count):
-        tracks.append(stack.new(prev=(tracks or old or [None])[-1]))
+        tracks.append(stack.new(prev=(tracks or old or [below])[-1]))
     for track in old:
         stack.remove(track)
     for track, name in zip(tracks, TRACKS, strict=False):

@@ -9,10 +9,10 @@ import bpy
 import numpy as np
 from bpy.types import FCurve, NlaStrip, NlaTrack, Object
 
-from ..algorithms.motion import limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.arrays import Array
-from . import keys
+from . import combining, keys
+from .mixes import Mix
 from .slots import Slot
 from .timing import Timing, find_timing, scene_fps
 
@@ -25,28 +25,9 @@ class Played:
     values: dict[Address, Array]
 
 
-def playing_tracks(armature: Object) -> list[NlaTrack]:
-    data = armature.animation_data
-    if not data or not data.use_nla:
-        return []
-    tracks = [track for track in data.nla_tracks if track.is_solo]
-    tracks = tracks or [track for track in data.nla_tracks if not track.mute]
-    return [track for track in tracks if track.strips]
-
-
-def _clips(strips: Any) -> Iterator[NlaStrip]:
-    for strip in strips:
-        if strip.action:
-            yield strip
-        yield from _clips(strip.strips)
-
-
 def playing_slots(armature: Object) -> list[Slot]:
     """The active action and those of the strips."""
-    data = armature.animation_data
-    holders: list[Any] = [data] if data and data.action else []
-    holders += [strip for track in playing_tracks(armature) for strip in _clips(track.strips)]
-    return list(dict.fromkeys(Slot.of(holder, armature) for holder in holders))
+    return Mix.of(armature).slots()
 
 
 def _curves(slot: Slot) -> list[FCurve]:
@@ -54,12 +35,12 @@ def _curves(slot: Slot) -> list[FCurve]:
 
 
 def played_timing(armature: Object, fps: float | None = None) -> Timing:
-    """From the first strip to the last, as finely as the finest action is keyed."""
-    fps = fps or scene_fps()
-    timings = {s: find_timing(_curves(s), fps) for s in playing_slots(armature) if _curves(s)}
-    strips = [strip for track in playing_tracks(armature) for strip in track.strips]
+    """From the first strip to the last, as finely as the finest action is keyed, but for layers."""
+    fps, mix = fps or scene_fps(), Mix.of(armature, layers=False)
+    timings = {s: find_timing(_curves(s), fps) for s in mix.slots() if _curves(s)}
+    strips = [strip for track in mix.tracks for strip in track.strips]
     ends = [end for strip in strips for end in (strip.frame_start, strip.frame_end)]
-    if armature.animation_data.action:
+    if mix.has_action:
         active = timings.get(Slot.of(armature.animation_data, armature))
         ends += [active.first, active.last] if active else []
     if not timings:
@@ -71,54 +52,95 @@ def played_timing(armature: Object, fps: float | None = None) -> Timing:
     return Timing(min(ends), step, count, fps)
 
 
-def play(armature: Object, fps: float | None = None) -> Played:
+def play(mix: Mix, timing: Timing) -> Played:
     """Works the NLA out from the curves where that is exact, and otherwise has Blender play it."""
-    timing = played_timing(armature, fps)
-    limits.check_take(timing.count, len(armature.pose.bones), "The NLA")
-    frames = timing.frames()
+    armature, frames = mix.armature, timing.frames()
     defaults: dict[Address, float] = {}
-    for slot in playing_slots(armature):
+    for slot in mix.slots():
         for curve in _curves(slot):
             address = (curve.data_path, curve.array_index)
             if address not in defaults and (default := _default(armature, address)) is not None:
                 defaults[address] = default
-    if not _is_simple(armature):
-        return Played(timing, _step_through(armature, list(defaults), frames))
+    if not _is_simple(mix):
+        with mix.alone():
+            return Played(timing, _step_through(armature, list(defaults), frames))
 
     values = {address: np.full(len(frames), default) for address, default in defaults.items()}
     cache: dict[int, Array] = {}
 
-    def mix(slot: Slot, at: Array, times: Array, influence: Array | float) -> None:
-        for curve in _curves(slot):
-            if (below := values.get((curve.data_path, curve.array_index))) is None:
-                continue
-            if curve.modifiers:
-                played = keys.evaluate(curve, times)
-            else:
-                if curve.as_pointer() not in cache:
-                    cache[curve.as_pointer()] = keys.read_keys(curve)
-                played = keys.sample(curve, cache[curve.as_pointer()], times, snap=1e-4)
-            below[at] += influence * (played - below[at])
+    def sampled(curve: FCurve, times: Array) -> Array:
+        if curve.modifiers:
+            return keys.evaluate(curve, times)
+        if curve.as_pointer() not in cache:
+            cache[curve.as_pointer()] = keys.read_keys(curve)
+        return keys.sample(curve, cache[curve.as_pointer()], times, snap=1e-4)
 
-    tracks = playing_tracks(armature)
-    for track in tracks:
+    def blend(slot: Slot, mode: str, at: Array, times: Array, influence: Array | float) -> None:
+        addresses = {(curve.data_path, curve.array_index): curve for curve in _curves(slot)}
+        played = {a: sampled(curve, times) for a, curve in addresses.items() if a in values}
+        if mode == "COMBINE":
+            _combine(values, played, at, np.reshape(influence, (-1, 1)), len(frames))
+        for address in played if mode == "REPLACE" else ():
+            values[address][at] += influence * (played[address] - values[address][at])
+
+    for track in mix.tracks:
         for strip, at in _reigns(track, frames):
             if at.size and strip.action and not strip.mute:
-                mix(Slot.of(strip, armature), at, *_strip_clock(strip, frames[at]))
+                blend(
+                    Slot.of(strip, armature), strip.blend_type, at, *_strip_clock(strip, frames[at])
+                )
     data = armature.animation_data
-    if data.action and not any(track.is_solo for track in tracks):
-        mix(Slot.of(data, armature), np.arange(len(frames)), frames, data.action_influence)
+    if mix.has_action and not any(track.is_solo for track in mix.tracks):
+        everywhere = np.arange(len(frames)), frames, data.action_influence
+        blend(Slot.of(data, armature), data.action_blend_type, *everywhere)
     return Played(timing, values)
 
 
-def _is_simple(armature: Object) -> bool:
-    data = armature.animation_data
-    if data.action and (data.action_blend_type, data.action_extrapolation) != ("REPLACE", "HOLD"):
+def transforms_at(mix: Mix, frame: float) -> dict[str, Array]:
+    """(1, components) for each transform that is animated, by its data path."""
+    found: dict[str, Array] = {}
+    for (path, index), values in play(mix, Timing(frame, 1.0, 1, scene_fps())).values.items():
+        if rest := combining.at_rest(path):
+            found.setdefault(path, np.array([rest]))[:, index] = values
+    return found
+
+
+def _combine(
+    values: dict[Address, Array], layer: dict[Address, Array], at: Array, weight: Array, count: int
+) -> None:
+    """A property at a time, since one keyed part of a quaternion turns all four."""
+    for path in {path for path, _ in layer if combining.at_rest(path)}:
+        parts = [((path, index), rest) for index, rest in enumerate(combining.at_rest(path))]
+        below = np.column_stack(
+            [values.setdefault(a, np.full(count, rest))[at] for a, rest in parts]
+        )
+        above = np.column_stack([layer.get(a, np.full(len(at), rest)) for a, rest in parts])
+        for (address, _), column in zip(
+            parts, combining.combined(path, below, above, weight).T, strict=True
+        ):
+            values[address][at] = column
+    for address in (address for address in layer if not combining.at_rest(address[0])):
+        values[address][at] += weight[:, 0] * layer[address]
+
+
+def _is_simple(mix: Mix) -> bool:
+    def blends_simply(holder: Any, mode: str) -> bool:
+        """Combine takes any other property from its own default."""
+        paths = (curve.data_path for curve in Slot.of(holder, mix.armature).curves())
+        return mode == "REPLACE" or (
+            mode == "COMBINE" and all(combining.at_rest(p) or p.endswith("]") for p in paths)
+        )
+
+    data = mix.armature.animation_data
+    if mix.has_action and not (
+        blends_simply(data, data.action_blend_type) and data.action_extrapolation == "HOLD"
+    ):
         return False
     return all(
-        (strip.type, strip.blend_type) == ("CLIP", "REPLACE")
-        and not (strip.use_animated_influence or strip.use_animated_time or strip.modifiers)
-        for track in playing_tracks(armature)
+        strip.type == "CLIP"
+        and (not strip.action or blends_simply(strip, strip.blend_type))
+        and not (strip.use_animated_time or strip.modifiers)
+        for track in mix.tracks
         for strip in track.strips
     )
 
@@ -148,6 +170,15 @@ def _strip_clock(strip: NlaStrip, frames: Array) -> tuple[Array, Array]:
     for blend, distance in ((strip.blend_out, left), (strip.blend_in, elapsed)):
         if blend:
             influence = np.where(distance <= blend, distance / blend, influence)
+    if strip.use_animated_influence:
+        curve = strip.fcurves.find("influence")
+        held = frames.clip(strip.frame_start, strip.frame_end)
+        is_keyed = curve and curve.keyframe_points
+        influence = (
+            keys.evaluate(curve, held).clip(0, 1)
+            if is_keyed
+            else np.full(len(frames), strip.influence)
+        )
     length = strip.action_frame_end - strip.action_frame_start or 1.0
     into = np.fmod(elapsed / strip.scale, length)
     if float(strip.repeat).is_integer():

@@ -122,6 +122,8 @@ CONTACTS: Field[Contacts] = Field("contacts", schema.CONTACTS)
 CONTACTS_CORRECTED: Field[bool] = Field("contacts_corrected")
 REPAIRS: Field[tuple[Repair, ...]] = Field("repairs", schema.REPAIRS)
 PLACEMENT: Field[schema.Placement] = Field("placement", schema.PLACEMENT)
+LAYER_NAME: Field[str] = Field("layer_name")
+FOLLOWS: Field[schema.Clock] = Field("follows", schema.CLOCK)  # of the layer that it is a copy of
 # Only version 1 wrote these two.
 FINGERPRINT: Field[str] = Field("fingerprint")
 SMOOTHING: Field[schema.Smoothing] = Field("smoothing", schema.SMOOTHING)
@@ -133,7 +135,12 @@ AFTER = Link("after")  # the result, while its source is shown for comparison
 EXPORTED: Field[tuple[str, ...]] = Field("exported")  # checksums of BVH clips
 BVH_HEADER: Field[Header] = Field("bvh_header", schema.BVH_HEADER)
 
+# On what exists only while there are handles
+IS_HELPER: Field[bool] = Field("helper")
+GRIP: Field[schema.Grip] = Field("grip", schema.GRIP)
+
 # On a scene
+HANDLED: Field[str] = Field("handled")  # the name of the armature that has handles
 MARKED = Link("marked")
 MARKER_VIEW: Field[schema.MarkerView] = Field("marker_view", schema.MARKER_VIEW)
 

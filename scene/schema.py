@@ -113,6 +113,26 @@ class Seal:
     trimmings: str  # and of the rest that an animator can change
 
 
+@dataclass(frozen=True, eq=False)
+class Clock:
+    """Ties a layer's frames to the take at the bottom of the stack."""
+
+    frames: Array
+    times: Array  # that take's second at each
+    mirrored: bool
+
+
+@dataclass(frozen=True)
+class Grip:
+    """What a handle holds, and when."""
+
+    part: str
+    first: int  # frame
+    last: int
+    falloff: float  # seconds on each side
+    pinned_at: int | None = None  # the sample whose pose it keeps
+
+
 @dataclass(frozen=True)
 class Smoothing:
     """All that version 1 kept of how a smoothing result was made."""
@@ -166,6 +186,8 @@ RECIPE = _struct(
     traced=_TRACED,
 )
 SEAL = _struct(Seal, "name keys trimmings")
+CLOCK = _struct(Clock, "mirrored", frames=ARRAY, times=ARRAY)
+GRIP = _struct(Grip, "part first last falloff pinned_at")
 SMOOTHING = _struct(Smoothing, "bones span steps")
 PLACEMENT = _struct(Placement, "shown origin trim blend")
 MARKER_VIEW = _struct(MarkerView, "first fps slot keyed_from")

@@ -12,7 +12,7 @@ from bpy.types import Object
 from ..algorithms.motion import rotations
 from ..algorithms.motion.model import OBJECT, Motion
 from ..algorithms.numerics.arrays import Array
-from . import layout, playback, takes, writing
+from . import layout, mixes, playback, takes, writing
 from .armatures import constrained
 from .slots import Slot
 from .takes import Take
@@ -41,12 +41,12 @@ def shown_take(armature: Object) -> Take:
     slot, data = takes.current_slot(armature), armature.animation_data
     if not slot:
         return takes.played_take(armature)
-    take, tracks = takes.read_take(armature, slot), playback.playing_tracks(armature)
+    take, tracks = takes.read_take(armature, slot), mixes.playing_tracks(armature)
     if data.action:
         paths = {curve.data_path for curve in slot.curves()}
         below = {c.data_path for each in playback.playing_slots(armature) for c in each.curves()}
-        mixes = data.action_blend_type != "REPLACE" or data.action_influence < 1
-        is_alone = not (below - paths or any(track.is_solo for track in tracks) or mixes)
+        blends = data.action_blend_type != "REPLACE" or data.action_influence < 1
+        is_alone = not (below - paths or any(track.is_solo for track in tracks) or blends)
     else:
         is_alone = len(tracks) == len(layout.our_tracks(armature))
         is_alone &= all(track.name in layout.TRACKS for track in tracks)

@@ -32,7 +32,7 @@ def remove_row(rows: Any, index: int) -> None:
     for curve in slot.curves() if slot else []:
         if slot and (found := re.fullmatch(rf"{re.escape(path)}\[(\d+)\](.*)", curve.data_path)):
             if int(found[1]) == index:
-                slot._container().fcurves.remove(curve)
+                slot.remove(curve)
             elif int(found[1]) > index:
                 curve.data_path = f"{path}[{int(found[1]) - 1}]{found[2]}"
     rows.remove(index)

@@ -81,6 +81,9 @@ class Slot:
             curve.group = container.groups.get(group) or container.groups.new(group)
         return curve
 
+    def remove(self, curve: FCurve) -> None:
+        self._container().fcurves.remove(curve)
+
     def copy(self, name: str) -> Slot:
         """A new action that holds these curves, and no other slot's."""
         action = self.action.copy()

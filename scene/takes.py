@@ -7,7 +7,7 @@ from functools import cached_property
 
 import bpy
 import numpy as np
-from bpy.types import FCurve, Object
+from bpy.types import FCurve, NlaTrack, Object
 
 from ..algorithms.body import transfer
 from ..algorithms.body.anatomy import Anatomy, find_anatomy
@@ -16,7 +16,7 @@ from ..algorithms.motion import gaps, limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.arrays import Array, runs
-from . import actions, keys, layout, playback, records, skins
+from . import actions, combining, keys, layers, layout, mixes, playback, records, skins
 from .armatures import read_rig
 from .playback import Address
 from .rig import Channel, Curves, Rig
@@ -62,18 +62,31 @@ class Take:
 
 
 def current_slot(armature: Object) -> Slot | None:
-    """The active action, else the take under our layout. None where other strips play."""
-    data = armature.animation_data
-    if data and data.action:
-        return Slot.of(data, armature)
-    if not playback.playing_tracks(armature):
+    """The active action, else the take under our layout. None where other strips play.
+
+    Layers lie above it, and are no part of it.
+    """
+    if mixes.is_covered(armature):
+        return Slot.of(armature.animation_data, armature)
+    if not mixes.playing_tracks(armature):
         raise UserError(f'"{armature.name}" has no action: choose one, or import a capture')
     return layout.cut_from(armature) if layout.is_playing(armature) else None
 
 
 def current_take(armature: Object) -> Take:
     slot = current_slot(armature)
-    return read_take(armature, slot) if slot else played_take(armature)
+    return read_take(armature, slot) if slot else played_take(armature, layers=False)
+
+
+def finished_take(armature: Object, but: NlaTrack | None = None) -> Take:
+    """The current take with its layers, for whatever leaves it: clips, another character."""
+    take = current_take(armature)
+    if not [layer for layer in layers.playing(armature) if but is None or layer.track != but]:
+        return take
+    curves, others = _channels(
+        playback.play(mixes.Mix.of(armature, but=but), take.timing), take.rig
+    )
+    return replace(take, curves=curves, others={} if take.slot else others, unkeyed=None)
 
 
 def live_rig(armature: Object) -> Rig:
@@ -81,7 +94,10 @@ def live_rig(armature: Object) -> Rig:
     resting = records.RESTING.get(armature) or {}
     slots = playback.playing_slots(armature) if resting else []
     animated = {curve.data_path for slot in slots for curve in slot.curves()}
-    return read_rig(armature, {path: resting[path] for path in animated & resting.keys()})
+    # Beneath a layer, the NLA starts from the rest pose.
+    layered = {path for layer in layers.playing(armature) for path in layer.paths()}
+    beneath = {path: values for path in layered if (values := combining.at_rest(path))}
+    return read_rig(armature, {path: resting[path] for path in animated & resting.keys()} | beneath)
 
 
 def split_curves(slot: Slot, rig: Rig) -> tuple[dict[Channel, list[FCurve]], list[FCurve]]:
@@ -152,18 +168,25 @@ def _dropouts(found: Array, frames: Array) -> Array:
     return holes
 
 
-def played_take(armature: Object) -> Take:
-    """What the NLA and the active action play together."""
-    rates = {records.FPS.get(slot) for slot in playback.playing_slots(armature)}
-    played = playback.play(armature, rates.pop() if len(rates) == 1 else None)
-    rig, others = live_rig(armature), dict(played.values)
-    curves = {}
+def _channels(played: playback.Played, rig: Rig) -> tuple[Curves, dict[Address, Array]]:
+    """The curves that a `Motion` models, and all others."""
+    curves, others = {}, dict(played.values)
     for channel in rig.channels():
         values = np.tile(rig.resting(channel), (played.timing.count, 1))
         for index in range(values.shape[1]):
             if (rig.path(channel), index) in others:
                 values[:, index] = others.pop((rig.path(channel), index))
                 curves[channel] = values
+    return curves, others
+
+
+def played_take(armature: Object, layers: bool = True) -> Take:
+    """What the NLA and the active action play together."""
+    rates = {records.FPS.get(slot) for slot in mixes.Mix.of(armature, layers=False).slots()}
+    timing = playback.played_timing(armature, rates.pop() if len(rates) == 1 else None)
+    limits.check_take(timing.count, len(armature.pose.bones), "The NLA")
+    played, rig = playback.play(mixes.Mix.of(armature, layers), timing), live_rig(armature)
+    curves, others = _channels(played, rig)
     if not curves or played.timing.count < 2:
         lack = "only one frame" if curves else "no keys for its bones"
         raise UserError(f'What "{armature.name}" plays has {lack}: choose another action')

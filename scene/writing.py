@@ -10,7 +10,8 @@ from ..algorithms.keys.splines import Keys
 from ..algorithms.motion.model import Motion
 from ..algorithms.motion.resampling import passings
 from ..algorithms.numerics.arrays import Array
-from . import keys, records
+from . import keys, layers, mixes, records
+from .playback import Played
 from .rig import KINDS, Channel, Curves, Rig
 from .slots import Slot
 from .takes import Take, split_curves
@@ -118,10 +119,15 @@ def create(armature: Object, rig: Rig, name: str, curves: Curves, timing: Timing
 def _start(take: Take, name: str) -> Slot:
     if not take.slot:
         return Slot.new(name, take.armature)
-    result = take.slot.copy(name)
+    return copy_of(take.slot, name)
+
+
+def copy_of(source: Slot, name: str) -> Slot:
+    """With nothing stored on it but where it came from. The source stays in the file."""
+    result = source.copy(name)
     records.forget(result.action)
-    records.SOURCE.set(result, take.slot.action)
-    protect(take.slot)
+    records.SOURCE.set(result, source.action)
+    protect(source)
     return result
 
 
@@ -180,6 +186,15 @@ def _write_others(slot: Slot, take: Take, source_frames: Array, frames: Array) -
         _write_corners(slot.curve(path, index, ""), frames, retimed, stepped=False)
 
 
+def write_played(slot: Slot, played: Played, paths: Collection[str]) -> None:
+    """Gives these properties the values that the NLA plays."""
+    for (path, index), values in played.values.items():
+        if path in paths:
+            _write_corners(
+                slot.curve(path, index, ""), played.timing.frames(), values, stepped=False
+            )
+
+
 def _write_corners(curve: FCurve, frames: Array, values: Array, stepped: bool) -> None:
     """Leaves out the keys that change nothing."""
     change = np.diff(values)[:-1] if stepped else np.diff(values, 2)
@@ -192,11 +207,16 @@ def _write_corners(curve: FCurve, frames: Array, values: Array, stepped: bool) -
 def activate(armature: Object, slot: Slot | None) -> None:
     """Makes it the active action, or with None leaves the NLA to play. No action is lost."""
     data = armature.animation_data_create()
+    if mixes.is_keying(armature) and not slot:
+        layers.refresh(armature)
+        return
+    layers.push_down(armature)
     before = Slot.of(data, armature) if data.action else None
     if before:
         protect(before)
     if slot:
         slot.assign(data)
+        data.action_blend_type, data.action_influence = "REPLACE", 1
     else:
         data.action = None
     put_back(armature, before, slot)

@@ -56,7 +56,7 @@ def _pieces(segmentation: Segmentation, settings: ClipSettings) -> list[tuple[st
 
 def make_clips(armature: Object, settings: ClipSettings) -> Job[MadeClips]:
     """One action for each behaviour. The take stays current, and is segmented if it is not yet."""
-    take = takes.current_take(armature)
+    take = takes.finished_take(armature)
     stored = take.slot and records.SEGMENTATION.get(take.slot)
 
     def compute(progress: Progress) -> Commit[MadeClips]:

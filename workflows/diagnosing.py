@@ -124,7 +124,7 @@ class Diagnosed(Outcome):
 
 
 def diagnose_take(armature: Object, settings: Settings) -> Job[Diagnosed]:
-    draft = recipes.draft_of(takes.current_take(armature))
+    draft = recipes.draft_of(takes.finished_take(armature))
 
     def compute(underfoot: Underfoot, progress: Progress) -> Commit[Diagnosed]:
         found = examine(draft, underfoot, progress)

@@ -7,7 +7,7 @@ from bpy.types import Object
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.numerics.arrays import Array
-from ..scene import caches, layout, playback, records, takes, writing
+from ..scene import caches, layout, mixes, playback, records, takes, writing
 from ..scene.slots import Slot
 from ..scene.takes import Take
 from ..scene.timing import Timing, scene_fps
@@ -30,7 +30,9 @@ _timings: dict[object, Timing] = caches.table(caches.Until.EDIT)
 def summary(armature: Object) -> Summary:
     """Cheap enough for every redraw."""
     slot = takes.current_slot(armature)
-    strips = [] if slot else [s for t in playback.playing_tracks(armature) for s in t.strips]
+    strips = (
+        [] if slot else [s for t in mixes.Mix.of(armature, layers=False).tracks for s in t.strips]
+    )
     key = (
         armature.session_uid,
         scene_fps(),

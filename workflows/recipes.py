@@ -12,12 +12,12 @@ from bpy.types import Object
 from ..algorithms.editing.following import Marks, Traced
 from ..algorithms.numerics.arrays import Array
 from ..scene import actions, importing, records, seals, takes, writing
-from ..scene.schema import Entry, LastJob, Recipe
+from ..scene.schema import Clock, Entry, LastJob, Recipe
 from ..scene.situation import Situation
 from ..scene.slots import Slot
 from ..scene.takes import Take
 from ..scene.timing import Timing, set_scene_fps
-from . import results
+from . import following_layers, results
 from .drafts import Draft
 from .job import counted
 from .steps import STEPS
@@ -196,10 +196,14 @@ def write(
     results.store_marks(slot, draft.marks)
     if draft.sets_scene_rate:
         set_scene_fps(timing.fps)
-    warnings = results.adopt(replace(take, slot=start.shown), slot, timing)
+    warnings = results.adopt(replace(take, slot=start.shown), slot, timing, keeps_layers=True)
     if laid_out:
         results.lay_out_take(take.armature, slot, draft.marks.segmentation, timing)
         warnings = ()  # of muted tracks
+    shown, origin = start.replaced or start.draft, records.ORIGIN.get(slot) or slot.action
+    old = Clock(start.shown_timing.frames(), shown.origin_times, shown.mirrored)
+    new = Clock(timing.frames(), draft.origin_times, draft.mirrored)
+    warnings += following_layers.follow(draft.take, origin, old, new)
     fits = any(STEPS[entry.step].fits_scene for entry in draft.entries[len(start.draft.entries) :])
     if fits or (start.replaced and timing != start.shown_timing):
         importing.follow(start.shown_timing, timing)

@@ -14,12 +14,12 @@ from ..algorithms.motion.errors import UserError
 from ..algorithms.segmentation import corrections
 from ..algorithms.segmentation.model import Segmentation
 from ..algorithms.segmentation.segmenter import find_cycles
-from ..scene import layout, markers, playback, records, takes, writing
+from ..scene import layers, layout, markers, mixes, playback, records, takes, writing
 from ..scene.armatures import editable_armature
 from ..scene.slots import Slot
 from ..scene.takes import Take
 from ..scene.timing import Timing
-from . import analyses
+from . import analyses, first_keys
 
 QUICK_TO_ANALYSE = 1_000_000  # bone poses that take about a second
 
@@ -27,6 +27,9 @@ QUICK_TO_ANALYSE = 1_000_000  # bone poses that take about a second
 def ready_armature() -> Object:
     """The active armature, with any edits to the markers read back."""
     armature = editable_armature()
+    if records.HANDLED.get(bpy.context.scene) == armature.name:
+        raise UserError("The take has handles: apply or cancel them first")
+    first_keys.adopt(armature)
     sync_markers(armature)
     return armature
 
@@ -74,8 +77,6 @@ def numbered_labels(segmentation: Segmentation) -> list[str]:
 
 def lay_out_take(armature: Object, slot: Slot, segmentation: Segmentation, timing: Timing) -> None:
     """One strip for each behaviour. Neighbours overlap through their transition."""
-    if layout.our_tracks(armature) and not layout.cut_from(armature):
-        layout.keep_aside(armature)
     behaviours = [each for each in segmentation.segments() if each.kind == "behaviour"]
     starts, ends = [timing.first], []
     for earlier, later in pairwise(behaviours):
@@ -87,27 +88,51 @@ def lay_out_take(armature: Object, slot: Slot, segmentation: Segmentation, timin
         for name, first, last in zip(names, starts, [*ends, timing.last], strict=True)
         if last > first  # a behaviour shorter than a frame has no room for a strip
     ]
+    _lay_out(armature, strips)
+
+
+def lay_under_layers(armature: Object, slot: Slot, timing: Timing) -> None:
+    """The take as one strip. A loop goes on to the end of the scene."""
+    last = max(timing.last, bpy.context.scene.frame_end if writing.repeats(slot) else timing.last)
+    _lay_out(armature, [layout.Strip(slot.name, slot, timing.first, last)])
+
+
+def _lay_out(armature: Object, strips: list[layout.Strip]) -> None:
+    layers.mute_hidden(armature)
+    if layout.our_tracks(armature) and not layout.cut_from(armature):
+        layout.keep_aside(armature)
     layout.lay_out(armature, strips)
     writing.activate(armature, None)
 
 
 def adopt(
-    take: Take, result: Slot, timing: Timing | None = None, rebuild: bool = True
+    take: Take,
+    result: Slot,
+    timing: Timing | None = None,
+    rebuild: bool = True,
+    keeps_layers: bool = False,
 ) -> tuple[str, ...]:
     """Has the armature play a tool's result in place of `take`. Gives any warnings."""
     armature, timing = take.armature, timing or timing_of(take.armature, result)
+    if records.AFTER.get(armature) and keeps_layers and mixes.layer_tracks(armature):
+        writing.activate(armature, None)  # Before has hidden them
     records.AFTER.set(armature, None)
-    segmentation = records.SEGMENTATION.get(result)
+    segmentation, layered = records.SEGMENTATION.get(result), layers.playing(armature)
     under = layout.cut_from(armature)
     affected = layout.is_playing(armature) and (not take.slot or under in (take.slot, result))
     warnings: tuple[str, ...] = ()
     if affected and rebuild and under and segmentation:
         lay_out_take(armature, result, segmentation, timing)
+    elif keeps_layers and layers.listed(armature):
+        lay_under_layers(armature, result, timing)
     else:
         writing.activate(armature, result)
         if affected:
             layout.mute(armature)
             warnings = ("The Smooth & Segment tracks are muted, so that the new action plays",)
+        warnings += ("The layers belong to the earlier take, and do not play on this one",) * bool(
+            layered and rebuild
+        )
     _show_markers(result, timing)
     return warnings
 
@@ -125,10 +150,10 @@ def store_segmentation(armature: Object, slot: Slot, segmentation: Segmentation 
     timing = timing_of(armature, slot)
     _show_markers(slot, timing)
     if segmentation and layout.is_playing(armature) and layout.cut_from(armature) == slot:
-        data = armature.animation_data
-        on_top = Slot.of(data, armature) if data.action else None
+        on_top = mixes.is_covered(armature) and Slot.of(armature.animation_data, armature)
+        writing.activate(armature, None)
         lay_out_take(armature, slot, segmentation, timing)
-        writing.activate(armature, on_top)
+        writing.activate(armature, on_top or None)
 
 
 def as_corrected(armature: Object, slot: Slot, edited: Segmentation) -> Segmentation:
@@ -196,5 +221,5 @@ def own_slot(take: Take) -> Slot:
     if take.slot and not take.slot.action.library:
         return take.slot
     slot = writing.derive(take, take.name, {})
-    adopt(take, slot, take.timing)
+    adopt(take, slot, take.timing, keeps_layers=True)
     return slot

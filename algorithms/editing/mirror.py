@@ -18,21 +18,25 @@ SQUARE = np.radians(3)  # from a world axis, within which a clip is meant to fac
 EVEN_LEGS = 1e-3  # sizes by which the feet may miss their images
 
 
-def mirror(motion: Motion, anatomy: Anatomy, contacts: Contacts | None = None) -> Motion:
+def mirror(
+    motion: Motion, anatomy: Anatomy, contacts: Contacts | None = None, like: Motion | None = None
+) -> Motion:
     """The mirror image, which starts at the same place and faces the same way.
 
     With `contacts`, those of the source, legs of unequal length still leave mirrored footprints.
+    A few poses are mirrored `like` the whole motion that they belong to.
     """
-    symmetry, poses = find_symmetry(motion, anatomy), forward(motion)
+    whole, poses = like or motion, forward(motion)
+    symmetry = find_symmetry(whole, anatomy)
     skeleton, hips = motion.skeleton, anatomy.hips
-    normal, origin = _plane(motion, poses, anatomy)
+    normal, origin = _plane(whole, forward(like) if like else poses, anatomy)
     glass = reflection(normal)
     result = _swapped(motion, symmetry)
     # The bones that place the body are reflected in the world. One that is parked stays so.
     placing = sorted([*skeleton.chain(hips), *ground_plane.side_branches(skeleton, hips)])
     for bone in placing:
         twin = symmetry.twins.get(bone, bone)
-        if bone == hips or any(np.ptp(v[:, twin], axis=0).max() > 1e-6 for v in motion.arrays()):
+        if bone == hips or any(np.ptp(v[:, twin], axis=0).max() > 1e-6 for v in whole.arrays()):
             heads = (poses.heads[:, twin] - origin) @ glass + origin
             axes = glass @ poses.axes[:, twin] @ symmetry.flips[bone]
             result = ground_plane.posed(result, bone, heads, axes)

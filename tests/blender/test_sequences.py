@@ -176,7 +176,8 @@ def stack_strips(armature, **upper_settings):
         ({}, False),
         ({"use_reverse": True, "extrapolation": "HOLD"}, False),
         ({"mute": True}, False),
-        ({"blend_type": "COMBINE"}, True),
+        ({"blend_type": "COMBINE"}, False),
+        ({"blend_type": "ADD"}, True),
     ],
 )
 def test_bake_plays_what_the_nla_did(settings, steps_through):

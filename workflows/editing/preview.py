@@ -15,7 +15,7 @@ from bpy.types import Object, Scene
 from ...algorithms.editing.blend import Course, Family
 from ...algorithms.numerics.arrays import Array
 from ...algorithms.numerics.progress import Progress, silent
-from ...scene import caches, records, seals, sliders, writing
+from ...scene import caches, mixes, records, seals, sliders, writing
 from ...scene.rig import Channel, Rig
 from ...scene.slots import Slot
 from ...scene.takes import Take
@@ -84,7 +84,9 @@ def start(armature: Object, verb: Verb) -> Job[Outcome]:
             timing = Timing(scene.frame_start, fps / motion.rate, len(motion), fps)
             slot = writing.create(armature, aligned.rig, f"{verb.name} preview", curves, timing)
             IS_STAND_IN.set(slot, True)
-            PLAYED_BEFORE.set(slot, getattr(armature.animation_data, "action", None))
+            PLAYED_BEFORE.set(
+                slot, armature.animation_data.action if mixes.is_covered(armature) else None
+            )
             seals.seal(slot)
             writing.activate(armature, slot)
             _cache[_key(armature, verb)] = aligned

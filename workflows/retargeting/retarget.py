@@ -121,7 +121,7 @@ def _lacking(source: Body, target: Body, bone_map: BoneMap) -> tuple[str, ...]:
 
 
 def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[Outcome]:
-    take, character = takes.current_take(armature), _Target.read(target)
+    take, character = takes.finished_take(armature), _Target.read(target)
     puppet, name, source_name = character.puppet, target.name, armature.name
     limits.check_take(take.timing.count, len(puppet.rest().skeleton), f'The take on "{name}"')
     boxes = boxes_of(settings.near, take.timing.frames()) if settings.near else ()

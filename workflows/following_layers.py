@@ -1,0 +1,139 @@
+"""Carrying the layers along when a step changes the take's timing, or mirrors it.
+
+A layer that has to change is copied, and the animator's own action stays. Each later copy is made
+from that one again, so switching a step off brings every key back.
+"""
+
+import numpy as np
+from bpy.types import Action, Object
+
+from ..algorithms.editing.mirror import mirror
+from ..algorithms.numerics.arrays import Array
+from ..scene import actions, combining, keys, layers, records, seals, writing
+from ..scene.schema import Clock
+from ..scene.slots import Slot
+from ..scene.takes import Take
+
+SAME_FRAME = 0.01
+LEAP = 3.0  # times the usual step, from which a map of time leaps
+UNCHANGED = 1e-5
+
+
+def follow(take: Take, origin: Action, old: Clock, new: Clock) -> tuple[str, ...]:
+    """`take` is the new one, and `new` has each of its samples. Gives the warnings."""
+    warnings = []
+    if layers.listed(take.armature) and not _are_alike(old, new):
+        for name in [layer.name for layer in layers.listed(take.armature)]:
+            layer = next(each for each in layers.listed(take.armature) if each.name == name)
+            if not _followed(layer, take, origin, old, new) and not layer.is_muted:
+                layers.set_muted(layer, True)
+                warnings.append(f'The layer "{name}" cannot follow this change, and is muted.')
+    return tuple(warnings)
+
+
+def _are_alike(old: Clock, new: Clock) -> bool:
+    return old.mirrored == new.mirrored and np.abs(_shown(old, new) - new.frames).max() < SAME_FRAME
+
+
+def _shown(old: Clock, new: Clock) -> Array:
+    """The old frame that each new one shows."""
+    return _extended(new.times, np.maximum.accumulate(old.times), old.frames)
+
+
+def _extended(at: Array, known: Array, values: Array) -> Array:
+    """Interpolation that goes on beyond the ends, at the mean slope."""
+    slope = (values[-1] - values[0]) / max(known[-1] - known[0], 1e-9)
+    return np.interp(at, known, values) + slope * (at - at.clip(known[0], known[-1]))
+
+
+def _followed(layer: layers.Layer, take: Take, origin: Action, old: Clock, new: Clock) -> bool:
+    if not layer.is_plain():
+        return False
+    armature, name, present = take.armature, layer.name, layer.slots[0]
+    own, clock = _as_keyed(present, armature, origin) or (present, old)
+    if clock.mirrored != new.mirrored and not _can_be_mirrored(own, take):
+        return False
+    result = own
+    if not _are_alike(clock, new):
+        result = writing.copy_of(own, f"{name} followed")
+        _retime(result, _shown(clock, new), new.frames)
+        if clock.mirrored != new.mirrored:
+            _mirror(result, take)
+        records.ORIGIN.set(result, origin)
+        records.FOLLOWS.set(result, clock)
+    if not result.action.library:
+        records.LAYER_NAME.set(result, name)
+    layers.replace_action(layer, result)
+    if present != own:
+        seals.discard([present])
+    if result != own:
+        actions.rename(result.action, f"{name} followed")
+        seals.seal(result)
+    return True
+
+
+def _as_keyed(slot: Slot, armature: Object, origin: Action) -> tuple[Slot, Clock] | None:
+    """What an untouched copy was made from."""
+    source, clock = records.SOURCE.get(slot), records.FOLLOWS.get(slot)
+    if (
+        source
+        and clock
+        and records.ORIGIN.get(slot) == origin
+        and seals.has_our_keys(slot, armature)
+    ):
+        return Slot.find(source, armature), clock
+    return None
+
+
+def _retime(slot: Slot, shown: Array, frames: Array) -> None:
+    """Keys move where time only stretches. Where it leaps, every frame gets one."""
+    steps = np.diff(shown)
+    leaps = steps.min() <= 0 or np.abs(np.diff(steps)).max(initial=0) > LEAP * np.median(steps)
+    for curve in slot.curves():
+        if leaps and len(curve.keyframe_points) > 1:
+            keys.write_keys(curve, frames, keys.sample(curve, keys.read_keys(curve), shown))
+        elif not leaps:
+            keys.move(curve, lambda at: _extended(at, shown, frames))
+
+
+def _can_be_mirrored(slot: Slot, take: Take) -> bool:
+    known = {take.rig.path(channel) for channel in take.rig.channels()}
+    return all(c.data_path in known for c in slot.curves() if combining.at_rest(c.data_path))
+
+
+def _mirror(slot: Slot, take: Take) -> None:
+    """The layer's poses on the other side's take are mirrored, at the frames of its keys."""
+    rig, timing = take.rig, take.timing
+    channels = {rig.path(channel): channel for channel in rig.channels()}
+    keyed = {
+        path: np.unique(
+            np.concatenate([keys.read_keys(c)[:, 0] for c in slot.curves() if c.data_path == path])
+        )
+        for path in layers.values_at(slot, np.zeros(0))
+    }
+    if not keyed:
+        return
+    frames = np.unique(np.concatenate(list(keyed.values()))).astype(float)
+    samples = ((frames - timing.first) / timing.step).round().clip(0, timing.count - 1).astype(int)
+    ours = take.motion.map(lambda values: values[samples])
+    theirs = mirror(ours, take.anatomy, like=take.motion)
+    mirrored: list[tuple[Array, dict[str, Array]]] = []
+    below = {channel: rig.to_values(theirs, channel) for channel in rig.channels()}
+    for times in {tuple(each.tolist()) for each in keyed.values()}:
+        values = layers.values_at(slot, frames)
+        fixed = {
+            channels[path]: combining.combined(path, below[channels[path]], values[path])
+            for path in keyed
+            if tuple(keyed[path].tolist()) == times
+        }
+        posed = mirror(rig.to_motion(below | fixed, ours.rate), take.anatomy, like=take.motion)
+        offsets, rows = {}, np.isin(frames, times)
+        for path, channel in channels.items():
+            under = rig.to_values(ours, channel)
+            offset = combining.difference(path, rig.to_values(posed, channel, under[0]), under)
+            if np.abs(offset - combining.at_rest(path)).max() > UNCHANGED:
+                offsets[path] = offset[rows]
+        mirrored.append((frames[rows], offsets))
+    layers.clear(slot, keyed.keys())
+    for at, offsets in mirrored:
+        layers.write(slot, at, offsets, keys.BEZIER)
