@@ -33,7 +33,8 @@ FLATNESS = 3.0  # power of the middle over the top of the spectrum, up to which 
 SHARED_BAND = (9.0, 12.0)  # hertz at which the spectrum ends: all of it holds motion; not its top
 ISOTROPY = (0.4, 0.55)  # a track's weakest axis over its strongest: as in motion; as in noise
 DOUBTFUL = np.radians(0.3)  # the most that is taken for noise where it may as well be motion
-DOUBTFUL_TREMOR = np.radians(0.2)  # the same for the mean of the bursts under a filter's limit
+# The same for the mean of the bursts under a filter's limit: above a markerless idle's tremor.
+DOUBTFUL_TREMOR = np.radians(0.2)
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ ISOLATED = 12.0  # times the roughness, from which a departure is a pop wherever
 UNUSUAL = 3.5  # times the roughness, from which a pose is too far from all the joint's others
 FOREIGN = np.radians(40)  # from which it is so in any motion
 BRIEF = 0.1  # seconds; for longer, these three grow in proportion, as a limb can get further
-WILD = np.radians(75)  # out and back in one sample, from which any new pose is a pop
+WILD = np.radians(75)  # out and back in one sample; so that spikes in boxing are found too
 
 
 def is_outlier(values: Array, steps: Array, first: int, stop: int, rate: float) -> bool:

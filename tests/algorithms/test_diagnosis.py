@@ -19,7 +19,7 @@ from smooth_and_segment.algorithms.motion.model import Motion, concatenate
 from smooth_and_segment.algorithms.motion.resampling import sample
 from smooth_and_segment.algorithms.numerics.arrays import ease, length
 from support.captures import capture
-from support.swinging import X, arm, shaken, swinging
+from support.swinging import X, arm, disguised, shaken, swinging
 
 UP = np.array([0, 0, 1.0])
 
@@ -194,19 +194,7 @@ def test_tiny_takes(frames):
 @given(st.integers(0, 99), st.sampled_from([0.01, 100.0]))
 def test_signs_names_and_units_do_not_matter(seed, scale):
     motion = turned(shaken(carried(clean(), 0.1 * UP), 1.0, seed=seed), BODY.chest, 50, 60)
-    skeleton = motion.skeleton
-    signs = np.random.default_rng(seed).choice([-1, 1], (*motion.rotations.shape[:2], 1))
-    other = replace(
-        motion,
-        skeleton=replace(
-            skeleton,
-            names=("", *map(str, range(1, len(skeleton)))),
-            rest_offsets=skeleton.rest_offsets * scale,
-            tips=skeleton.tips * scale,
-        ),
-        rotations=motion.rotations * signs,
-        translations=motion.translations * scale,
-    )
+    other, _ = disguised(motion, seed, scale)
     first, second = examined(motion), examined(other, unit=1 / scale)
     assert len({each.kind for each in first.findings}) >= 3
     for ours, theirs in zip(first.findings, second.findings, strict=True):

@@ -20,7 +20,7 @@ from smooth_and_segment.algorithms.numerics.filters import blur
 from smooth_and_segment.algorithms.smoothing.settings import Method, SmoothSettings
 from smooth_and_segment.algorithms.smoothing.smoother import smooth
 from support.captures import capture
-from support.swinging import X, arm, shaken, smoothed, swinging
+from support.swinging import X, arm, disguised, shaken, smoothed, swinging
 
 
 @cache
@@ -163,19 +163,7 @@ def test_no_bone_changes_length_with_position_channels_everywhere(method):
 @given(st.integers(0, 99), st.sampled_from([0.01, 100.0]))
 def test_signs_names_and_units_do_not_matter(seed, scale):
     noisy = shaken(figure().cut(0, 90), 1.5, seed=seed)
-    skeleton = noisy.skeleton
-    signs = np.random.default_rng(seed).choice([-1, 1], (*noisy.rotations.shape[:2], 1))
-    other = replace(
-        noisy,
-        skeleton=replace(
-            skeleton,
-            names=("", *map(str, range(1, len(skeleton)))),
-            rest_offsets=skeleton.rest_offsets * scale,
-            tips=skeleton.tips * scale,
-        ),
-        rotations=noisy.rotations * signs,
-        translations=noisy.translations * scale,
-    )
+    other, signs = disguised(noisy, seed, scale)
     first, second = smoothed(noisy).motion, smoothed(other).motion
     np.testing.assert_allclose(second.rotations * signs, first.rotations, atol=1e-4)
     np.testing.assert_allclose(second.translations / scale, first.translations, atol=1e-4)

@@ -43,3 +43,21 @@ def shaken(motion, degrees, memory=0.0, seed=0):
 
 def smoothed(motion, unkeyed=None, **settings):
     return smooth(motion, find_anatomy(gaps.bridged(motion)), SmoothSettings(**settings), unkeyed)
+
+
+def disguised(motion, seed, scale):
+    """With other names, units and signs. Also gives the signs."""
+    skeleton = motion.skeleton
+    signs = np.random.default_rng(seed).choice([-1, 1], (*motion.rotations.shape[:2], 1))
+    other = replace(
+        motion,
+        skeleton=replace(
+            skeleton,
+            names=("", *map(str, range(1, len(skeleton)))),
+            rest_offsets=skeleton.rest_offsets * scale,
+            tips=skeleton.tips * scale,
+        ),
+        rotations=motion.rotations * signs,
+        translations=motion.translations * scale,
+    )
+    return other, signs
