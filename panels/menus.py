@@ -15,13 +15,14 @@ from ..operators import (
     inspection,
     layers,
     main_job,
+    roles,
     segments,
     sequences,
 )
 from ..operators.features import NAMED, PLAIN_TOOLS
 
 GROUPS: dict[str, Iterable[type]] = {
-    "Take": (*files.CLASSES, *inspection.CLASSES),
+    "Take": (*files.CLASSES, *inspection.CLASSES, *roles.CLASSES),
     "Segments": segments.CLASSES,
     "Feet": contacts.CLASSES,
     "Layers": layers.CLASSES,
