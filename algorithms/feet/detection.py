@@ -32,7 +32,7 @@ DRAG_SECONDS = 0.1  # over which that speed is averaged
 SHAKE = 2.2  # times the usual speed of the slowest point, which a shaking one reaches
 SHUFFLE = 0.04  # the shortest step
 LIFTED = 0.025  # over its usual height in a contact, at which a foot has left
-FLICKER = 0.03  # the range of a flat foot's toe about its ankle; twice that of optical takes
+FLICKER = 0.03  # the range of a flat foot's toe about its ankle, from which it is noise
 TIPTOE = 0.035  # by which a heel rises, over a toe that stays, to have left
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..body.anatomy import Anatomy
 from ..ik.two_bone import NEARLY_STRAIGHT
 from ..motion import rotations
 from ..motion.kinematics import forward, world_rotations
@@ -27,6 +28,7 @@ RISE_RELEASE = 0.15  # the same for its height, so that it clears the floor in t
 ROLL_RELEASE = 0.15  # the same for its angle, once the heel or the toe has lifted
 LARGEST_TWIST = 0.3  # radians; a foot that turns further while planted is pivoting
 PIVOT_SECONDS = 0.4  # a turn that is undone within half of this is a glitch
+GLIDE = 0.3  # sizes from its footprint, beyond which a foot is on a board or a belt, and let go
 LARGEST_TIP = np.radians(45)  # a foot that is further from flat is meant to be
 TIPTOE = 0.035  # sizes by which the ankle of a pitched foot is too high for it to be flat
 LIFT_SECONDS = 0.03  # the blur on lifting a swinging foot out of the floor
@@ -92,7 +94,10 @@ def _placed(
     if not footing.is_given:
         steps *= ~footing.supports.dragged[..., None]
     say = np.where(footing.supports.upright, STRAIGHT_LEG, 1.0)
-    holds = [_held(steps[:, side], planted[:, side], say, up, motion.rate) for side in range(2)]
+    holds = [
+        _held(steps[:, side], planted[:, side], say, footing.anatomy, motion.rate)
+        for side in range(2)
+    ]
     shifts = firmness.hold * np.stack(holds, axis=1)
     motion = _with_bent_toes(motion, footing, surfaces, shifts, firmness.soles)
     shifts += firmness.soles * _rises(motion, footing, surfaces, shifts)[..., None] * up
@@ -197,14 +202,15 @@ def _unstubbing_turns(motion: Motion, footing: Footing, surfaces: Surfaces) -> A
     return turns[..., None] * unit(np.cross(along, surfaces.normals))
 
 
-def _held(steps: Array, planted: Array, say: Array, up: Array, rate: float) -> Array:
+def _held(steps: Array, planted: Array, say: Array, anatomy: Anatomy, rate: float) -> Array:
     """The level shifts (frames, 3) that undo one foot's `steps` while it is `planted`."""
-    steps = steps - (steps @ up)[:, None] * up
+    steps = steps - (steps @ anatomy.up)[:, None] * anatomy.up
     slip = np.concatenate([np.zeros((1, 3)), np.cumsum(steps, axis=0)])
     stance, shifts = planted[:, 0] | planted[:, 1], np.zeros_like(slip)
     for first, stop in runs(stance):
         way = slip[first:stop]
-        shifts[first:stop] = np.average(way, axis=0, weights=say[first:stop]) - way
+        back = np.average(way, axis=0, weights=say[first:stop]) - way
+        shifts[first:stop] = back * ease(3 - 2 * length(back).max() / (GLIDE * anatomy.size))
     return released(shifts, stance, RELEASE * rate)
 
 

@@ -12,7 +12,7 @@ from ..numerics.filters import averaged, blur
 from . import wander
 from .levels import RISER, Levels
 from .supports import Supports
-from .travel import NOISE_SECONDS, pose_doubt, slip_deviations, slip_weights
+from .travel import FEW_STEPS, NOISE_SECONDS, pose_doubt, slip_deviations, slip_weights
 from .wander import Prior, Readings
 
 HEIGHT_NOISE = 0.008  # of a planted sole on clean optical takes
@@ -26,7 +26,6 @@ BENT = 0.05  # by which the hips are lower over the feet than usual, on bent kne
 WANDERS = 0.012  # the deviation of the floor's height, from which the path may be at fault
 AGREEMENT = 0.4  # of its change, that must also happen to the feet while they are planted
 BRIEF = 2.0  # seconds on straight legs, in which twice that deviation is allowed
-FEW_STEPS = 4
 CREEPS = 0.025  # the deviation from which a floor is levelled that changes only between steps
 UNEVEN = 0.012  # the deviation of the steps from a plane, from which they are on none
 GENTLE = 0.02  # sizes a second: slower than on any ramp
@@ -79,7 +78,7 @@ def is_real(supports: Supports, levels: Levels, slope: Array) -> bool:
     """Whether a `slope` (3,) is the floor's. Under a path that climbs, planted feet climb too."""
     climbing = np.diff(supports.hips, axis=0) @ slope * supports.rate
     weights = levels.on_floor(supports)[1:] * supports.held * climbing[:, None]
-    allowed = AGREEMENT if np.count_nonzero(levels.rises == 0) > FEW_STEPS else AGREEMENT / 3
+    allowed = AGREEMENT if len(levels.stances) > FEW_STEPS else AGREEMENT / 3
     shared = (weights * (supports.slips @ supports.up)).sum()
     return bool(shared <= allowed * (weights * climbing[:, None]).sum())
 
@@ -146,7 +145,8 @@ def floor_slope(supports: Supports, levels: Levels, drifts: bool) -> tuple[Array
     Under a path that `drifts`, only feet that are planted at about the same time are compared.
     """
     weights = levels.on_floor(supports) / (HEIGHT_NOISE**2 * HEIGHT_SECONDS * supports.rate)
-    if not weights.any():
+    # A few steps between others on other levels are as likely to differ themselves.
+    if not weights.any() or (levels.rises.any() and (levels.rises == 0).sum() <= FEW_STEPS):
         return np.zeros(2), np.zeros((2, 2))
     sides = np.broadcast_to([[-0.5], [0.5]], (len(supports), 2, 1))
     frame = np.vstack([level_axes(supports.up), supports.up]).T

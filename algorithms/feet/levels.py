@@ -9,13 +9,15 @@ import numpy as np
 from ..body.ground_plane import extent, level_axes
 from ..numerics.arrays import Array, runs
 from .supports import Supports
+from .tilt import USUAL_TILT, balance
 from .travel import disagreement
 
 RISER = (0.06, 0.11)  # the lowest step that is no error: on a sound capture, and on a poor one
 POOR = 0.12  # sizes a second at which the planted feet of a poor capture part
 STAYS = 0.7  # within which feet stay that never show what level ground looks like
 BLIND_RISE = 0.03  # sizes a second that a path may drift while nothing is planted
-STEEPEST = np.tan(np.radians(18))  # of a floor; stairs rise by 25 degrees or more
+STEEPEST = np.tan(np.radians(18))  # of a floor
+SHALLOWEST_STAIRS = np.tan(np.radians(10))  # on a steeper slope, each step is a level of its own
 GLANCE = 0.1  # seconds over which two feet are compared
 FOR_A_WHILE = 0.08  # of the time on the ground, from which a level is more than a misstep
 
@@ -48,6 +50,10 @@ def find_levels(supports: Supports, drifts: bool) -> Levels:
         return Levels(stances, np.zeros(len(stances)), riser)
     earlier, steps, gaps = _steps(supports, stances)
     across, climbs = steps @ level_axes(supports.up).T, steps @ supports.up
+    lean, precision = balance(supports)
+    climbs = climbs - across @ np.linalg.solve(
+        precision + np.eye(2) / USUAL_TILT**2, precision @ lean
+    )
     climbs = climbs - across @ _grade(across, climbs, riser)
     known, rises = [0.0], np.zeros(len(stances))
     for index in range(1, len(stances)):
@@ -88,11 +94,11 @@ def _steps(supports: Supports, stances: Array) -> tuple[Array, Array, Array]:
 
 
 def _grade(across: Array, climbs: Array, riser: float) -> Array:
-    """The slope that most steps share, by iteratively reweighted least squares."""
+    """The slope that most steps share, by iteratively reweighted least squares; not of stairs."""
     plausible = np.abs(climbs) < STEEPEST * np.hypot(*across.T) + riser / 2
     weights, grade = plausible * 1.0, np.zeros(2)
     for _ in range(4):
         weighted = across.T * weights
         grade = np.linalg.solve(weighted @ across + 0.1 * np.eye(2), weighted @ climbs)
         weights = plausible / (1 + (3 * (climbs - across @ grade) / riser) ** 2) ** 2
-    return grade
+    return grade * (np.hypot(*grade) < SHALLOWEST_STAIRS)

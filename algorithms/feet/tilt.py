@@ -16,9 +16,9 @@ GRAVITY = 8.5  # sizes a second squared, for an adult
 LEAN_AHEAD, LEAN_ASIDE, LEAN_ALWAYS = np.radians((2.5, 1.8, 0.6))
 USUAL_LEAN = np.radians(1.5)  # ahead
 LEAN_RUNNING = np.radians(15)  # times the share of the time in the air
-LEAN_SECONDS = 0.04  # radians times seconds, on top of that, for the ends of a take
+LEAN_SECONDS = 0.06  # radians times seconds, on top of that, for the ends of a take
 USUAL_TILT = np.radians(6)  # the prior's deviation
-LEAST_TILT = np.radians(1.5)  # optical stages are level to within this
+LEAST_TILT = np.radians(2)  # optical stages are level to within this
 LEAST_SLOPE = np.radians(2.5)
 STANDS = 3.0  # seconds on two flat feet, from which a changing tilt can be seen
 MOST_LEAN = np.radians(12)  # beyond which the body is really bent, or the heels really raised
@@ -52,7 +52,7 @@ def balance(supports: Supports) -> tuple[Array, Array]:
     covariance = (
         LEAN_AHEAD**2 * np.outer(ahead, ahead)
         + LEAN_ASIDE**2 * np.outer(aside, aside)
-        + np.outer(stride, stride) / 6**2
+        + np.outer(stride, stride) / 12  # of a uniform distribution between the feet
         + np.square(doubts).sum() * np.eye(2)
     )
     return USUAL_LEAN * ahead - lean, np.linalg.inv(covariance)

@@ -36,6 +36,7 @@ UNDERRATED = 10.0  # times the variance of that share, as the slip within a step
 STRIDE_SECONDS = 0.5  # the blur that takes single steps out of the travel
 TRAVELS = 1.0  # how far the steps must lead for the scale to be known
 WALKS = 0.3  # sizes a second that they must reach, as shuffling on the spot shows no scale
+FEW_STEPS = 4  # from which nothing is concluded about a whole take
 EXACT_SCALE = 0.04  # within which it is never corrected
 # Clean optical takes travel up to 17% further than their steps, as a rigid foot does not roll.
 SCALE_DOUBT = (1.0, 3.5)  # times the slip that no scale explains: below 1, and above
@@ -113,7 +114,8 @@ def find_travel_error(supports: Supports, travel: Travel = Travel.AUTO) -> Trave
         return TravelError(Travel.FROM_STEPS, error)
     low, high = EXACT_SCALE + np.minimum(np.array(SCALE_DOUBT) * unexplained, MOST_DOUBT)
     found, doubt = TravelError(Travel.KEPT, none), max(pose_doubt(supports) - 1, 1)
-    if not 1 - low * doubt < scale < 1 + high * doubt:
+    is_shown = sum(len(runs(stance)) for stance in supports.stance.T) > FEW_STEPS
+    if is_shown and not 1 - low * doubt < scale < 1 + high * doubt:
         found = TravelError(Travel.SCALED, (1 - 1 / scale) * (path - path[0]) @ axes, scale)
         supports = supports.shifted(-found.shifts)
     if drift_ratio(supports, axes) < 1 or _glides(supports, axes):
@@ -200,7 +202,10 @@ def _errors(supports: Supports, axes: Array, prior: Prior, fit: bool) -> Array:
     pushes = np.diff(blur(supports.centre @ axes.T, FLIGHT_SECONDS * rate), 2, axis=0).T * rate**2
     free = averaged(flights * 1.0, FLIGHT_SECONDS * rate)[1:-1, None] ** 8 * fit
     base = slip_weights(supports)
-    priors, weights, excess = [prior] * 2, [base] * 2, USUAL_EXCESS * fit * _travels(supports)
+    # Some skeletons are clearly smaller than their performers, which the plain regression shows.
+    seen = _scale(supports, axes)[0] - 1 if fit else 0.0
+    expected = max(USUAL_EXCESS, seen - 2 * EXCESS_DOUBT)
+    priors, weights, excess = [prior] * 2, [base] * 2, expected * fit * _travels(supports)
 
     def solved(axis: int, velocities: Array, push: float = 1.0) -> Array:
         coasting = Readings(push * pushes[axis, :, None], free / (FLIGHT_NOISE**2 * NOISE_SECONDS))
@@ -223,7 +228,7 @@ def _errors(supports: Supports, axes: Array, prior: Prior, fit: bool) -> Array:
             # Generalised least squares, in which the path's error is marginalised.
             explained = np.array([np.diff(solved(k, strides[k], 0.0)) * rate for k in range(2)])
             whitened = np.array(weights) * (strides - explained[..., None]) / rate / UNDERRATED
-            excess = (np.sum(whitened * slips) + USUAL_EXCESS / EXCESS_DOUBT**2) / (
+            excess = (np.sum(whitened * slips) + expected / EXCESS_DOUBT**2) / (
                 np.sum(whitened * strides) + 1 / EXCESS_DOUBT**2
             )
         errors = [solved(axis, slips[axis] - excess * strides[axis]) for axis in range(2)]

@@ -32,6 +32,7 @@ SOUND = {
     "run": lambda: performed("run"),
     "jump": lambda: performed("jump", "squat"),
     "stairs": lambda: terrain.climbing(terrain.stairs),
+    "shallow stairs": lambda: terrain.climbing(terrain.shallow_stairs),
     "slope": lambda: terrain.climbing(lambda distance: 0.14 * distance),
     "ramp": lambda: terrain.climbing(lambda distance: 0.12 * np.clip(distance - 1.5, 0, 2)),
     "chair": lambda: terrain.posed(terrain.SITTING),
@@ -295,6 +296,7 @@ def test_feet_that_glide_keep_their_path():
     standing = performed("wave")
     riding = shifted(standing, np.arange(len(standing))[:, None] / standing.rate * 2 * Y)
     assert ground(riding, BODY).travel is Travel.KEPT
+    assert apart(lock_feet(riding, BODY), riding).max() < 0.005
 
 
 @pytest.mark.parametrize(("name", "left"), [("video_squat", 0.25), ("kinect_m01_s04_e02", 0.8)])
@@ -310,3 +312,8 @@ def test_a_real_cheap_capture_comes_nearer_to_its_optical_truth(name, left):
         return length(gaps - gaps.mean(axis=0)).mean()
 
     assert error(lock_feet(ground(raw, anatomy).motion, anatomy)) < left * error(raw)
+
+
+def test_a_side_lunge_is_no_tilt():
+    lunge = capture("pairs/kinect_m04_s02_e03.bvh")
+    assert not ground(lunge, find_anatomy(lunge)).tilt

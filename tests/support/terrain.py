@@ -76,7 +76,7 @@ def climbing(height_at, walk=WALK):
     for leg, rise in zip(BODY.legs, rises, strict=True):
         ball, ankle = poses.heads[:, leg.toe], poses.heads[:, leg.end]
         grade = (height_at(0.1 - ball[:, 1]) - height_at(-0.1 - ball[:, 1])) / 0.2
-        turn = rotations.about(X, -np.arctan(grade) * (height_at is not stairs))
+        turn = rotations.about(X, -np.arctan(grade) * (height_at not in (stairs, shallow_stairs)))
         ankle = ball + rotations.rotate(turn, ankle - ball) + rise[:, None] * Z
         result = reach(
             result, leg, ankle, rotations.multiply(turn, world_rotations(walk)[:, leg.end])
@@ -86,6 +86,10 @@ def climbing(height_at, walk=WALK):
 
 def stairs(distances):
     return 0.17 * np.clip(np.round(distances / 0.62) - 1, 0, 5)
+
+
+def shallow_stairs(distances):
+    return stairs(distances) * 0.13 / 0.17
 
 
 def mesh_of(height_at, step=0.05):
