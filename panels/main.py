@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Context, Panel
 
 from ..algorithms.motion.errors import UserError
+from ..operators.handles import are_live
 from ..operators.options import panel_settings
 from ..operators.running import session
 from ..scene.armatures import active_armature
@@ -23,11 +24,7 @@ class MainJob(InSidebar, WithPresets):
         try:
             take = inspection.summary(active_armature())
         except UserError as error:
-            paragraph(layout, context, str(error), "INFO")
-            column = layout.column()
-            column.scale_y = 1.4
-            column.operator("smooth_segment.import_capture", icon="IMPORT")
-            column.operator("smooth_segment.load_demo", icon="ARMATURE_DATA")
+            self._draw_start(context, str(error))
         else:
             self._draw_take(context, take)
         if state.running and state.progress < 1:
@@ -35,6 +32,16 @@ class MainJob(InSidebar, WithPresets):
             return
         paragraph(layout, context, state.message, "CHECKMARK")
         paragraph(layout, context, state.warning, "ERROR")
+
+    def _draw_start(self: Any, context: Context, lack: str) -> None:
+        if are_live():
+            self.layout.label(text="Handles are on the take", icon="EMPTY_AXIS")
+            return
+        paragraph(self.layout, context, lack, "INFO")
+        column = self.layout.column()
+        column.scale_y = 1.4
+        column.operator("smooth_segment.import_capture", icon="IMPORT")
+        column.operator("smooth_segment.load_demo", icon="ARMATURE_DATA")
 
     def _draw_take(self: Any, context: Context, take: inspection.Summary) -> None:
         layout = self.layout

@@ -61,3 +61,5 @@ def test_a_long_job_leaves_the_window_alive_and_stops_for_esc_or_an_undo(tmp_pat
     assert seen["finished"]["actions"] == seen["adjusted"]["actions"] == ["Demo", "Demo smooth"]
     assert (seen["adjusted"]["strength"], seen["strength_after_undo"]) == (2.5, 1)
     assert seen["small"] == ["FINISHED"] * 2
+    assert seen["handle"] == pytest.approx([-0.2, -0.2], abs=1e-3)
+    assert seen["keyed"] == ["COMBINE", pytest.approx(0, abs=0.1)]

@@ -191,7 +191,9 @@ def test_bake_plays_what_the_nla_did(settings, steps_through):
     handlers.pop()
     assert bool(updates) == steps_through
     armature.animation_data.use_nla = False
-    assert distance(played(armature, frames), before) < 1e-4
+    # Blender takes a combined turn's angle in single precision.
+    tolerance = 1e-3 if settings.get("blend_type") == "COMBINE" else 1e-4
+    assert distance(played(armature, frames), before) < tolerance
 
 
 def test_baking_the_layout_keeps_the_segments():

@@ -1,4 +1,4 @@
-"""Run by test_window.py, in a Blender with a window: jobs that are stopped, undone or adjusted."""
+"""Run by test_window.py, in a Blender with a window: long jobs, the stack and handles."""
 
 import importlib
 import json
@@ -32,6 +32,39 @@ def until(holds):
 
 def facts():
     return {"actions": bpy.data.actions.keys(), "message": state().message + state().warning}
+
+
+def by_hand(seen):
+    """Drags a handle down with G, Z and a number, then keys a bone with I."""
+    armature, area = context.object, window["area_of"]("VIEW_3D")
+
+    def hips():
+        return (armature.matrix_world @ armature.pose.bones[0].head).z
+
+    def type_in(*keys):
+        for key, text in keys:
+            at = {"x": area.x + 200, "y": area.y + 200}
+            context.window.event_simulate("MOUSEMOVE", "NOTHING", **at)
+            context.window.event_simulate(key, "PRESS", **({"unicode": text} if text else {}), **at)
+            context.window.event_simulate(key, "RELEASE", **at)
+            yield 0.2
+
+    ops.clean_up("EXEC_DEFAULT", True)
+    context.scene.frame_set(10)
+    start = hips()
+    ops.add_handle("EXEC_DEFAULT", True, part="HIPS", frame_start=5, frame_end=20)
+    yield from type_in(("G", ""), ("Z", ""), ("MINUS", "-"), ("PERIOD", "."), ("TWO", "2"))
+    dragged = hips() - start
+    yield from type_in(("RET", ""))
+    ops.apply_handles("EXEC_DEFAULT", True)
+    yield 0.2
+    seen["handle"] = dragged, hips() - start
+
+    bpy.ops.object.mode_set(mode="POSE")
+    bpy.ops.pose.select_all(action="SELECT")
+    yield from type_in(("I", ""))
+    context.scene.frame_set(28)
+    seen["keyed"] = armature.animation_data.action_blend_type, hips() - start
 
 
 def scenario(worker):
@@ -73,6 +106,7 @@ def scenario(worker):
 
     worker.AT_ONCE = worker.GLANCE = 60 * patience  # however busy the machine is
     seen["small"] = [*ops.trim("EXEC_DEFAULT", frame_end=30), *ops.mirror("INVOKE_DEFAULT")]
+    yield from by_hand(seen)
     print("seen", json.dumps(seen))
     worker.stop()
 
