@@ -80,6 +80,19 @@ def goals(captures: Path) -> None:
     print_table("Goals, at worst over four walks", ["goal", "mm", "slide", "pop", "seconds"], rows)
 
 
+def whole_take(captures: Path) -> None:
+    """The time is given for 100 s of take, and as a multiple of smoothing the same take."""
+    rows = []
+    for name in ("86_02", "86_08"):
+        before = Played.of(load(captures / "takes" / f"{name}.bvh"))
+        height = float(np.median(before.points[..., 2].max(axis=1))) - 0.1
+        ops.add_goal(kind="BELOW", height=height, frame_end=len(before.motion))
+        time = seconds(ops.solve_goals)
+        miss = 1000 * getattr(bpy.context.object, "smooth_segment").goals.rows[0].miss  # noqa: B009
+        rows.append([name, miss, 100 * time / before.motion.duration, time / seconds(ops.smooth)])
+    print_table("A ceiling over a whole take", ["take", "mm", "s for 100 s", "over Smooth"], rows)
+
+
 def _flight(take: Played) -> list[float]:
     centres, rate = centre_of_mass(take.poses(), take.anatomy), take.motion.rate
     found = find_flights(centres, take.anatomy, stances(take.motion, take.anatomy, None), rate)[0]
@@ -100,7 +113,7 @@ def jumps(captures: Path) -> None:
 
 def run(captures: Path) -> None:
     with addon():
-        for figure in (warps, goals, jumps):
+        for figure in (warps, goals, whole_take, jumps):
             figure(captures)
 
 

@@ -125,7 +125,7 @@ def tour(capture: str | None, enabling: float) -> Waits:
     ) if capture else ops.smooth_segment.load_demo()
     area.tag_redraw()
     yield 0.2
-    ops.smooth_segment.clean_up()
+    ops.smooth_segment.clean_up(auto=True)
     for _ in range(REDRAWS):
         for each in context.screen.areas:
             each.tag_redraw()
@@ -157,7 +157,7 @@ def film(folder: Path) -> Waits:
     ops.smooth_segment.load_demo()
     context.object.location -= 1.3 * right
     ops.smooth_segment.load_demo()
-    ops.smooth_segment.clean_up()
+    ops.smooth_segment.clean_up(auto=True)
     with inside(timeline):
         ops.action.view_all()
     view = space.region_3d

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 
+from ..motion.kinematics import Poses
+from ..motion.rotations import from_matrix, multiply
 from ..numerics.arrays import Array, dot, length
 
 
@@ -19,6 +21,7 @@ class Pin:
     falloff: float  # seconds on each side in which the change dies away
     places: Array
     rotations: Array | None = None
+    carrier: int | None = None  # the bone with which the places move, as on a held prop
 
     @property
     def span(self) -> slice:
@@ -34,6 +37,7 @@ class Avoid:
     falloff: float
     normals: Array  # (samples, faces, 3), outward; a box's opposite faces are three apart
     offsets: Array  # (samples, faces): how far along its normal each face lies
+    carrier: int | None = None  # the bone with which the solid moves
 
     @property
     def span(self) -> slice:
@@ -47,6 +51,24 @@ class Avoid:
     def depths(self, places: Array) -> Array:
         """(samples, points, faces): how far behind each face the places of its span are."""
         return self.offsets[:, None] - places @ self.normals.swapaxes(1, 2)
+
+
+def carried(demand: Pin | Avoid, source: Poses, result: Poses) -> Pin | Avoid:
+    """The demand, which was given for the source, where its carrier has taken it in the result."""
+    if demand.carrier is None:
+        return demand
+    at = demand.span, demand.carrier
+    turns = result.axes[at] @ np.linalg.pinv(source.axes[at])
+    shifts = result.heads[at] - np.einsum("fij,fj->fi", turns, source.heads[at])
+    if isinstance(demand, Avoid):
+        normals = demand.normals @ turns.swapaxes(1, 2)
+        return replace(
+            demand, normals=normals, offsets=demand.offsets + dot(normals, shifts[:, None])
+        )
+    demand = replace(demand, places=np.einsum("fij,fj->fi", turns, demand.places) + shifts)
+    if demand.rotations is None:
+        return demand
+    return replace(demand, rotations=multiply(from_matrix(turns), demand.rotations))
 
 
 def plane_faces(outward: Array, point: Array, count: int) -> tuple[Array, Array]:

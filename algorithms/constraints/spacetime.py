@@ -21,7 +21,7 @@ from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion, concatenate
 from ..numerics.arrays import length
 from ..numerics.progress import Progress, silent, stage
-from .demands import Avoid, Pin
+from .demands import Avoid, Pin, carried
 from .displacement import poses_at
 from .fitter import Fitter
 from .flight import find_flights
@@ -60,27 +60,45 @@ def meet(
     planted, rate = stances(motion, anatomy, contacts), motion.rate
     joints = _main_joints(motion, anatomy, [each.bone for each in demands])
     outline, result, dragged = Outline.of(motion, anatomy, joints.free), warped.motion, warped.slip
+    given = forward(motion) if any(each.carrier is not None for each in ranged) else None
     if ranged:
         for key in keys:
             at = round(key.time * rate)
             place = forward(result.cut(at, at + 1)).heads[:, key.bone]
             ranged.append(Pin(key.bone, at, key.falloff, place))
-        parts = []
-        for first, stop in ground_plane.pieces(motion, anatomy):
-            fitter = Fitter(result.cut(first, stop), anatomy, joints, outline, planted[first:stop])
-            within = [own for each in ranged if (own := _within(each, first, stop))]
-            ends = share + (1 - share) * np.array([first, stop]) / len(motion)
-            part, slipped = fitter.fit(within, stage(progress, *ends))
-            parts.append(part)
-            dragged = max(dragged, slipped)
-        result = concatenate(parts)
+        fitter = Fitter(result, anatomy, joints, outline, planted)
+        result, slipped = _fitted(fitter, ranged, stage(progress, share, 0.7 if given else 1))
+        dragged = max(dragged, slipped)
     poses = forward(result)
+    if given:
+        # What the body carries has moved with it. Once more, with the carriers held.
+        chains = (motion.skeleton.chain(e.carrier) for e in ranged if e.carrier is not None)
+        free = set(range(len(motion.skeleton))).difference(*chains)
+        fitter = Fitter(result, anatomy, joints.only(free), outline, planted)
+        ranged = [carried(each, given, poses) for each in ranged]
+        result, slipped = _fitted(fitter, ranged, stage(progress, 0.7, 1))
+        poses, dragged = forward(result), max(dragged, slipped)
+        demands = [e if isinstance(e, Key) else carried(e, given, poses) for e in demands]
     flights = find_flights(mass_point(anatomy).path(poses), anatomy, planted, rate)
     misses = []
     for each in demands:
         distance, worst = _miss(each, result, poses, outline)
         misses.append(Miss(distance, worst, any(f.take_off <= worst <= f.landing for f in flights)))
     return Fitted(result, tuple(misses), dragged)
+
+
+def _fitted(
+    whole: Fitter, demands: Sequence[Pin | Avoid], progress: Progress
+) -> tuple[Motion, float]:
+    """Each piece between hard cuts alone. Also gives the furthest that a foot was dragged."""
+    parts, count = [], len(whole.source)
+    for first, stop in ground_plane.pieces(whole.source, whole.anatomy):
+        fitter = replace(
+            whole, source=whole.source.cut(first, stop), planted=whole.planted[first:stop]
+        )
+        within = [own for each in demands if (own := _within(each, first, stop))]
+        parts.append(fitter.fit(within, stage(progress, first / count, stop / count)))
+    return concatenate([part for part, _ in parts]), max(slipped for _, slipped in parts)
 
 
 def _main_joints(motion: Motion, anatomy: Anatomy, asked: Sequence[int]) -> Joints:

@@ -5,6 +5,7 @@ No step is ever rejected, which keeps the result continuous from one frame to th
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,26 +15,35 @@ from ..numerics.progress import Progress
 from .problem import Problem
 
 SOFTEST = 8.0  # the heaviest goal's weight in the first step
-TIGHTENING = 1.8  # from step to step
-STEPS = 16  # at most, at full weight
 DAMPING = 0.6  # times the strain on a joint
 LONGEST_STEP = 0.5  # radians or sizes
 SETTLED = 3e-4  # a step after which no other is needed
 CHUNK = 512  # frames that are solved at once
-KNOT_SECONDS = 1 / 15
-SAMPLE_RATE = 30.0  # a second, at least, at which a spline is held to its goals
 PIECE_SECONDS = 20.0  # a longer stretch is solved in pieces, which overlap and are blended
 OVERLAP = 12.0  # times the smoothing
 TENSION = 1.0  # the cost of the change's speed; with less than 2 it may swing back a little
 ORDER = 4  # knots that shape one sample of a cubic B-spline
+LONG_SECONDS = 10.0  # of motion that may change, from which it is solved coarsely
 
 
-def _firmness(problem: Problem) -> Iterator[float]:
+@dataclass(frozen=True)
+class Effort:
+    tightening: float  # of the goals, from step to step
+    steps: int  # at most, at full weight
+    knot_seconds: float
+    sample_rate: float  # a second, at least, at which a spline is held to its goals
+
+
+FINE = Effort(1.8, 16, 1 / 15, 30.0)
+COARSE = Effort(3.5, 3, 1 / 8, 15.0)  # the least that still met a ceiling over 86_02 to 2 mm
+
+
+def _firmness(problem: Problem, effort: Effort = FINE) -> Iterator[float]:
     firmness = SOFTEST / max(problem.weights.max(), SOFTEST)
     while firmness < 1:
         yield firmness
-        firmness *= TIGHTENING
-    yield from [1.0] * STEPS
+        firmness *= effort.tightening
+    yield from [1.0] * effort.steps
 
 
 def _damping(strains: Array) -> Array:
@@ -68,13 +78,14 @@ def over_time(problem: Problem, movable: Array, smoothing: float, progress: Prog
     change = np.zeros((len(movable), problem.width))
     overlap = max(round(OVERLAP * smoothing * rate), 2)
     hop = max(round(PIECE_SECONDS * rate), overlap)
+    effort = COARSE if movable.sum() > LONG_SECONDS * rate else FINE
     for first, stop in runs(movable):
         for start in range(first, max(stop - overlap, first + 1), hop):
             frames = np.arange(start, min(start + hop + overlap, stop))
             held = (0 < start == first, frames[-1] + 1 == stop < len(movable))
             # Each piece is wrong near a free end, so only the middle of an overlap blends.
             share = ease(3 * (frames - start) / overlap - 1) if start > first else np.ones(1)
-            for fraction, piece in _spline_steps(problem, frames, held, smoothing):
+            for fraction, piece in _spline_steps(problem, frames, held, smoothing, effort):
                 progress(min((done + fraction * min(hop, len(frames))) / movable.sum(), 1))
                 found = piece
             change[frames] += share[:, None] * (found - change[frames])
@@ -83,16 +94,16 @@ def over_time(problem: Problem, movable: Array, smoothing: float, progress: Prog
 
 
 def _spline_steps(
-    problem: Problem, frames: Array, held: tuple[bool, bool], smoothing: float
+    problem: Problem, frames: Array, held: tuple[bool, bool], smoothing: float, effort: Effort
 ) -> Iterator[tuple[float, Array]]:
     """How far the search is, and the change so far. A `held` end fades to no change."""
     rate, width = problem.motion.rate, problem.width
-    spans = max(round((len(frames) - 1) / max(rate * KNOT_SECONDS, 1)), 1)
+    spans = max(round((len(frames) - 1) / max(rate * effort.knot_seconds, 1)), 1)
     places = np.linspace(0, spans, len(frames))
     knot = np.minimum(places.astype(int), spans - 1)
     basis, shaping = _basis(places - knot), knot[:, None] + np.arange(ORDER)
 
-    stride = max(int(rate / SAMPLE_RATE + 1e-6), 1)
+    stride = max(int(rate / effort.sample_rate + 1e-6), 1)
     holds = problem.weights[:, frames] > 0
     within = np.roll(holds, 1, axis=1) & np.roll(holds, -1, axis=1)
     edges = np.asarray((holds & ~within).any(axis=0))
@@ -106,7 +117,7 @@ def _spline_steps(
     def read(knots: Array, at: Array | slice) -> Array:
         return np.einsum("fk,fkn->fn", basis[at], knots[shaping[at]])
 
-    knots, schedule = np.zeros((len(penalty), width)), list(_firmness(problem))
+    knots, schedule = np.zeros((len(penalty), width)), list(_firmness(problem, effort))
     for done, firmness in enumerate(schedule, 1):
         change = read(knots, samples)
         hessians, gradients, strains = problem.linearised(frames[samples], change, firmness)

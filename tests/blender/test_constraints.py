@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from mathutils import Quaternion
+from mathutils import Matrix, Quaternion, Vector
 
 from smooth_and_segment.algorithms.body.mass import centre_of_mass
 from smooth_and_segment.algorithms.motion.kinematics import forward
@@ -216,3 +216,35 @@ def test_a_longer_jump_takes_all_after_it_along():
     assert "lowered by" in refusal(ops.change_jump, frame=1, higher=-2)
     add(walk())
     assert "no jump" in refusal(ops.change_jump, frame=1, higher=0.2)
+
+
+@pytest.mark.parametrize(
+    ("carrier", "offset"), [("Hand.R", (0.2, -0.1, 0.1)), ("Chest", (0, -0.3, 0))]
+)
+@pytest.mark.parametrize("by", ["parent", "constraint"])
+def test_a_hand_is_pinned_to_what_the_body_carries(carrier, offset, by):
+    armature, scene = add(performance("walk")), bpy.context.scene
+    scene.collection.objects.link(prop := bpy.data.objects.new("Prop", None))
+    scene.frame_set(60)
+    bone = armature.pose.bones[carrier]
+    wanted = Matrix.Translation(bone.head + Vector(offset))
+    if by == "parent":
+        prop.parent, prop.parent_type, prop.parent_bone = armature, "BONE", carrier
+        prop.matrix_world = wanted
+    else:
+        link = prop.constraints.new("CHILD_OF")
+        link.target, link.subtarget, prop.matrix_world = armature, carrier, wanted
+        link.inverse_matrix = bone.matrix.inverted()
+
+    def worst():
+        hand = armature.pose.bones["Hand.L"]
+        frames = (scene.frame_set(frame) for frame in range(50, 81))
+        return max((hand.head - prop.matrix_world.translation).length for _ in frames)
+
+    assert worst() > 0.2
+    ops.add_goal(kind="PIN", bone="Hand.L", object="Prop", frame_start=50, frame_end=80)
+    ops.solve_goals()
+    missed = armature.smooth_segment.goals.rows[0].miss
+    assert worst() == pytest.approx(missed, abs=1e-3) and missed < 0.005
+    ops.edit_step(index=0)  # while the result plays, and has moved the prop
+    assert worst() < 0.005

@@ -1,6 +1,6 @@
 """The animator's goals, in frames and names, as demands on a take's samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
@@ -9,10 +9,11 @@ from ...algorithms.constraints.demands import Avoid, Pin, box_faces, plane_faces
 from ...algorithms.constraints.spacetime import Demand
 from ...algorithms.constraints.warp import Key
 from ...algorithms.motion import rotations
+from ...algorithms.motion.boxes import Box
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.kinematics import forward, world_rotations
 from ...algorithms.numerics.arrays import Array, length
-from ...scene.bounds import boxes_of
+from ...scene.bounds import boxes_of, carrier_of
 from ...scene.takes import Take
 from .kinds import KINDS
 
@@ -54,13 +55,17 @@ def second_at(take: Take, frame: float) -> float:
 
 
 def place_of(name: str, frame: float) -> Array:
-    return _matrices(name, np.array([frame], float))[0, :3, 3]
+    _check_object(name)
+    return boxes_of(name, np.array([frame], float))[0].matrices[0, :3, 3]
 
 
 def demands_of(take: Take, goal: Goal) -> list[Demand]:
     if goal.kind == "REACH":
         bone, time = bone_named(take, goal.bone), second_at(take, goal.frames[0])
-        return [Key(time, goal.falloff, bone, place_of(goal.object, goal.frames[0]))]
+        if _carrier(take, goal) is None:
+            return [Key(time, goal.falloff, bone, place_of(goal.object, goal.frames[0]))]
+        at = round(time * take.timing.rate)
+        return [_pin(take, replace(goal, turns_along=False), at, at + 1)]
     timing, (start, end) = take.timing, goal.frames
     if start > min(end, timing.last) or end < timing.first:
         raise UserError(
@@ -72,18 +77,33 @@ def demands_of(take: Take, goal: Goal) -> list[Demand]:
         return [_pin(take, goal, first, stop)]
     bone = bone_named(take, goal.bone) if goal.bone else take.anatomy.hips
     if goal.kind == "OUTSIDE":
-        solids = _solids(goal.object, timing.frames()[first:stop], take.anatomy.size)
-    else:
-        up = take.anatomy.up
-        solids = [plane_faces(up if goal.kind == "ABOVE" else -up, goal.height * up, stop - first)]
-    return [Avoid(bone, first, goal.falloff, *faces) for faces in solids]
+        solids, carrier = _solids(take, goal, first, stop), _carrier(take, goal)
+        return [Avoid(bone, first, goal.falloff, *faces, carrier) for faces in solids]
+    up = take.anatomy.up
+    faces = plane_faces(up if goal.kind == "ABOVE" else -up, goal.height * up, stop - first)
+    return [Avoid(bone, first, goal.falloff, *faces)]
 
 
-def _matrices(name: str, frames: Array) -> Array:
+def _check_object(name: str) -> None:
     if name not in bpy.context.scene.objects:
         lack = f'There is no object "{name}"' if name else "No object is chosen"
         raise UserError(f"{lack}: choose the empty that marks the place")
-    return np.broadcast_to(boxes_of(name, frames)[0].matrices, (len(frames), 4, 4))
+
+
+def _carrier(take: Take, goal: Goal) -> int | None:
+    bone, names = carrier_of(goal.object, take.armature), take.rig.skeleton.names
+    return names.index(bone.name) if bone and bone.name in names else None
+
+
+def _boxes(take: Take, goal: Goal, first: int, stop: int) -> list[Box]:
+    """What the body carries is placed by this take, which may not be the one that plays."""
+    frames = take.timing.frames()[first:stop]
+    if (carrier := _carrier(take, goal)) is None:
+        return boxes_of(goal.object, frames)
+    poses, spaces = forward(take.motion.cut(first, stop)), np.tile(np.eye(4), (len(frames), 1, 1))
+    spaces[:, :3, :3], spaces[:, :3, 3] = poses.axes[:, carrier], poses.heads[:, carrier]
+    boxes = boxes_of(goal.object, frames, carrier_of(goal.object, take.armature))
+    return [replace(box, matrices=spaces @ box.matrices) for box in boxes]
 
 
 def _pin(take: Take, goal: Goal, first: int, stop: int) -> Pin:
@@ -91,20 +111,22 @@ def _pin(take: Take, goal: Goal, first: int, stop: int) -> Pin:
     matrices = np.tile(np.eye(4), (stop - first, 1, 1))
     matrices[:, :3, 3] = forward(pose).heads[0, bone]
     if goal.object:
-        matrices = _matrices(goal.object, take.timing.frames()[first:stop])
+        _check_object(goal.object)
+        matrices[:] = _boxes(take, goal, first, stop)[0].matrices
     turns = None
     if goal.turns_along:
         axes = matrices[:, :3, :3]
         carried = rotations.from_matrix(axes / length(axes.swapaxes(1, 2))[:, None].clip(1e-30))
         grip = rotations.multiply(rotations.inverse(carried[0]), world_rotations(pose)[0, bone])
         turns = rotations.multiply(carried, grip)
-    return Pin(bone, first, goal.falloff, matrices[:, :3, 3], turns)
+    return Pin(bone, first, goal.falloff, matrices[:, :3, 3], turns, _carrier(take, goal))
 
 
-def _solids(name: str, frames: Array, size: float) -> list[tuple[Array, Array]]:
-    if not name:
+def _solids(take: Take, goal: Goal, first: int, stop: int) -> list[tuple[Array, Array]]:
+    if not goal.object:
         raise UserError("Stay Out has no object: choose the one that is in the way")
+    size, shape = take.anatomy.size, (stop - first, 4, 4)
     return [
-        box_faces(np.broadcast_to(box.cubes(THINNEST * size), (len(frames), 4, 4)), FLESH * size)
-        for box in boxes_of(name, frames)
+        box_faces(np.broadcast_to(box.cubes(THINNEST * size), shape), FLESH * size)
+        for box in _boxes(take, goal, first, stop)
     ]
