@@ -1,7 +1,7 @@
 """Ground and Lock Feet against optical truth, made-up damage, and clean takes.
 
-The pipeline is Smooth, Ground, Lock Feet. Constants were tuned on the Kinect's subjects 1 to 3 and
-on every other long take; the rest is reported apart.
+The pipeline is Smooth, Ground, Lock Feet. Constants were tuned on the Kinect's subjects 1 to 3, whose
+others are reported apart, and on damage from other seeds.
 """
 
 import tempfile
@@ -25,6 +25,7 @@ from ..algorithms.smoothing.smoother import smooth
 from .common import load, print_table
 
 CLEAN = ("locomotion", "styles", "actions", "takes")
+FIRST_SEED = 20
 GLANCE = 1 / 30  # seconds over which a knee's change of speed is taken
 
 
@@ -85,7 +86,7 @@ def real(captures: Path) -> None:
             row = [pairs.distance(each, truth["points"]) for each in points]
             errors.setdefault(system, []).append(row)
             if system == "kinect" and int(path.stem.split("_")[2][1:]) > 3:
-                errors.setdefault("kinect, not tuned on", []).append(row)
+                errors.setdefault("kinect, subjects 4 and 5", []).append(row)
     print_table(
         "Error left, against optical truth",
         ("", "Takes", "Raw, mm", "Smooth", "Ground", "Lock Feet", "Worst take"),
@@ -110,7 +111,7 @@ def damaged(captures: Path, recipe: str) -> Iterator[list[float]]:
     """For each take, the error when damaged and after each stage. `sway` gets Lock Feet alone."""
     with tempfile.TemporaryDirectory() as folder:
         noisy = Path(folder) / "noisy.bvh"
-        for seed, path in enumerate(sorted(captures.glob("takes/*.bvh"))):
+        for seed, path in enumerate(sorted(captures.glob("takes/*.bvh")), FIRST_SEED):
             bvh.write(tracker.damage(bvh.read(path), recipe, seed), noisy)
             clean, raw = load(path), load(noisy)
             anatomy = find_anatomy(raw)
@@ -123,7 +124,7 @@ def made_up(captures: Path) -> None:
     rows = []
     for recipe in ("adrift", "depth", "sway"):
         errors = np.array(list(damaged(captures, recipe)))
-        rows += [_ratios(recipe, errors), _ratios(f"{recipe}, not tuned on", errors[1::2])]
+        rows.append(_ratios(recipe, errors))
     header = ("", "Takes", "Damaged, mm", "Smooth", "Ground", "Lock Feet", "Worst take")
     print_table("Error left of made-up damage", header, rows)
 

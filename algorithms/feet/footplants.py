@@ -91,6 +91,8 @@ def _placed(
     """With bent toes; and where the ankles (frames, 2, 3) belong for the feet's present angles."""
     up, poses, planted = footing.anatomy.up, forward(motion), footing.planted.reshape(-1, 2, 2)
     steps = pivot_steps(poses, footing.soles, planted, up, motion.rate)
+    # What the turning of the feet has added is always undone.
+    steps -= (1 - firmness.hold) * footing.supports.slips * footing.anatomy.size / motion.rate
     if not footing.is_given:
         steps *= ~footing.supports.dragged[..., None]
     say = np.where(footing.supports.upright, STRAIGHT_LEG, 1.0)
@@ -98,7 +100,7 @@ def _placed(
         _held(steps[:, side], planted[:, side], say, footing.anatomy, motion.rate)
         for side in range(2)
     ]
-    shifts = firmness.hold * np.stack(holds, axis=1)
+    shifts = np.stack(holds, axis=1)
     motion = _with_bent_toes(motion, footing, surfaces, shifts, firmness.soles)
     shifts += firmness.soles * _rises(motion, footing, surfaces, shifts)[..., None] * up
     return motion, footing.soles.joints(poses)[:, :, 0] + shifts
