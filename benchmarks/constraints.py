@@ -83,7 +83,7 @@ def goals(captures: Path) -> None:
 def whole_take(captures: Path) -> None:
     """The time is given for 100 s of take, and as a multiple of smoothing the same take."""
     rows = []
-    for name in ("86_02", "86_08"):
+    for name in ("86_02", "86_14"):
         before = Played.of(load(captures / "takes" / f"{name}.bvh"))
         height = float(np.median(before.points[..., 2].max(axis=1))) - 0.1
         ops.add_goal(kind="BELOW", height=height, frame_end=len(before.motion))

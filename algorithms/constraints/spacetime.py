@@ -17,6 +17,8 @@ from ..body.joints import Joints, find_joints
 from ..body.mass import mass_point
 from ..feet.contacts import Contacts
 from ..feet.foot_constraints import stances
+from ..ik.goals import FIRM, Reach
+from ..ik.solver import solve
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion, concatenate
 from ..numerics.arrays import length
@@ -77,6 +79,8 @@ def meet(
         fitter = Fitter(result, anatomy, joints.only(free), outline, planted)
         ranged = [carried(each, given, poses) for each in ranged]
         result, slipped = _fitted(fitter, ranged, stage(progress, 0.7, 1))
+        for pin in (each for each in ranged if isinstance(each, Pin)):
+            result = _brought_within_reach(result, anatomy, pin)
         poses, dragged = forward(result), max(dragged, slipped)
         demands = [e if isinstance(e, Key) else carried(e, given, poses) for e in demands]
     flights = find_flights(mass_point(anatomy).path(poses), anatomy, planted, rate)
@@ -99,6 +103,17 @@ def _fitted(
         within = [own for each in demands if (own := _within(each, first, stop))]
         parts.append(fitter.fit(within, stage(progress, first / count, stop / count)))
     return concatenate([part for part, _ in parts]), max(slipped for _, slipped in parts)
+
+
+def _brought_within_reach(motion: Motion, anatomy: Anatomy, pin: Pin) -> Motion:
+    """The hand that holds the place comes the rest of the way."""
+    arms = (arm for arm in anatomy.arms if arm.end in motion.skeleton.chain(pin.carrier or 0))
+    if not (arm := next(arms, None)) or arm.upper in motion.skeleton.chain(pin.bone):
+        return motion
+    heads, weights = forward(motion).heads, np.zeros(len(motion))
+    places, weights[pin.span] = heads[:, arm.end].copy(), FIRM
+    places[pin.span] += heads[pin.span, pin.bone] - pin.places
+    return solve(motion, [Reach(arm, places, weights=weights, calm=0.0)])
 
 
 def _main_joints(motion: Motion, anatomy: Anatomy, asked: Sequence[int]) -> Joints:
