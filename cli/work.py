@@ -9,7 +9,6 @@ from bpy.types import Object
 from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.progress import Progress, stage
 from ..scene import takes
-from ..scene.rigify import is_generated
 from ..workflows import exporting, shoot
 from ..workflows.clean_up import CleanedUp, clean_up
 from ..workflows.clips import ClipSettings, make_clips
@@ -45,8 +44,6 @@ def process(task: Task, progress: Progress) -> Result:
                 after=replace(cleaned.after, marks=cut.run(stage(writing, 0, 0)).after.marks),
             )
         wanted = ClipSettings(**{name: bool(recipe.settings[name]) for name in CLIP_OPTIONS})
-        if wanted.to_origin and task.character and is_generated(armature):
-            raise UserError("The clips of a Rigify rig cannot be moved: leave out --to-origin")
         clips = make_clips(armature, wanted).run(stage(writing, 0, 0)).names
 
     with staging() as waiting:

@@ -8,7 +8,7 @@ from bpy.types import ID, Object
 
 from ..algorithms.formats.bvh import standing
 from ..algorithms.motion.errors import UserError
-from . import exporting, formats, importing, rigify, skins
+from . import exporting, formats, importing, skins
 
 
 def add_character(path: Path) -> Object:
@@ -25,7 +25,12 @@ def add_character(path: Path) -> Object:
 
     def rank(each: Any) -> tuple[bool, bool, int, str]:
         skinned = bool(skins.meshes_of(each))
-        return skinned, rigify.is_generated(each), len(each.data.bones), each.name
+        return (
+            skinned,
+            any(bone.constraints for bone in each.pose.bones),
+            len(each.data.bones),
+            each.name,
+        )
 
     armature = max(armatures, key=rank)
     armature.data.pose_position = "POSE"

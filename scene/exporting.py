@@ -16,9 +16,9 @@ from ..algorithms.numerics.arrays import Array
 from . import formats, keys
 from .importing import correction_of
 from .rig import KINDS, BoneSetup, Rig
-from .shown import pose_kept
 from .skins import meshes_of, modifiers_of
 from .slots import Slot
+from .watching import pose_kept
 from .writing import all_curves
 
 

@@ -22,7 +22,7 @@ from . import formats, keys, records, writing
 from .armatures import build_armature, leave_edit_modes, read_rig, select_only
 from .rig import Rig
 from .slots import SLOTTED, Slot
-from .takes import read_take, slot_timing, split_curves
+from .takes import keyed_rig, read_take, slot_timing, split_curves
 from .timing import Timing, scene_fps, set_scene_fps
 
 FIRST_FRAME = 1.0
@@ -179,7 +179,7 @@ def import_with_blender(path: Path, life_size: bool) -> Object:
 
 def _rescale(armature: Object, slot: Slot, tops: list[Object]) -> None:
     """Where the file's unit is plainly wrong, its objects go under an empty that corrects it."""
-    take = read_take(armature, slot)
+    take = read_take(armature, slot, keyed_rig(armature))
     sample = {channel: values[:: len(values) // 200 + 1] for channel, values in take.curves.items()}
     unit = standing.corrected_unit(gaps.bridged(take.rig.to_motion(sample)))
     if unit != 1:

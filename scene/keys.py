@@ -55,7 +55,7 @@ def sample(curve: FCurve, keys: Array, frames: Array, snap: float = ON_KEY) -> A
     if curve.extrapolation == "CONSTANT" and (interpolations(curve) == LINEAR).all():
         values[~on_key] = np.interp(frames[~on_key], keys[:, 0], keys[:, 1])
     else:
-        with _modifiers_muted(curve):
+        with modifiers_muted(curve):
             values[~on_key] = evaluate(curve, frames[~on_key])
     return values
 
@@ -66,7 +66,7 @@ def evaluate(curve: FCurve, frames: Array) -> Array:
 
 
 @contextmanager
-def _modifiers_muted(curve: FCurve) -> Iterator[None]:
+def modifiers_muted(curve: FCurve) -> Iterator[None]:
     muted = []
     # Blender forbids the change while it draws. Trails and roles then include the modifiers.
     with suppress(AttributeError):

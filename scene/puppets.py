@@ -12,9 +12,8 @@ from ..algorithms.body import ground_plane
 from ..algorithms.motion.model import OBJECT, Motion
 from ..algorithms.numerics.arrays import Array
 from ..algorithms.retargeting.body import Body
-from . import playback, rigify, takes
-from .rig import KINDS, Channel, Rig
-from .rigify import Rigify
+from . import controls, takes
+from .rig import Channel, Rig
 
 STILL = 1e-6  # of a rotation or a scale, or of the rig's extent
 
@@ -24,20 +23,17 @@ class Puppet:
     """Plain data, which may be used in a job."""
 
     rig: Rig
-    generated: Rigify | None
-    animated: frozenset[str]  # the data paths that its action and strips move
+    animated: frozenset[Channel]  # by its action and strips
 
     @classmethod
     def read(cls, armature: Object) -> Puppet:
-        rig = takes.live_rig(armature)
-        generated = Rigify.read(armature, rig) if rigify.is_generated(armature) else None
-        slots = playback.playing_slots(armature)
-        return cls(rig, generated, frozenset(c.data_path for s in slots for c in s.curves()))
+        """It stays on its parent, wherever that goes."""
+        rig = controls.as_shown(armature, takes.keyed_rig(armature), follow_parent=False)
+        return cls(rig, frozenset(takes.played_channels(armature, rig)))
 
     def rest(self) -> Motion:
         """One frame: the rest pose, with the object where it is."""
-        skeleton = self.generated.skeleton if self.generated else self.rig.skeleton
-        return self._placed(Motion.at_rest(skeleton))
+        return self._placed(Motion.at_rest(self.rig.skeleton))
 
     def _placed(self, motion: Motion) -> Motion:
         motion = motion.map(np.array)
@@ -53,41 +49,23 @@ class Puppet:
         names, whole = motion.skeleton.names, self.rig.skeleton
         driven = {b for name in mapped for b in motion.skeleton.chain(names.index(name))}
         hips = motion.skeleton.chain(names.index(body.skeleton.names[body.anatomy.hips]))
-        if self.generated:
-            ends = [body.anatomy.head, *(arm.end for arm in body.anatomy.arms)]
-            ends = [
-                end for end in ends if end and driven.isdisjoint(body.skeleton.subtree(end)[1:])
-            ]
-            tops = [top for top, own in self.generated.controls.carried.items() if own in ends]
-            free = {bone for top in tops for bone in self._under(top)}
-            curves = self._control_curves(motion, driven)
-        else:
-            if body.skeleton.parents != whole.parents:  # loose bones need keys to come along
-                driven |= {b for b in range(1, len(whole)) if whole.parents[b] in hips[:-1]}
-            free = set(range(len(whole))) - driven
-            motion = self._with_free_travel(motion, hips[-1])
-            channels = [channel for channel in self.rig.channels() if channel[0] in driven]
-            curves = {channel: self.rig.to_values(motion, channel) for channel in channels}
+        if body.skeleton.parents != whole.parents:  # loose bones need keys to come along
+            driven |= {b for b in range(1, len(whole)) if whole.parents[b] in hips[:-1]}
+        motion = self._with_free_travel(motion, hips[-1])
+        channels = [channel for channel in self.rig.channels() if channel[0] in driven]
+        curves = {channel: self.rig.to_values(motion, channel) for channel in channels}
         rest, keyed = self._placed(Motion.at_rest(whole)), {}
         extent = np.abs(whole.rest_offsets).max()
         for channel in self.rig.channels():
             bone, kind = channel
             values = curves[channel] if channel in curves else self.rig.to_values(rest, channel)
             least = STILL * (10 * extent if kind == "translation" else 1)
-            is_posed = bone not in free and np.abs(values - self.rig.resting(channel)).max() > least
+            is_posed = bone in driven and np.abs(values - self.rig.resting(channel)).max() > least
             is_asked = channel in curves and kind == "rotation" and bone != OBJECT
-            if is_posed or is_asked or self.rig.path(channel) in self.animated:
+            if is_posed or is_asked or channel in self.animated:
                 values = values if np.ptp(values, axis=0).max() > least else values[:1]
                 keyed[channel] = np.broadcast_to(values, (len(motion), values.shape[1]))
         return keyed
-
-    def _under(self, top: int) -> set[int]:
-        """What the mechanism hangs from a bone."""
-        assert self.generated
-        inside, followers = {top}, self.generated.controls.followers
-        while more := {b for b, each in enumerate(followers) if each.parent in inside} - inside:
-            inside |= more
-        return inside - {top}
 
     def _with_free_travel(self, motion: Motion, hips: int) -> Motion:
         """Blender ignores the location of connected hips, so a bone above must carry them."""
@@ -103,22 +81,3 @@ class Puppet:
         return ground_plane.posed(
             still, carrier, ground_plane.chain_poses(still, carrier).heads[:, -1] + way[:, -1]
         )
-
-    def _control_curves(self, motion: Motion, driven: set[int]) -> dict[Channel, Array]:
-        assert self.generated
-        controls, curves = self.generated.controls, {}
-        still = Motion.at_rest(self.rig.skeleton, motion.rate, len(motion))
-        for control, turns, shifts in controls.channels(motion):
-            if (
-                controls.keyed.get(control, OBJECT) in driven
-                or "_ik" in still.skeleton.names[control]
-            ):
-                # Views that give every bone these values, as hundreds of copies would not fit.
-                posed = replace(
-                    still,
-                    rotations=np.broadcast_to(turns[:, None], still.rotations.shape),
-                    translations=np.broadcast_to(shifts[:, None], still.translations.shape),
-                )
-                for kind in KINDS[:2]:
-                    curves[control, kind] = self.rig.to_values(posed, (control, kind))
-        return curves

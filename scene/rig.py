@@ -73,6 +73,15 @@ class Rig:
     bones: tuple[BoneSetup, ...]  # OBJECT's first
     delta: BoneSetup  # the object's delta transform, with a quaternion
 
+    @property
+    def keyed(self) -> Rig:
+        """The rig whose channels an action holds."""
+        return self
+
+    def body_bone(self, name: str) -> str:
+        """The bone of the skeleton for which one of the armature's stands."""
+        return name
+
     def channels(self) -> Iterator[Channel]:
         return ((bone, kind) for bone in range(len(self.bones)) for kind in KINDS)
 

@@ -88,7 +88,9 @@ def has_our_keys(slot: Slot, armature: Object) -> bool:
         return sealed.keys == keys_digest(slot)
     written = records.FINGERPRINT.get(slot)
     try:
-        return bool(written) and written == _first_fingerprint(takes.read_take(armature, slot))
+        return bool(written) and written == _first_fingerprint(
+            takes.read_take(armature, slot, takes.keyed_rig(armature))
+        )
     except UserError:  # its keys have been deleted
         return False
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import bpy
 from bpy.types import Object
 
-from .armatures import constrained
+from .controls import overruled
+from .rig import Rig
 from .timing import scene_fps
 from .units import length_text
 
@@ -21,9 +22,9 @@ class Situation:
     unit: float  # metres
 
     @classmethod
-    def of(cls, armature: Object) -> "Situation":
-        scene, names = bpy.context.scene, ["", *armature.pose.bones.keys()]
-        moved, limited = (frozenset(constrained(armature, names, too)) for too in (False, True))
+    def of(cls, armature: Object, rig: Rig) -> "Situation":
+        scene, names = bpy.context.scene, rig.skeleton.names
+        moved, limited = (frozenset(overruled(armature, rig, names, too)) for too in (False, True))
         unit = scene.unit_settings.scale_length
         return cls(armature.name, moved, limited, scene.gravity.length, scene_fps(), unit)
 

@@ -8,6 +8,7 @@ from bpy.types import FCurve, Object, Scene
 
 from ..algorithms.motion.model import Motion
 from . import keys
+from .controls import ShownRig
 from .rig import Channel, Rig, property_name
 from .slots import SLOTTED, Slot
 
@@ -40,11 +41,16 @@ def remove_row(rows: Any, index: int) -> None:
 
 def set_pose(armature: Object, rig: Rig, pose: Motion, channels: Iterable[Channel]) -> None:
     """As if posed by hand: keyed channels hold it until the frame changes."""
-    for bone, kind in channels:
+    if isinstance(rig, ShownRig):
+        from .keying import first_guess
+
+        curves, rig = first_guess(rig, pose, [*channels]), rig.whole
+    else:
+        curves = {channel: rig.to_values(pose, channel) for channel in channels}
+    for (bone, kind), values in curves.items():
         owner = armature.pose.bones.get(rig.skeleton.names[bone]) if bone else armature
         if owner:
-            values = rig.to_values(pose, (bone, kind))[0]
-            setattr(owner, property_name(rig.bones[bone].mode, kind), values)
+            setattr(owner, property_name(rig.bones[bone].mode, kind), values[0])
 
 
 def restore_pose(armature: Object, rig: Rig) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
@@ -21,6 +21,7 @@ def _slot_name(armature: Object) -> str:
 class Slot:
     action: Action
     slot: Any = None  # an ActionSlot; None in a legacy action, and in one without curves
+    warnings: tuple[str, ...] = field(default=(), compare=False)  # from when it was just written
 
     @classmethod
     def new(cls, name: str, armature: Object) -> Slot:

@@ -12,11 +12,12 @@ from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion, Skeleton
 from ..algorithms.numerics.arrays import Array
 from . import skins
+from .rig import Rig
 
 REACH = 1.0  # legs from an ankle at rest, beyond which no vertex is asked for its weights
 
 
-def read_skin(armature: Object, anatomy: Anatomy) -> Skin | None:
+def read_skin(armature: Object, rig: Rig, anatomy: Anatomy) -> Skin | None:
     """The vertices around the feet, or None without any. Modifiers and shape keys are left out."""
     if not anatomy.legs:
         return None
@@ -26,7 +27,7 @@ def read_skin(armature: Object, anatomy: Anatomy) -> Skin | None:
     ankles = np.array([leg.points(rest)[0, 2] for leg in anatomy.legs])
     leg = np.linalg.norm(np.diff(anatomy.legs[0].points(rest)[0], axis=0), axis=1).sum()
     parts = [
-        _around(mesh, armature, skeleton, ankles, REACH * leg)
+        _around(mesh, armature, rig, skeleton, ankles, REACH * leg)
         for mesh in skins.meshes_of(armature)
         if not mesh.hide_render
     ]
@@ -36,7 +37,7 @@ def read_skin(armature: Object, anatomy: Anatomy) -> Skin | None:
 
 
 def _around(
-    mesh: Any, armature: Any, skeleton: Skeleton, ankles: Array, reach: float
+    mesh: Any, armature: Any, rig: Rig, skeleton: Skeleton, ankles: Array, reach: float
 ) -> tuple[Array, Array]:
     """The mesh's vertices (count, 3) near the ankles that follow bones, and their weights."""
     places = np.empty(3 * len(mesh.data.vertices), np.float32)
@@ -51,9 +52,10 @@ def _around(
     near = np.flatnonzero(np.linalg.norm(vertices[:, None] - ankles, axis=2).min(axis=1) < reach)
     weights = np.zeros((len(near), len(skeleton)))
     deforming = {
-        name: index
-        for index, name in enumerate(skeleton.names)
-        if name in armature.data.bones and (armature.data.bones[name].use_deform or name == carrier)
+        bone.name: skeleton.names.index(own)
+        for bone in armature.data.bones
+        if bone.use_deform or bone.name == carrier
+        if (own := rig.body_bone(bone.name)) in skeleton.names
     }
     if carrier in deforming:
         weights[:, deforming[carrier]] = 1
@@ -62,6 +64,6 @@ def _around(
         for row, index in enumerate(near.tolist()):
             for member in mesh.data.vertices[index].groups:
                 if member.group < len(bones) and bones[member.group] is not None:
-                    weights[row, bones[member.group]] = member.weight
+                    weights[row, bones[member.group]] += member.weight
     follows = weights.any(axis=1)
     return vertices[near[follows]], weights[follows]

@@ -16,7 +16,7 @@ from ..algorithms.motion import gaps, limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.arrays import Array, runs
-from . import actions, combining, keys, layers, layout, mixes, playback, records, skins
+from . import actions, combining, controls, keys, layers, layout, mixes, playback, records, skins
 from .armatures import read_rig
 from .playback import Address
 from .rig import Channel, Curves, Rig
@@ -73,23 +73,38 @@ def current_slot(armature: Object) -> Slot | None:
     return layout.cut_from(armature) if layout.is_playing(armature) else None
 
 
-def current_take(armature: Object) -> Take:
+def current_take(armature: Object, rig: Rig | None = None) -> Take:
     slot = current_slot(armature)
-    return read_take(armature, slot) if slot else played_take(armature, layers=False)
+    return read_take(armature, slot, rig) if slot else played_take(armature, rig, layers=False)
 
 
-def finished_take(armature: Object, but: NlaTrack | None = None) -> Take:
+def finished_take(armature: Object, but: NlaTrack | None = None, rig: Rig | None = None) -> Take:
     """The current take with its layers, for whatever leaves it: clips, another character."""
-    take = current_take(armature)
     if not [layer for layer in layers.playing(armature) if but is None or layer.track != but]:
-        return take
-    curves, others = _channels(
-        playback.play(mixes.Mix.of(armature, but=but), take.timing), take.rig
-    )
-    return replace(take, curves=curves, others={} if take.slot else others, unkeyed=None)
+        return current_take(armature, rig)
+    rig, mix = rig or live_rig(armature), mixes.Mix.of(armature, but=but)
+    take = current_take(armature, rig.keyed)
+    curves, others = _channels(playback.play(mix, take.timing), take.rig)
+    take = replace(take, curves=curves, others={} if take.slot else others, unkeyed=None)
+    return _as_shown(take, rig, mix)
 
 
 def live_rig(armature: Object) -> Rig:
+    """What the tools work on: of a control rig, the body that its controls move."""
+    return controls.as_shown(armature, keyed_rig(armature))
+
+
+def posed_rig(armature: Object) -> Rig:
+    """The same, resting in the pose that the armature shows now."""
+    rig = controls.as_shown(armature, read_rig(armature, {}))
+    if not isinstance(rig, controls.ShownRig):
+        return rig
+    from . import bodies
+
+    return bodies.as_posed(armature, rig)
+
+
+def keyed_rig(armature: Object) -> Rig:
     """A channel that only a result of ours animates rests where it was before that."""
     resting = records.RESTING.get(armature) or {}
     slots = playback.playing_slots(armature) if resting else []
@@ -118,15 +133,20 @@ def split_curves(slot: Slot, rig: Rig) -> tuple[dict[Channel, list[FCurve]], lis
 def played_channels(armature: Object, rig: Rig) -> dict[Channel, bool]:
     """The channels that are animated now, and whether each moves or only holds a pose."""
     played: dict[Channel, bool] = {}
+    if mechanism := controls.mechanism_of(rig):
+        for (bone, kind), moves in played_channels(armature, rig.keyed).items():
+            if (own := mechanism.serves.get(bone) if bone else bone) is not None:
+                played[own, kind] = played.get((own, kind), False) or moves
+        return played
     for slot in playback.playing_slots(armature):
-        for channel, curves in split_curves(slot, rig)[0].items():
+        for channel, curves in split_curves(slot, rig.keyed)[0].items():
             moves = any(len(each.keyframe_points or each.sampled_points) > 2 for each in curves)
             played[channel] = played.get(channel, False) or moves
     return played
 
 
 def slot_timing(slot: Slot, rig: Rig) -> Timing:
-    curves = [curve for group in split_curves(slot, rig)[0].values() for curve in group]
+    curves = [curve for group in split_curves(slot, rig.keyed)[0].values() for curve in group]
     if not curves:
         raise UserError(f'"{slot.name}" has no keys for this armature\'s bones: choose another')
     return find_timing(curves, records.FPS.get(slot) or scene_fps())
@@ -134,6 +154,8 @@ def slot_timing(slot: Slot, rig: Rig) -> Timing:
 
 def read_take(armature: Object, slot: Slot, rig: Rig | None = None) -> Take:
     rig = rig or live_rig(armature)
+    if rig is not rig.keyed:
+        return _as_shown(read_take(armature, slot, rig.keyed), rig, slot)
     timing = slot_timing(slot, rig)
     if timing.count < 2:
         raise UserError(f'"{slot.name}" has only one frame: choose an action that moves')
@@ -158,6 +180,29 @@ def read_take(armature: Object, slot: Slot, rig: Rig | None = None) -> Take:
     return replace(take, skinned=skins.skinned_bones(armature))
 
 
+def _as_shown(take: Take, rig: Rig, played: Slot | mixes.Mix) -> Take:
+    """From the take of the rig's own channels."""
+    if not isinstance(rig, controls.ShownRig):
+        return take
+    from . import bodies
+
+    curves = bodies.read(take.armature, rig, played, take.curves, take.timing)
+    unkeyed, others = take.unkeyed, dict(take.others)
+    if rig.mechanism and unkeyed is not None:
+        unkeyed = np.tile(unkeyed.all(axis=1, keepdims=True), len(rig.bones))
+    for channel, values in take.curves.items() if not take.slot else ():
+        others |= {(take.rig.path(channel), i): column for i, column in enumerate(values.T)}
+    take = replace(take, rig=rig, curves=curves, others=others, unkeyed=unkeyed)
+    roles, skinned = hints(take.armature, rig)
+    return replace(take, roles=roles, skinned=skinned)
+
+
+def hints(armature: Object, rig: Rig) -> tuple[dict[str, str], frozenset[str]]:
+    """For finding its anatomy: the corrected roles, and the bones that move a mesh."""
+    roles = {role: rig.body_bone(b) for role, b in (records.ROLES.get(armature) or {}).items()}
+    return roles, frozenset(map(rig.body_bone, skins.skinned_bones(armature)))
+
+
 def _dropouts(found: Array, frames: Array) -> Array:
     """Exporters leave out keys where nothing changes, so a hole between equal keys is a hold."""
     nearest, on_key = keys.nearest_keys(found, frames)
@@ -180,24 +225,26 @@ def _channels(played: playback.Played, rig: Rig) -> tuple[Curves, dict[Address, 
     return curves, others
 
 
-def played_take(armature: Object, layers: bool = True) -> Take:
+def played_take(armature: Object, rig: Rig | None = None, layers: bool = True) -> Take:
     """What the NLA and the active action play together."""
     rates = {records.FPS.get(slot) for slot in mixes.Mix.of(armature, layers=False).slots()}
     timing = playback.played_timing(armature, rates.pop() if len(rates) == 1 else None)
     limits.check_take(timing.count, len(armature.pose.bones), "The NLA")
-    played, rig = playback.play(mixes.Mix.of(armature, layers), timing), live_rig(armature)
-    curves, others = _channels(played, rig)
+    mix, rig = mixes.Mix.of(armature, layers), rig or live_rig(armature)
+    played = playback.play(mix, timing)
+    curves, others = _channels(played, rig.keyed)
     if not curves or played.timing.count < 2:
         lack = "only one frame" if curves else "no keys for its bones"
         raise UserError(f'What "{armature.name}" plays has {lack}: choose another action')
     roles = records.ROLES.get(armature) or {}
     name, skinned = f"{armature.name} sequence", skins.skinned_bones(armature)
-    return Take(armature, None, name, rig, played.timing, curves, roles, others, skinned=skinned)
+    take = Take(armature, None, name, rig.keyed, timing, curves, roles, others, skinned=skinned)
+    return _as_shown(take, rig, mix)
 
 
-def read_action(armature: Object, name: str) -> Take:
+def read_action(armature: Object, name: str, rig: Rig | None = None) -> Take:
     """Any action, by name, on the rig that it is for. Where nothing tells, that is this one."""
-    action, rig = actions.named(name), live_rig(armature)
+    action, rig = actions.named(name), rig or live_rig(armature)
     player = next(
         (
             other
@@ -208,16 +255,21 @@ def read_action(armature: Object, name: str) -> Take:
         armature,
     )
     slot = Slot.find(action, player)
-    theirs = records.RIG.get(slot) or live_rig(player)
-    if same_rig(theirs, rig) or (player == armature and slot in playback.playing_slots(armature)):
+    theirs = records.RIG.get(slot) or keyed_rig(player)
+    is_playing = player == armature and slot in playback.playing_slots(armature)
+    if same_rig(theirs, rig.keyed) or is_playing:
         return read_take(armature, slot, rig)
+    shown = controls.as_shown(player, keyed_rig(player), follow_parent=False)
+    if shown is not shown.keyed and theirs.skeleton.names == shown.keyed.skeleton.names:
+        return replace(read_take(player, slot, shown), armature=armature)
     take = read_take(armature, slot, theirs)
     return replace(take, roles=records.ROLES.get(player) or {}, skinned=skins.skinned_bones(player))
 
 
-def read_clip(armature: Object, name: str) -> Take:
+def read_clip(armature: Object, name: str, rig: Rig | None = None) -> Take:
     """Any action, by name, as this armature would perform it."""
-    clip, rig = read_action(armature, name), live_rig(armature)
+    rig = rig or live_rig(armature)
+    clip = read_action(armature, name, rig)
     if same_rig(clip.rig, rig):
         return clip
     if transfer.hierarchy(clip.rig.skeleton) != transfer.hierarchy(rig.skeleton):
@@ -232,7 +284,7 @@ def read_clip(armature: Object, name: str) -> Take:
         if (channel[0] and channel[1] == "rotation")
         or not np.allclose(values, rig.resting(channel))
     }
-    roles, skinned = records.ROLES.get(armature) or {}, skins.skinned_bones(armature)
+    roles, skinned = hints(armature, rig)
     return replace(
         clip, slot=None, rig=rig, curves=curves, roles=roles, unkeyed=None, skinned=skinned
     )

@@ -1,16 +1,20 @@
 """Writing a `Motion` into a new action, and making an action the one that plays."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from bpy.types import FCurve, Object
 
 from ..algorithms.keys.splines import Keys
-from ..algorithms.motion.model import Motion
+from ..algorithms.motion import gaps
+from ..algorithms.motion.model import OBJECT, Motion
 from ..algorithms.motion.resampling import passings
 from ..algorithms.numerics.arrays import Array
 from . import keys, layers, mixes, records
+from .controls import ShownRig
 from .playback import Played
 from .rig import KINDS, Channel, Curves, Rig
 from .slots import Slot
@@ -73,15 +77,20 @@ def _jumps(values: Array) -> bool:
     return not np.abs(np.diff(values, axis=0)).max() < 0.9
 
 
-def derive(take: Take, name: str, curves: Curves, splines: Splines | None = None) -> Slot:
-    """A new action like the take's, with some channels replaced. What is stored passes to it."""
+def derive(
+    take: Take, name: str, curves: Curves, splines: Splines | None = None, tolerance: float = 0
+) -> Slot:
+    """A new action like the take's, with some channels replaced. What is stored passes to it.
+
+    A control rig takes no `splines`: its controls get Bezier keys within a `tolerance`.
+    """
     result = _start(take, name)
     if take.slot:
         records.pass_on(take.slot, result)
     else:
         curves = {**take.curves, **curves}
         _write_others(result, take, take.timing.frames(), take.timing.frames())
-    _write(result, take, take.timing, curves, splines or {})
+    result = _write(result, take, take.timing, curves, splines or {}, tolerance)
     return _finish(result, take, take.timing)
 
 
@@ -92,6 +101,7 @@ def derive_retimed(
     timing: Timing,
     times: Array,
     splines: Splines | None = None,
+    tolerance: float = 0,
 ) -> Slot:
     """A new action with other timing. Each sample shows the take's second given in `times`.
 
@@ -100,7 +110,7 @@ def derive_retimed(
     result = _start(take, name)
     source_frames = take.timing.first + times * take.timing.fps
     _write_others(result, take, source_frames, timing.frames())
-    _write(result, take, timing, curves, splines or {})
+    result = _write(result, take, timing, curves, splines or {}, tolerance)
     result.action.use_frame_range = False
     for marker in list(result.action.pose_markers):
         if len(samples := passings(source_frames, marker.frame)):
@@ -145,7 +155,7 @@ def protect(slot: Slot) -> None:
 
 def stamp(slot: Slot, rig: Rig, fps: float) -> None:
     records.FPS.set(slot, fps)
-    records.RIG.set(slot, rig)
+    records.RIG.set(slot, rig.keyed)
 
 
 def _curves_of(slot: Slot, take: Take, channel: Channel) -> list[FCurve]:
@@ -160,7 +170,27 @@ def _curves_of(slot: Slot, take: Take, channel: Channel) -> list[FCurve]:
     return curves
 
 
-def _write(slot: Slot, take: Take, timing: Timing, curves: Curves, splines: Splines) -> None:
+def _write(
+    slot: Slot, take: Take, timing: Timing, curves: Curves, splines: Splines, tolerance: float
+) -> Slot:
+    rig = take.rig
+    if not isinstance(rig, ShownRig):
+        _write_keys(slot, take, timing, curves, splines)
+        return slot
+    from . import keying
+
+    keyed = replace(take, rig=rig.whole, curves=dict.fromkeys(split_curves(slot, rig.whole)[0]))
+    same = {c: values for c, values in take.curves.items() if len(values) == timing.count}
+    motion = gaps.bridged(rig.to_motion({**same, **curves}))
+    if rig.rides and not take.slot:  # new motion is meant in the world, wherever the parent goes
+        curves = {**curves, (OBJECT, "translation"): motion.translations[:, OBJECT]}
+    order = keying.Order(rig, motion, timing, curves, tolerance)
+    warnings = keying.write(take.armature, slot, order, partial(_write_keys, slot, keyed, timing))
+    _write_keys(slot, keyed, timing, {}, splines)
+    return replace(slot, warnings=warnings)
+
+
+def _write_keys(slot: Slot, take: Take, timing: Timing, curves: Curves, splines: Splines) -> None:
     """A channel in `splines` gets those keys, in place of its samples."""
     frames = timing.frames()
     moving = {c for c, values in curves.items() if (values != values[0]).any()}
@@ -177,7 +207,8 @@ def _write(slot: Slot, take: Take, timing: Timing, curves: Curves, splines: Spli
 
 def _write_others(slot: Slot, take: Take, source_frames: Array, frames: Array) -> None:
     """Retimes the curves that a `Motion` does not model. Their modifiers stay as they are."""
-    for curve in split_curves(slot, take.rig)[1]:
+    is_plain = take.rig is take.rig.keyed
+    for curve in split_curves(slot, take.rig)[1] if is_plain else slot.curves():
         if len(found := keys.read_keys(curve)):
             stepped = (keys.interpolations(curve) == keys.CONSTANT).all()
             _write_corners(curve, frames, keys.sample(curve, found, source_frames), stepped)

@@ -19,7 +19,7 @@ TIERS = [
     {"numerics"},
     {"motion"},
     {"body"},
-    {"ik"},
+    {"controls", "ik"},
     {"feet"},
     {"blending", "demo", "formats", "keys", "segmentation", "smoothing"},
     {"diagnosis", "editing"},

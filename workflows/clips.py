@@ -76,7 +76,8 @@ def make_clips(armature: Object, settings: ClipSettings) -> Job[MadeClips]:
             for slot in slots if settings.as_assets else ():
                 actions.mark_as_asset(slot.action, f"From {take.name}")
             names = tuple(slot.name for slot in slots)
-            return MadeClips(f"Made {counted(len(names), 'clip')}", unsure, names=names)
+            missed = tuple(f'"{s.name}": {warning}' for s in slots for warning in s.warnings)
+            return MadeClips(f"Made {counted(len(names), 'clip')}", unsure + missed, names=names)
 
         return commit
 
@@ -86,7 +87,7 @@ def make_clips(armature: Object, settings: ClipSettings) -> Job[MadeClips]:
 def bake(armature: Object) -> Outcome:
     """What the NLA and the active action play, as one action."""
     slot = takes.current_slot(armature)
-    take = takes.played_take(armature)
+    take = takes.played_take(armature, takes.keyed_rig(armature))
     mended = writing.changed_curves(take, take.motion)  # no NaN, flipped sign or wrapped angle
     result = writing.derive(take, f"{slot.name if slot else armature.name} baked", mended)
     if slot and results.timing_of(armature, slot).count == take.timing.count:

@@ -47,6 +47,7 @@ class Draft:
     changed: frozenset[Channel] = frozenset()
     times: Array | None = None  # its second that each sample shows, once the timing has changed
     splines: writing.Splines = field(default_factory=dict)
+    tolerance: float = 0.0
     repeats: bool | None = None
     sets_scene_rate: bool = False
     notes: tuple[str, ...] = ()
@@ -81,7 +82,7 @@ class Draft:
                 channel: np.column_stack([keys.evaluate(timing.count) for keys in components])
                 for channel, components in made.splines.items()
             }
-        elif made.timing:
+        elif made.timing or made.tolerance:
             curves = writing.all_curves(take.rig, made.motion, take.curves)
         else:
             curves = writing.changed_curves(take, made.motion)
@@ -96,6 +97,7 @@ class Draft:
             take=replace(take, timing=timing, curves={**take.curves, **curves}, unkeyed=unkeyed),
             changed=self.changed | curves.keys(),
             splines=made.splines or left,
+            tolerance=made.tolerance or self.tolerance * (not curves),
         )
 
     def _timed(self, made: Made, before: Take) -> Draft:

@@ -49,7 +49,7 @@ def export(
         raise UserError(f'"{path.name}" has no known format: end the name in .bvh, .fbx or .glb')
     if fps is not None and not SLOWEST <= fps <= FASTEST:
         raise UserError(f"A file cannot have {fps:g} fps: choose from {SLOWEST} to {FASTEST}")
-    chosen = {name: takes.read_clip(armature, name) for name in clips}
+    chosen = {name: takes.read_clip(armature, name, takes.keyed_rig(armature)) for name in clips}
     chosen = chosen or {(playing := shown.shown_take(armature)).name: playing}
     is_bvh = path.suffix.lower() == ".bvh"
     rate = fps or (None if is_bvh else max(take.timing.rate for take in chosen.values()))

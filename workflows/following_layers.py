@@ -10,6 +10,7 @@ from bpy.types import Action, Object
 from ..algorithms.editing.mirror import mirror
 from ..algorithms.numerics.arrays import Array
 from ..scene import actions, combining, keys, layers, records, seals, writing
+from ..scene.controls import mechanism_of
 from ..scene.schema import Clock
 from ..scene.slots import Slot
 from ..scene.takes import Take
@@ -97,7 +98,10 @@ def _retime(slot: Slot, shown: Array, frames: Array) -> None:
 
 
 def _can_be_mirrored(slot: Slot, take: Take) -> bool:
-    known = {take.rig.path(channel) for channel in take.rig.channels()}
+    if mechanism_of(take.rig):  # the layer keys controls, which are not the take's bones
+        return False
+    is_plain = take.rig is take.rig.keyed
+    known = {take.rig.path(channel) for channel in take.rig.channels() if channel[0] or is_plain}
     return all(c.data_path in known for c in slot.curves() if combining.at_rest(c.data_path))
 
 

@@ -15,6 +15,7 @@ from ..algorithms.numerics.arrays import Array, ease, length
 from ..scene import caches, combining, handles, layers, records, takes, writing
 from ..scene.armatures import constrained
 from ..scene.bounds import boxes_of
+from ..scene.controls import mechanism_of
 from ..scene.handles import Handle
 from ..scene.layers import Layer
 from ..scene.rig import KINDS
@@ -68,6 +69,8 @@ def add(armature: Object, grip: Grip) -> Outcome:
         raise UserError(f'"{other.name}" has handles: apply or cancel them first')
     if any(each.grip.part == grip.part for each in handles.listed()):
         raise UserError("That part has a handle already: select it, or cancel the handles")
+    if mechanism_of(takes.live_rig(armature)):
+        raise UserError(f'"{armature.name}" has controls of its own: key those in a layer')
     layer = _layer(armature)
     take = _beneath(armature, layer) if layer else takes.finished_take(armature)
     if grip.first > min(grip.last, take.timing.last) or grip.last < take.timing.first:

@@ -53,7 +53,7 @@ why_no_stack = caches.recent(caches.Until.EDIT, 1)(recipes.why_no_stack)
 
 def set_rate(armature: Object, rate: float) -> Outcome:
     """Corrects how many of the take's samples make a second. Its keys stay where they are."""
-    take = takes.current_take(armature)
+    take = takes.current_take(armature, takes.keyed_rig(armature))
     slot = results.own_slot(take)
     records.FPS.set(slot, rate * take.timing.step)
     # Times in seconds no longer hold.
@@ -91,7 +91,7 @@ def toggle_before(armature: Object) -> Outcome:
 
 @caches.recent(caches.Until.EDIT, 2)
 def _read(armature: Object, slot: Slot) -> Take:
-    return takes.read_take(armature, slot)
+    return takes.read_take(armature, slot, takes.keyed_rig(armature))  # no redraw may play it
 
 
 def trail(armature: Object, slot: Slot, bone: str, frame: float) -> Array:

@@ -98,7 +98,7 @@ def zero_key(armature: Object, bones: Collection[str]) -> Outcome:
     """Keys "no change" on those bones; without any, on what the layer keys, or else on all."""
     if not mixes.is_keying(armature):
         _new_layer(armature, "")
-    layer, rig = layers.listed(armature)[-1], takes.live_rig(armature)
+    layer, rig = layers.listed(armature)[-1], takes.keyed_rig(armature)
     chosen = [each for each in rig.channels() if rig.skeleton.names[each[0]] in bones]
     paths = {rig.path(each) for each in chosen} or set(filter(combining.at_rest, layer.paths()))
     paths = paths or {rig.path(each) for each in takes.played_channels(armature, rig)}
@@ -136,7 +136,8 @@ def merge(armature: Object) -> Outcome:
     """The take and its playing layers as one action, which is the bottom of a new stack."""
     if not (merged := layers.playing(armature)):
         raise UserError("No layer is playing: add one, or unmute it")
-    take, finished = takes.current_take(armature), takes.finished_take(armature)
+    rig = takes.keyed_rig(armature)
+    take, finished = takes.current_take(armature, rig), takes.finished_take(armature, rig=rig)
     slot = writing.derive(
         take, f"{take.name} merged", writing.changed_curves(take, finished.motion)
     )

@@ -85,7 +85,7 @@ def draft_of(take: Take, stack: Stack | None = None) -> Draft:
     return Draft(
         take,
         results.marks_of(slot, timing),
-        Situation.of(take.armature),
+        Situation.of(take.armature, take.rig),
         stack.recipe.entries if stack else (),
         stack.times(timing) if stack else timing.seconds(),
         bool(stack and stack.recipe.mirrored),
@@ -199,7 +199,7 @@ def write(
     warnings = results.adopt(replace(take, slot=start.shown), slot, timing, keeps_layers=True)
     if laid_out:
         results.lay_out_take(take.armature, slot, draft.marks.segmentation, timing)
-        warnings = ()  # of muted tracks
+        warnings = slot.warnings  # and none of muted tracks
     shown, origin = start.replaced or start.draft, records.ORIGIN.get(slot) or slot.action
     old = Clock(start.shown_timing.frames(), shown.origin_times, shown.mirrored)
     new = Clock(timing.frames(), draft.origin_times, draft.mirrored)
@@ -224,9 +224,11 @@ def _new_result(start: Start, draft: Draft, last_job: LastJob, name: str) -> Slo
     take, timing = start.draft.take, draft.take.timing
     curves = {channel: draft.take.curves[channel] for channel in sorted(draft.changed)}
     if draft.times is None:
-        slot = writing.derive(take, name, curves, draft.splines)
+        slot = writing.derive(take, name, curves, draft.splines, draft.tolerance)
     else:
-        slot = writing.derive_retimed(take, name, curves, timing, draft.times, draft.splines)
+        slot = writing.derive_retimed(
+            take, name, curves, timing, draft.times, draft.splines, draft.tolerance
+        )
     if draft.repeats is False:
         writing.stop_repeating(slot)
     elif draft.repeats or (take.slot and writing.repeats(take.slot)):

@@ -35,7 +35,7 @@ def ready_armature() -> Object:
 
 
 def timing_of(armature: Object, slot: Slot) -> Timing:
-    return takes.slot_timing(slot, takes.live_rig(armature))
+    return takes.slot_timing(slot, takes.keyed_rig(armature))
 
 
 def marks_of(slot: Slot | None, timing: Timing) -> Marks:
@@ -134,7 +134,7 @@ def adopt(
             layered and rebuild
         )
     _show_markers(result, timing)
-    return warnings
+    return result.warnings + warnings
 
 
 def _show_markers(slot: Slot, timing: Timing) -> None:

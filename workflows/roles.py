@@ -6,7 +6,8 @@ from bpy.types import Object
 
 from ..algorithms.body.anatomy import Anatomy, find_anatomy
 from ..algorithms.motion.errors import UserError
-from ..scene import caches, records, skins, takes
+from ..scene import caches, records, takes
+from ..scene.controls import mechanism_of
 from ..scene.puppets import Puppet
 from ..scene.slots import Slot
 from .job import Outcome
@@ -30,11 +31,12 @@ def _anatomy(
 ) -> Anatomy | str:
     """In the take, or at rest for a character that has none. A refusal is kept too, as its text."""
     take = None
-    with suppress(UserError):
-        take = takes.current_take(armature)
     try:
-        motion = take.motion if take else Puppet.read(armature).rest()
-        return find_anatomy(motion, dict(chosen), skinned=skins.skinned_bones(armature))
+        puppet = Puppet.read(armature)
+        with suppress(UserError):  # a control rig would have to be played, which no redraw may do
+            take = None if mechanism_of(puppet.rig) else takes.current_take(armature, puppet.rig)
+        roles, skinned = takes.hints(armature, puppet.rig)
+        return find_anatomy(take.motion if take else puppet.rest(), roles, skinned=skinned)
     except UserError as error:
         return str(error)
 

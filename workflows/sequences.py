@@ -80,10 +80,12 @@ def sequence(
             last = arrangement.placed[-1]
             timing = Timing(start, fps / rate, last.at + last.last - last.first + 1, fps)
             parts = [(sources[entry.name], entry, made[entry][1]) for entry in order]
-            _write(armature, arrangement, parts, timing)
+            missed = _write(armature, arrangement, parts, timing)
             message = f"{counted(len(order), 'clip')} in the NLA, {timing.duration:.1f} s"
             unsure = parts[0][0].role_warnings()
-            return Sequenced(message, unsure, entries=tuple(entries), arrangement=arrangement)
+            return Sequenced(
+                message, unsure + missed, entries=tuple(entries), arrangement=arrangement
+            )
 
         return commit
 
@@ -95,7 +97,8 @@ def _write(
     arrangement: Arrangement,
     parts: list[tuple[Take, Entry, float]],
     timing: Timing,
-) -> None:
+) -> tuple[str, ...]:
+    """Gives any warnings."""
     rig, played = parts[0][0].rig, arrangement.played()
     # The NLA resets a channel that one strip lacks, so all strips key the same ones.
     keyed: set[Channel] = {channel for take, _, _ in parts for channel in take.curves}
@@ -141,6 +144,7 @@ def _write(
         seals.seal(strip.slot)
     cover(timing)
     results.sync_markers(armature)
+    return tuple(f'"{s.name}": {text}' for s in (*strips, *transitions) for text in s.slot.warnings)
 
 
 def _placements(armature: Object) -> list[Slot]:

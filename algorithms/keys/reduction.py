@@ -59,8 +59,7 @@ def reduce_keys(
     progress: Progress = silent,
 ) -> dict[Channel, tuple[Keys, ...]]:
     """The keys of each component of `curves` (frames, 3 or 4). `tolerance` is in world units."""
-    if not 0 < tolerance < np.inf:
-        raise UserError("The tolerance must be a distance above zero: try 5 mm")
+    check_tolerance(tolerance)
     if not all(np.isfinite(values).all() for values in curves.values()):
         raise UserError("Some keys have no valid value: run Smooth first, which repairs them")
     if not curves:
@@ -88,6 +87,11 @@ def reduce_keys(
     fits = _mended(curves, fits, to_motion, gauges, limit, stage(progress, 0.5, 1))
     progress(1.0)
     return {channel: _components(values, fits.get(channel)) for channel, values in curves.items()}
+
+
+def check_tolerance(tolerance: float) -> None:
+    if not 0 < tolerance < np.inf:
+        raise UserError("The tolerance must be a distance above zero: try 5 mm")
 
 
 def _limit(gauges: Mapping[int, Gauge], tolerance: float, size: float) -> float:

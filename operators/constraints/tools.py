@@ -8,7 +8,8 @@ from bpy.props import CollectionProperty, PointerProperty, StringProperty
 from bpy.types import Context, Object, PropertyGroup
 
 from ...algorithms.motion.errors import UserError
-from ...scene.armatures import active_armature, active_bone, read_rig
+from ...scene.armatures import active_armature, active_bone
+from ...scene.takes import posed_rig
 from ...workflows.constraints import goals
 from ...workflows.options import checked
 from ...workflows.steps import change_jump, warp
@@ -51,7 +52,7 @@ class Warp(StepTool):
     def captured(cls, context: Context, chosen: Settings) -> Settings:
         if not chosen.get("use_pose"):
             return {}
-        rig = read_rig(active_armature(), {})
+        rig = posed_rig(active_armature())
         return {"pose": {rig.path(each): rig.resting(each).tolist() for each in rig.channels()}}
 
     @classmethod

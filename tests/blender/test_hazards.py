@@ -253,7 +253,7 @@ def test_keys_under_an_ik_constraint(tool):
     constraint = armature.pose.bones["Shin.L"].constraints.new("IK")
     constraint.target, constraint.chain_count = bpy.data.objects.new("Goal", None), 2
     if tool.refuses_ik:
-        assert "Bake Action" in tool.refusal()
+        assert "Export the take" in tool.refusal()
     else:
         assert tool.run() == {"FINISHED"} and armature.pose.bones["Shin.L"].constraints[0].enabled
 

@@ -39,9 +39,11 @@ class Goal:
 def bone_named(take: Take, name: str) -> int:
     if not name:
         raise UserError("No bone is chosen: select one in Pose Mode, or choose it in the panel")
-    if name not in take.rig.skeleton.names:
+    if name not in take.rig.keyed.skeleton.names:
         raise UserError(f'"{take.armature.name}" has no bone "{name}": choose one of its bones')
-    return take.rig.skeleton.names.index(name)
+    if (own := take.rig.body_bone(name)) not in take.rig.skeleton.names:
+        raise UserError(f'"{name}" is no part of the body: choose a bone that moves a limb')
+    return take.rig.skeleton.names.index(own)
 
 
 def second_at(take: Take, frame: float) -> float:

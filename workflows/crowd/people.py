@@ -45,8 +45,13 @@ class Walk:
 class People:
     def __init__(self, model: Object, clips: list[str]) -> None:
         self.model = model
-        self._analyse = read_examples(self.model, clips)
         self.rig = takes.live_rig(self.model)
+        if self.rig is not self.rig.keyed:
+            raise UserError(
+                f'Controls or a parent move "{model.name}", which its copies cannot follow: '
+                "Export its clips, and make the crowd of the imported character"
+            )
+        self._analyse = read_examples(self.model, clips)
         clip = takes.read_clip(self.model, clips[0])
         self.space = Space(clip.anatomy.size, clip.anatomy.floor, 2)
         self.home = ground_plane.chain_poses(clip.motion.cut(0, 1), OBJECT).heads[0, 0]

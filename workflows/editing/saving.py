@@ -9,13 +9,13 @@ from ...algorithms.feet.contacts import Contacts
 from ...algorithms.motion.model import Motion
 from ...algorithms.numerics.arrays import Array
 from ...scene import writing
-from ...scene.armatures import constrained
+from ...scene.controls import overruled
 from ...scene.importing import cover
 from ...scene.rig import Curves
 from ...scene.takes import Take
 from ...scene.timing import Timing
 from .. import results
-from ..steps.step import contacts_of, leg_bones
+from ..steps.step import UNBIND, contacts_of, leg_bones
 
 
 def clip_of(take: Take) -> Clip:
@@ -28,9 +28,10 @@ def quoted(names: Sequence[str]) -> str:
 
 def overruled_legs(take: Take) -> tuple[str, ...]:
     """A warning, where the legs do not play their keys."""
-    if not constrained(take.armature, [take.rig.skeleton.names[b] for b in leg_bones(take)]):
+    legs = [take.rig.skeleton.names[bone] for bone in leg_bones(take)]
+    if not overruled(take.armature, take.rig, legs, limits_too=True):
         return ()
-    return ("Constraints move the legs, so the feet may slide: use Bake Action on the take first",)
+    return (f"Constraints move the legs, so the feet may slide: {UNBIND}",)
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,9 +28,12 @@ def make_clip(armature: Object, source: Source) -> Job[Outcome]:
     def compute(progress: Progress) -> Commit[Outcome]:
         write = _writer(take, ground_plane.to_origin(fit(progress), take.anatomy), 1.0)
         name = f"{source.name} hit"
-        return lambda: Outcome(
-            f'Made the clip "{write(name, armature).name}"', take.role_warnings()
-        )
+
+        def commit() -> Outcome:
+            slot = write(name, armature)
+            return Outcome(f'Made the clip "{slot.name}"', take.role_warnings() + slot.warnings)
+
+        return commit
 
     return Job(compute)
 

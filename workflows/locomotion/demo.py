@@ -38,8 +38,10 @@ def add_examples(armature: Object) -> Job[Generated]:
             made[f"Demo {name}"] = writing.all_curves(rig, fitted, turning), timing
 
         def commit() -> Generated:
-            names = tuple(writing.create(armature, rig, n, *each).name for n, each in made.items())
-            return Generated(f"Added {counted(len(names), 'example')}", names=names)
+            slots = [writing.create(armature, rig, name, *each) for name, each in made.items()]
+            names = tuple(slot.name for slot in slots)
+            missed = tuple(f'"{s.name}": {warning}' for s in slots for warning in s.warnings)
+            return Generated(f"Added {counted(len(names), 'example')}", missed, names=names)
 
         return commit
 

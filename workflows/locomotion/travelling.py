@@ -25,7 +25,8 @@ from ...algorithms.motion.model import OBJECT
 from ...algorithms.numerics.arrays import Array
 from ...algorithms.numerics.progress import Progress, stage
 from ...scene import curves, keys, sliders, surroundings, takes, writing
-from ...scene.armatures import constrained, read_rig
+from ...scene.armatures import read_rig
+from ...scene.controls import overruled
 from ...scene.importing import cover
 from ...scene.takes import Take
 from ...scene.timing import Timing, scene_fps
@@ -111,7 +112,7 @@ class _Saver:
         # What played before is keyed over, or it would show through from the NLA.
         self.keyed = {(bone, "rotation") for bone in range(1, len(self.rig.bones))}
         self.keyed |= takes.played_channels(armature, self.rig).keys()
-        self.bound = constrained(armature, self.rig.skeleton.names, limits_too=False)
+        self.bound = overruled(armature, self.rig, self.rig.skeleton.names, limits_too=False)
 
     def check(self, seconds: float) -> None:
         limits.check_take(seconds * self.rate, len(self.rig.bones), "The way at this speed")
@@ -149,7 +150,7 @@ class Driver:
     def __init__(self, armature: Object, clips: Sequence[str], around: Surroundings) -> None:
         self._analyse, self._scenery = read_examples(armature, clips), _scenery(around)
         self._save, self._posed = _Saver(armature), read_rig(armature, {})
-        self._pose = gaps.bridged(self._posed.to_motion({}))
+        self._pose = gaps.bridged(takes.posed_rig(armature).to_motion({}))
 
     def ready(self) -> Job[Ready]:
         """Analyses the examples. Go on with the outcome's driver, which may be a copy."""

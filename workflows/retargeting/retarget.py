@@ -16,13 +16,15 @@ from ...algorithms.retargeting.body import Body
 from ...algorithms.retargeting.bone_map import BoneMap, automatic_map, resolved, roles_through
 from ...algorithms.retargeting.checking import Stray
 from ...algorithms.retargeting.retarget import Kept, Retargeted, retarget
-from ...scene import armatures, records, skins, takes, writing
+from ...scene import armatures, controls, records, takes, writing
 from ...scene.bounds import boxes_of
 from ...scene.puppets import Puppet
+from ...scene.rig import Rig
 from ...scene.soles import read_skin
 from ...scene.takes import Take
 from .. import results
 from ..job import Commit, Job, Outcome, counted
+from ..steps.step import UNBIND
 
 VISIBLE_MISS = 0.02  # of the target's leg
 
@@ -66,12 +68,13 @@ class _Target:
     def read(cls, armature: Object) -> "_Target":
         puppet, take = Puppet.read(armature), None
         with suppress(UserError):  # a character needs no action
-            slot = None if puppet.generated else takes.current_slot(armature)
-            take = takes.read_take(armature, slot) if slot else None
-        return cls(puppet, records.ROLES.get(armature) or {}, skins.skinned_bones(armature), take)
+            slot = None if controls.mechanism_of(puppet.rig) else takes.current_slot(armature)
+            take = takes.read_take(armature, slot, puppet.rig) if slot else None
+        return cls(puppet, *takes.hints(armature, puppet.rig), take)
 
     def matched(self, source: Body, given: BoneMap) -> tuple[Body, dict[str, str]]:
         rest, motion = self.puppet.rest(), self.take.motion if self.take else None
+        given = {self.puppet.rig.body_bone(own): other for own, other in given.items()}
         given = resolved(given, source.skeleton.names, rest.skeleton.names)
         body = Body.resting(rest, self.roles, motion, self.skinned)
         if changed := roles_through(given, source.anatomy, body.anatomy.roles()):
@@ -126,21 +129,18 @@ def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[O
     limits.check_take(take.timing.count, len(puppet.rest().skeleton), f'The take on "{name}"')
     boxes = boxes_of(settings.near, take.timing.frames()) if settings.near else ()
     skin = read_skin(
-        target, find_anatomy(puppet.rest(), character.roles, skinned=character.skinned)
+        target, puppet.rig, find_anatomy(puppet.rest(), character.roles, skinned=character.skinned)
     )
     kept = Kept(settings.feet, settings.touching_hands, boxes, skin)
-    their_bound = _overruled(armature)
-    our_bound = set() if puppet.generated else _overruled(target)
+    their_bound = set() if controls.mechanism_of(take.rig) else _overruled(armature, take.rig)
+    our_bound = _overruled(target, puppet.rig)
 
     def compute(progress: Progress) -> Commit[Outcome]:
         source = Body.performing(take.motion, take.anatomy)
         body, bone_map = character.matched(source, settings.bone_map)
         mapped = {own: other for own, other in bone_map.items() if other}
         if bound := sorted(their_bound & set(mapped.values())):
-            raise UserError(
-                f'A constraint or driver moves "{bound[0]}" of the source: use Bake Action with '
-                "Visual Keying and Clear Constraints first"
-            )
+            raise UserError(f'A constraint or driver moves "{bound[0]}" of the source: {UNBIND}')
         if bound := sorted(our_bound & mapped.keys()):
             raise UserError(
                 f'A constraint or driver would overrule the keys on "{bound[0]}" of "{name}": turn '
@@ -179,8 +179,8 @@ def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[O
     return Job(compute)
 
 
-def _overruled(armature: Object) -> set[str]:
-    return set(armatures.constrained(armature, armature.pose.bones.keys(), limits_too=False))
+def _overruled(armature: Object, rig: Rig) -> set[str]:
+    return set(controls.overruled(armature, rig, rig.skeleton.names[1:], limits_too=False))
 
 
 def _far_off(take: Take, body: Body, stray: Stray, keeps_feet: bool) -> str:

@@ -10,16 +10,16 @@ from bpy.types import Object
 from ...algorithms.motion import gaps
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.kinematics import Poses
-from ...algorithms.motion.model import Skeleton
 from ...algorithms.numerics.arrays import Array
 from ...algorithms.solving.attaching import FURTHEST, nearest_bones, place_on
 from ...algorithms.solving.body import Body, Place
 from ...algorithms.solving.gaps import is_seen, without_made_up
 from ...algorithms.solving.jitter import calm_at
 from ...algorithms.solving.naming import places_by_name
-from ...scene import playback, records, schema
-from ...scene.armatures import read_rig
+from ...scene import playback, records, schema, takes
+from ...scene.controls import shown_bones
 from ...scene.empties import Paths, moving_empties, read_paths
+from ...scene.rig import Rig
 from ..job import Outcome, counted
 
 LISTED = 3  # names in a message
@@ -65,13 +65,15 @@ def attach(armature: Object, collection: str, frame: int, marker: str, bone: str
     if bone and bone not in armature.pose.bones:
         raise UserError(f'"{armature.name}" has no bone "{bone}": choose one from the list')
     bpy.context.view_layer.update()
-    rig = read_rig(armature, {})
-    body = Body.of(gaps.bridged(rig.to_motion({})), records.ROLES.get(armature))
+    rig = takes.posed_rig(armature)
+    if bone and (bone := rig.body_bone(bone)) not in rig.skeleton.names:
+        raise UserError(f'"{bone}" is no part of the body: choose a bone that moves a limb')
+    body = Body.of(gaps.bridged(rig.to_motion({})), takes.hints(armature, rig)[0])
     named = places_by_name([empty.name for empty in empties], body.anatomy)
     empties = [e for e in empties if (e.name == marker if marker else e.name not in named)]
     if not empties:
         return Outcome("Every marker is named after a bone, and needs no attaching")
-    poses = _shown_pose(armature, rig.skeleton, frame)
+    poses = _shown_pose(armature, rig, frame)
     paths = read_paths(empties, len(rig.bones))
     points = _points_at(paths, frame, body.anatomy.size)
     seen = is_seen(points)
@@ -113,11 +115,11 @@ def detach(armature: Object, marker: str) -> Outcome:
     return Outcome(f"Detached {counted(len(stored) - len(kept), 'marker')}")
 
 
-def _shown_pose(armature: Object, skeleton: Skeleton, frame: int) -> Poses:
+def _shown_pose(armature: Object, rig: Rig, frame: int) -> Poses:
     """With constraints, and at the present frame with what is posed but not keyed."""
 
     def matrices() -> Array:
-        own = [armature.pose.bones[name].matrix for name in skeleton.names[1:]]
+        own = [armature.pose.bones[name].matrix for name in shown_bones(rig)]
         return np.array(armature.matrix_world) @ np.array([np.eye(4), *own])
 
     if frame == bpy.context.scene.frame_current:
@@ -128,7 +130,7 @@ def _shown_pose(armature: Object, skeleton: Skeleton, frame: int) -> Poses:
             world = matrices()
     if not np.isfinite(world).all():
         raise UserError(f'"{armature.name}" has no valid pose at frame {frame}: choose another')
-    return Poses(skeleton, world[None, :, :3, 3], world[None, :, :3, :3])
+    return Poses(rig.skeleton, world[None, :, :3, 3], world[None, :, :3, :3])
 
 
 def _points_at(paths: Paths, frame: int, size: float) -> Array:

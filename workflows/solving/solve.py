@@ -12,7 +12,7 @@ from ...algorithms.numerics.progress import Progress
 from ...algorithms.solving.body import Body
 from ...algorithms.solving.fitting import Fit, Mixup, Report, fit_markers
 from ...scene import records, schema, takes, writing
-from ...scene.armatures import constrained, read_rig
+from ...scene.controls import overruled
 from ...scene.empties import moving_empties, read_paths
 from ...scene.importing import cover
 from ...scene.rig import Channel
@@ -62,7 +62,7 @@ def solve(armature: Object, collection: str, undo_swaps: bool = True) -> Job[Out
             REPORT.set(slot, report)
             warnings = body.anatomy.warnings() + results.adopt(take, slot, timing)
             cover(timing)
-            held = constrained(armature, dict.fromkeys(moving))
+            held = overruled(armature, rig, dict.fromkeys(moving), limits_too=True)
             return Outcome(_summary(report), (*warnings, *_doubts(report, body, loose, held)))
 
         return commit
@@ -72,8 +72,9 @@ def solve(armature: Object, collection: str, undo_swaps: bool = True) -> Job[Out
 
 def _body(armature: Object, moving: list[Channel]) -> Body:
     """In its present pose, less the turns that are only one moment of another take."""
-    pose = gaps.bridged(read_rig(armature, {}).to_motion({}))
-    body = Body.of(pose, records.ROLES.get(armature))
+    rig = takes.posed_rig(armature)
+    pose = gaps.bridged(rig.to_motion({}))
+    body = Body.of(pose, takes.hints(armature, rig)[0])
     quats, bones = np.array(pose.rotations), [bone for bone, kind in moving if kind == "rotation"]
     quats[:, bones] = body.neutral.rotations[:, bones]
     return replace(body, pose=replace(pose, rotations=quats))

@@ -42,4 +42,6 @@ def read(take: "Take", settings: Settings) -> Underfoot:
         triangles = np.vstack(found)
     if not np.isfinite(settings["floor_height"]):
         raise UserError("The floor's height is not a number: give one, such as 0")
-    return Floor(settings["floor_height"], triangles), soles.read_skin(take.armature, take.anatomy)
+    return Floor(settings["floor_height"], triangles), soles.read_skin(
+        take.armature, take.rig, take.anatomy
+    )

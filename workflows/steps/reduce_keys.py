@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ...algorithms.keys.reduction import reduce_keys
+from ...algorithms.keys.reduction import check_tolerance, reduce_keys
 from ...algorithms.keys.splines import Keys
+from ...algorithms.motion.model import OBJECT
 from ...algorithms.numerics.progress import Progress
 from ..job import counted
 from ..options import DISTANCE, Option
@@ -22,11 +23,17 @@ OPTIONS = {
 
 
 def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
+    from ...scene.controls import mechanism_of
     from ...scene.writing import changed_curves
 
     take = given.take
+    if mechanism_of(take.rig):
+        check_tolerance(settings["tolerance"])
+        return Made(take.motion, "the controls' keys reduced", tolerance=settings["tolerance"])
     # Without NaN, flipped signs or wrapped angles.
     curves = {**take.curves, **changed_curves(take, take.motion)}
+    if take.rig is not take.rig.keyed:  # the object's curves include its parent's motion
+        curves = {channel: values for channel, values in curves.items() if channel[0] != OBJECT}
     splines = reduce_keys(curves, take.rig.to_motion, settings["tolerance"], progress)
     if all(len(keys) == 1 for components in splines.values() for keys in components):
         ends = np.array([0, take.timing.count - 1])  # or a motionless take would have no length

@@ -88,7 +88,7 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
         strength=settings["strength"],
         method=Method[settings["smooth_method"]],
         part_strengths={part: settings[name] for name, part in PARTS.items()},
-        bones=frozenset(bones) if bones else None,
+        bones=frozenset(map(take.rig.body_bone, bones)) if bones else None,
         span=span,
         repair=settings["repair"],
         limit_hinges=settings["limit_hinges"],

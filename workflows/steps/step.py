@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ...scene.writing import Splines
 
 Settings = Mapping[str, Any]
+UNBIND = "turn that off for now, or Export the take and work on the imported file"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +36,7 @@ class Given:
         """Refuses where keys would not decide the pose of one of these bones."""
         names = (self.take.rig.skeleton.names[bone] for bone in bones)
         if held := self.scene.held(names, limits_too):
-            raise UserError(
-                f'A constraint or driver moves "{held[0]}", so keys cannot: use Pose > Animation > '
-                "Bake Action with Visual Keying and Clear Constraints first"
-            )
+            raise UserError(f'A constraint or driver moves "{held[0]}", so keys cannot: {UNBIND}')
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +50,7 @@ class Made:
     mirrored: bool = False
     repeats: bool | None = None  # whether it plays as a loop; by default as the given take does
     splines: Splines | None = None  # keys in place of the samples
+    tolerance: float = 0.0  # on a control rig, that of the keys which its controls get instead
     suffix: str = ""  # in place of the step's
     kept: Settings = field(default_factory=dict)  # joins the stored settings
     sets_scene_rate: bool = False
