@@ -54,8 +54,11 @@ def by_hand(seen):
     start = hips()
     ops.add_handle("EXEC_DEFAULT", True, part="HIPS", frame_start=5, frame_end=20)
     yield from type_in(("G", ""), ("Z", ""), ("MINUS", "-"), ("PERIOD", "."), ("TWO", "2"))
+    yield from until(lambda: context.object.location.z < -0.19)
+    yield 0.5
     dragged = hips() - start
     yield from type_in(("RET", ""))
+    yield from until(lambda: not context.window.modal_operators)
     ops.apply_handles("EXEC_DEFAULT", True)
     yield 0.2
     seen["handle"] = dragged, hips() - start
@@ -63,6 +66,7 @@ def by_hand(seen):
     bpy.ops.object.mode_set(mode="POSE")
     bpy.ops.pose.select_all(action="SELECT")
     yield from type_in(("I", ""))
+    yield from until(lambda: armature.animation_data.action)
     context.scene.frame_set(28)
     seen["keyed"] = armature.animation_data.action_blend_type, hips() - start
 
