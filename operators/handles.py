@@ -55,7 +55,7 @@ class HandleTool(Tool):
 
 
 def are_live() -> bool:
-    return records.HANDLED.get(bpy.context.scene) is not None
+    return records.HAS_HANDLES.get(bpy.context.scene) is not None
 
 
 class PinHandle(HandleTool):

@@ -64,7 +64,7 @@ def _forget_if_edited(scene: Any, depsgraph: Any) -> None:
 @persistent
 def _follow_handles(*_: Any) -> None:
     with suppress(UserError):  # Apply says what is missing
-        if records.HANDLED.get(bpy.context.scene) and not bpy.app.is_job_running("RENDER"):
+        if records.HAS_HANDLES.get(bpy.context.scene) and not bpy.app.is_job_running("RENDER"):
             handling.update()
 
 

@@ -9,7 +9,7 @@ from bpy.types import Object
 
 from ..algorithms.motion import rotations
 from ..algorithms.numerics.arrays import Array
-from . import keys, layers, records, seals
+from . import keys, layers, mixes, records, seals
 from .armatures import leave_edit_modes, select_only
 from .rig import KINDS, property_name, to_quats
 from .schema import Grip
@@ -84,19 +84,23 @@ def _keyed(owner: Object, name: str, frames: Array) -> Array:
     return values
 
 
+def layer_of(armature: Object) -> layers.Layer | None:
+    """The one that its handles write to."""
+    tracks = (layers.Layer(armature, track) for track in mixes.layer_tracks(armature))
+    return next((each for each in tracks if records.IS_HELPER.get(each.slots[0])), None)
+
+
 def holder() -> Object | None:
-    """The armature that has handles. It is kept by name, so that deleting it deletes it."""
-    armature: Object | None = bpy.context.scene.objects.get(
-        records.HANDLED.get(bpy.context.scene) or ""
-    )
-    return armature if armature and armature.type == "ARMATURE" else None
+    """The armature that has handles."""
+    objects = bpy.context.scene.objects if records.HAS_HANDLES.get(bpy.context.scene) else ()
+    return next((each for each in objects if each.type == "ARMATURE" and layer_of(each)), None)
 
 
 def listed() -> list[Handle]:
     return [Handle(each) for each in bpy.context.scene.objects if records.GRIP.get(each)]
 
 
-def add(armature: Object, grip: Grip, size: float) -> Handle:
+def add(grip: Grip, size: float) -> Handle:
     label = grip.part.replace("_", " ").title()
     carrier, empty = (bpy.data.objects.new(f"{label} {name}", None) for name in ("Path", "Handle"))
     carrier.rotation_mode = empty.rotation_mode = "QUATERNION"
@@ -109,7 +113,7 @@ def add(armature: Object, grip: Grip, size: float) -> Handle:
         bpy.context.scene.collection.objects.link(each)
         records.IS_HELPER.set(each, True)
     records.GRIP.set(empty, grip)
-    records.HANDLED.set(bpy.context.scene, armature.name)
+    records.HAS_HANDLES.set(bpy.context.scene, True)
     return Handle(empty)
 
 
@@ -124,5 +128,5 @@ def remove_all(armature: Object | None) -> None:
     leave_edit_modes()
     bpy.data.batch_remove(helpers)
     bpy.data.batch_remove([action for action in played if not action.users])
-    records.HANDLED.set(bpy.context.scene, None)
+    records.HAS_HANDLES.set(bpy.context.scene, None)
     select_only([armature] if armature else [])

@@ -140,7 +140,7 @@ IS_HELPER: Field[bool] = Field("helper")
 GRIP: Field[schema.Grip] = Field("grip", schema.GRIP)
 
 # On a scene
-HANDLED: Field[str] = Field("handled")  # the name of the armature that has handles
+HAS_HANDLES: Field[bool] = Field("has_handles")
 MARKED = Link("marked")
 MARKER_VIEW: Field[schema.MarkerView] = Field("marker_view", schema.MARKER_VIEW)
 

@@ -42,11 +42,6 @@ class _Solved:
     misses: Array
 
 
-def _layer(armature: Object) -> Layer | None:
-    found = (each for each in layers.listed(armature) if records.IS_HELPER.get(each.slots[0]))
-    return next(found, None)
-
-
 def _beneath(armature: Object, layer: Layer) -> Take:
     """The take with its other layers. No tool can change it while there are handles."""
     take = _kept.get("take")
@@ -71,7 +66,7 @@ def add(armature: Object, grip: Grip) -> Outcome:
         raise UserError("That part has a handle already: select it, or cancel the handles")
     if mechanism_of(takes.live_rig(armature)):
         raise UserError(f'"{armature.name}" has controls of its own: key those in a layer')
-    layer = _layer(armature)
+    layer = handles.layer_of(armature)
     take = _beneath(armature, layer) if layer else takes.finished_take(armature)
     if grip.first > min(grip.last, take.timing.last) or grip.last < take.timing.first:
         raise outside(take.timing)
@@ -86,7 +81,7 @@ def add(armature: Object, grip: Grip) -> Outcome:
         records.IS_HELPER.set(slot := Slot.new(LAYER, armature), True)
         layers.add_track(armature, slot, LAYER)
         _kept.update(take=take, of=slot.action.session_uid)
-    handle = handles.add(armature, grip, SHOWN * take.anatomy.size)
+    handle = handles.add(grip, SHOWN * take.anatomy.size)
     handle.carry(grip, take.timing.frames(), places, np.tile(rotations.IDENTITY, (len(places), 1)))
     handles.take_hold(handle)
     message = f"Move or key the handle; it holds from frame {grip.first:g} to {grip.last:g}"
@@ -95,7 +90,7 @@ def add(armature: Object, grip: Grip) -> Outcome:
 
 def _live() -> tuple[Object, Layer, Take]:
     armature = handles.holder()
-    if not (armature and (layer := _layer(armature)) and layer.track):
+    if not (armature and (layer := handles.layer_of(armature))):
         raise UserError("The handles have lost their armature or their layer: cancel them")
     return armature, layer, _beneath(armature, layer)
 
@@ -216,7 +211,7 @@ def apply() -> Outcome:
 
 def cancel() -> Outcome:
     armature = handles.holder()
-    if armature and (layer := _layer(armature)):
+    if armature and (layer := handles.layer_of(armature)):
         layers.remove(layer, keeps_action=False)
     handles.remove_all(armature)
     _kept.clear()

@@ -14,7 +14,7 @@ from ..algorithms.motion.errors import UserError
 from ..algorithms.segmentation import corrections
 from ..algorithms.segmentation.model import Segmentation
 from ..algorithms.segmentation.segmenter import find_cycles
-from ..scene import layers, layout, markers, mixes, playback, records, takes, writing
+from ..scene import handles, layers, layout, markers, mixes, playback, records, takes, writing
 from ..scene.armatures import editable_armature
 from ..scene.slots import Slot
 from ..scene.takes import Take
@@ -27,7 +27,7 @@ QUICK_TO_ANALYSE = 1_000_000  # bone poses that take about a second
 def ready_armature() -> Object:
     """The active armature, with any edits to the markers read back."""
     armature = editable_armature()
-    if records.HANDLED.get(bpy.context.scene) == armature.name:
+    if handles.layer_of(armature):
         raise UserError("The take has handles: apply or cancel them first")
     first_keys.adopt(armature)
     sync_markers(armature)

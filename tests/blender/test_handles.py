@@ -125,8 +125,10 @@ def test_cancel_leaves_nothing_also_after_reopening(tmp_path):
     save_and_reopen(tmp_path)
     bpy.context.view_layer.objects.active = armature = bpy.data.objects["Take"]
     assert distance(played(armature, FRAMES), live) < 1e-5
+    armature.name = "Renamed"
     assert "apply or cancel" in refusal(ops.smooth)
     ops.cancel_handles()
+    armature.name = "Take"
     assert scene_state() == state and distance(played(armature, FRAMES), before) < 1e-6
 
 

@@ -10,7 +10,8 @@ import pytest
 from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.model import Motion, Skeleton, concatenate
 from smooth_and_segment.algorithms.numerics.progress import silent
-from smooth_and_segment.scene import keys, playback, records
+from smooth_and_segment.scene import keys, layers, playback, records
+from smooth_and_segment.scene.slots import Slot
 from smooth_and_segment.workflows.background import parcels
 from smooth_and_segment.workflows.job import Job
 from support import variants
@@ -320,3 +321,22 @@ def test_a_kept_result_and_a_duplicate_stay_as_they_are(tool):
     tool.run()
     assert [(name, keys_of(bpy.data.actions[name], armature)) for name, _ in keyed] == keyed
     assert distance(played(twin, range(1, 200, 9)), poses) == 0
+
+
+@every_tool
+def test_a_layer_above_the_take_still_plays_or_is_named(tool):
+    """An unpushed Combine action turns the head, above a take on the animator's own track."""
+    poses, _ = plain_result(tool)
+    armature = add(WALK)
+    data, take = armature.animation_data, current(armature)
+    data.action = None
+    take.assign(data.nla_tracks.new().strips.new("Mine", 1, take.action))
+    fix = Slot.new("Fix", armature)
+    turn = rotations.from_rotvec(np.array([[0.6, 0, 0]]))
+    layers.write(fix, np.ones(1), {'pose.bones["Head"].rotation_quaternion': turn})
+    layers.start_keying(armature, fix, "Fix")
+    tool.run()
+    head, moved = WALK.skeleton.names.index("Head") - 1, body(armature, 5)[: len(poses)] - poses
+    assert distance(np.delete(moved, head, axis=1)[:, :, 0], 0) < max(tool.tolerance, 0.003)
+    is_named = "layers" in bpy.context.window_manager.smooth_segment.warning
+    assert np.linalg.norm(moved[:, head, 1], axis=-1).min() > 0.05 or is_named

@@ -269,3 +269,18 @@ def test_clips_and_exports_hold_the_fix(tmp_path):
     ops.import_capture(filepath=str(tmp_path / "fixed.bvh"))
     again = bpy.context.object
     assert distance(played(again, [61])[0, bone_index(again, "Hand.R"), 0], heads[60, hand]) < 1e-3
+
+
+def test_a_layer_follows_a_dropped_behaviour():
+    armature = add(demo().motion)
+    ops.clean_up()
+    ops.add_layer()
+    for frame, angle in ((700, 0), (760, 0), (730, 0.8)):
+        key(armature, frame, angle)
+    raised, length = played(armature, [730]), takes.current_take(armature).timing.count
+    lift = distance(raised, without_layers(armature, [730]))
+    ops.drop_segment(index=1)
+    at = 730 - (length - takes.current_take(armature).timing.count)
+    assert at < 700 and distance(
+        played(armature, [at]), without_layers(armature, [at])
+    ) == pytest.approx(lift, abs=0.01)

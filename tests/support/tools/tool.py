@@ -28,4 +28,5 @@ class Tool:
 
 def take_name():
     data = bpy.context.object.animation_data
-    return (data.action or data.nla_tracks[0].strips[0].action).name
+    is_take = data.action and data.action_blend_type == "REPLACE"
+    return (data.action if is_take else data.nla_tracks[0].strips[0].action).name
