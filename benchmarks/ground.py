@@ -1,7 +1,7 @@
 """Ground and Lock Feet against optical truth, made-up damage, and clean takes.
 
-The pipeline is Smooth, Ground, Lock Feet. Constants were tuned on the Kinect's subjects 1 to 3, whose
-others are reported apart, and on damage from other seeds.
+The pipeline is Smooth, Ground, Lock Feet. Constants were tuned on the Kinect's subjects 1 to 3,
+and on damage from other seeds than these.
 """
 
 import tempfile
