@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..body.anatomy import Anatomy
+from ..body.ground_plane import only_bones
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import Motion
 from ..numerics.arrays import Array, ease, length, runs
@@ -46,25 +47,39 @@ def planted_feet(footing: Footing, surfaces: Surfaces, firmness: Firmness) -> Mo
     motion, anatomy, soles = footing.motion, footing.anatomy, footing.soles
     if len(motion) < 3 or not footing.planted.any():
         return motion
-    motion = turned(
-        motion, soles, flat_turns(motion, footing, surfaces, firmness.soles, firmness.hold)
-    )
-    motion = turned(motion, soles, firmness.soles * unstubbing_turns(motion, footing, surfaces))
+    # The feet are turned many times over, which need not cost the kinematics of the whole body.
+    ends = {max(leg.lower, leg.end or 0, leg.toe or 0) for leg in soles.legs}
+    ends |= {int(bone) for skin in soles.skins for bone in skin.bones[skin.weights > 0]}
+    bones = sorted({bone for end in ends for bone in motion.skeleton.chain(end)})
+    legs = replace(footing, motion=only_bones(motion, bones), soles=soles.among(bones))
+    bent, ankles, leaving = _turned_and_placed(legs, surfaces, firmness)
+    quats = motion.rotations.copy()
+    quats[:, bones] = bent.rotations
+    leeway = soles.tolerance * (1 if soles.skins else _bare_leeways(footing.supports, leaving))
+    angles, standing = world_rotations(bent)[:, legs.soles.bones], footing.supports.standing
+    motion = replace(motion, rotations=quats)
+    return place_feet(motion, anatomy, ankles, standing, angles, leeway=leeway)
+
+
+def _turned_and_placed(
+    footing: Footing, surfaces: Surfaces, firmness: Firmness
+) -> tuple[Motion, Array, Array]:
+    """With the feet's final angles; the ankles' places; and when a foot is on its toes alone."""
+    motion, soles, lay = footing.motion, footing.soles, firmness.soles
+    motion = turned(motion, soles, flat_turns(motion, footing, surfaces, lay, firmness.hold))
+    motion = turned(motion, soles, lay * unstubbing_turns(motion, footing, surfaces))
     if (folds := overbent_turns(motion, footing)).any():
-        motion = turned(motion, soles, firmness.soles * folds)
+        motion = turned(motion, soles, lay * folds)
         planted = footing.planted.copy()
         planted[:, ::2] &= length(folds) == 0
         footing = replace(footing, planted=planted)
     bent, ankles = _placed(motion, footing, surfaces, firmness)
-    standing = footing.supports.standing
-    leaving = standing & ~footing.planted[:, ::2]
-    short = (shortfalls(bent, anatomy, ankles) - soles.tolerance).clip(0) * leaving
-    if short.any():
+    leaving = footing.supports.standing & ~footing.planted[:, ::2]
+    short = shortfalls(bent, soles.legs, footing.anatomy.up, ankles) - soles.tolerance
+    if (short := short.clip(0) * leaving).any():
         motion = turned(motion, soles, heel_lifts(motion, footing, short))
         bent, ankles = _placed(motion, footing, surfaces, firmness)
-    leeway = soles.tolerance * (1 if soles.skins else _bare_leeways(footing.supports, leaving))
-    angles = world_rotations(bent)[:, soles.bones]
-    return place_feet(bent, anatomy, ankles, standing, angles, leeway=leeway)
+    return bent, ankles, leaving
 
 
 def _bare_leeways(supports: Supports, leaving: Array) -> Array:

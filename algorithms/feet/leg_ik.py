@@ -4,6 +4,7 @@ import numpy as np
 
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
+from ..body.limbs import Limb
 from ..ik.goals import Reach
 from ..ik.solver import solve
 from ..ik.two_bone import SLACK_SHARE
@@ -16,10 +17,10 @@ DIP_SECONDS = 0.08  # the blur on the lowering of the hips
 DEEPEST_DIP = 0.08  # sizes; beyond this a foot falls short instead
 
 
-def shortfalls(motion: Motion, anatomy: Anatomy, ankles: Array) -> Array:
+def shortfalls(motion: Motion, legs: tuple[Limb, ...], up: Array, ankles: Array) -> Array:
     """(frames, 2): how much higher than `ankles` the legs end, without coming nearly straight."""
-    up, poses = anatomy.up, forward(motion)
-    joints = np.stack([leg.points(poses)[:, :3] for leg in anatomy.legs], axis=1)
+    poses = forward(motion)
+    joints = np.stack([leg.points(poses)[:, :3] for leg in legs], axis=1)
     tops = joints[:, :, 0]
     present = length(joints[:, :, 2] - tops)
     slack = length(np.diff(joints, axis=2)).sum(axis=2) - present
@@ -44,7 +45,8 @@ def place_feet(
     unless it falls short in height by no more than `leeway`.
     """
     up = anatomy.up
-    needed = np.clip(shortfalls(motion, anatomy, ankles) - leeway, 0, DEEPEST_DIP * anatomy.size)
+    needed = shortfalls(motion, anatomy.legs, up, ankles) - leeway
+    needed = np.clip(needed, 0, DEEPEST_DIP * anatomy.size)
     needed = (needed * planted).max(axis=1)
     deviation = DIP_SECONDS * motion.rate
     dip = averaged(running(needed, round(1.5 * deviation)).max(axis=-1), deviation) * freedom

@@ -119,6 +119,19 @@ class Soles:
         under = self.joints(poses)[:, :, :2] - heights[..., None] * up
         return list(under.swapaxes(0, 1))
 
+    def among(self, bones: list[int]) -> Soles:
+        """For a skeleton of these bones alone, which include the legs and the skins' bones."""
+        index: dict[int | None, int] = {bone: number for number, bone in enumerate(bones)}
+        legs = tuple(
+            Limb(index[leg.upper], index[leg.lower], index.get(leg.end), index.get(leg.toe))
+            for leg in self.legs
+        )
+        skins = tuple(
+            replace(skin, bones=np.searchsorted(bones, skin.bones * (skin.weights > 0)))
+            for skin in self.skins
+        )
+        return replace(self, legs=legs, skins=skins)
+
     def unpitched(self, motion: Motion, share: float = 1.0) -> Motion:
         """Feet that are pitched whenever they stand are so in the air too."""
         turns = share * rotations.to_rotvec(rotations.between(self.normals, self.usual))
