@@ -6,13 +6,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..feet.soles import FLAT_PITCH
+from ..feet.soles import FLAT_PITCH, Skin, Soles
 from ..motion import rotations
 from ..motion.kinematics import Poses, world_rotations
 from ..motion.model import OBJECT, Motion
-from ..numerics.arrays import Array, length, unit
+from ..numerics.arrays import Array, ease, length, unit
 from .body import Body
 from .t_pose import X, Z, t_pose
+
+LONG_FOOT = 0.3  # legs from the ankle to the toes' tip; an adult's bare foot has about 0.25
+KNEELING = 0.15  # legs above the floor; under twice this, a knee is on its way down to it
+TURNED_OVER = np.radians(70)  # from upside down, within which the way back to level is unclear
 
 
 def turns_from_t_pose(motion: Motion, poses: Poses, body: Body) -> Array:
@@ -43,6 +47,28 @@ def with_flat_feet(turns: Array, source: Body, target: Body, flat: Array) -> Arr
             tilt = unit(tilt) * min(length(tilt), abs(theirs - ours))
             foot = source.skeleton.subtree(leg.end)
             turns[:, foot] = rotations.multiply(turns[:, foot], rotations.from_rotvec(tilt))
+    return turns
+
+
+def with_long_feet(turns: Array, poses: Poses, source: Body, target: Body, skin: Skin) -> Array:
+    """Near the floor a long foot tilts less, so that its tip dips no further than a usual one's.
+
+    Otherwise short legs in large boots would have to be tucked up at every step.
+    """
+    boots = Soles.resting(target.poses, target.anatomy, target.frame[2], skin).skins
+    up, turns = source.anatomy.up, turns.copy()
+    ground = source.soles.levels(poses, up).min(axis=1, keepdims=True)
+    for leg, own, boot in zip(source.anatomy.legs, target.anatomy.legs, boots, strict=False):
+        ahead = (own.points(target.poses)[0, 2] - boot.points(target.poses)[0]) @ target.frame[1]
+        reach = ahead.max() / target.leg_length
+        if leg.end is not None and reach > LONG_FOOT:
+            knee, ankle = (leg.points(poses)[:, 1:3] @ up - ground).T / source.leg_length
+            foot = source.skeleton.subtree(leg.end)
+            back = rotations.to_rotvec(rotations.between(rotations.rotate(turns[:, foot], Z), up))
+            share = (1 - LONG_FOOT / reach) * ease(2 - ankle / reach) * ease(knee / KNEELING - 1)
+            share = share[:, None] * ease((np.pi - length(back)) / TURNED_OVER)
+            levelling = rotations.from_rotvec(share[..., None] * back)
+            turns[:, foot] = rotations.multiply(levelling, turns[:, foot])
     return turns
 
 

@@ -33,21 +33,22 @@ class Footprints:
     """The source's feet, scaled into the target's world."""
 
     points: Array  # (frames, 2, 2, 3): each one's ankle and ball
+    pivots: Array  # the same, but with the sole under the ankle, on which a heel rocks
     levels: Array  # (frames, 2): the heights of the soles
     planted: Array  # (frames, 2, 2)
     scale: float
 
     def cut(self, first: int, stop: int) -> Footprints:
-        span = slice(first, stop)
-        return Footprints(self.points[span], self.levels[span], self.planted[span], self.scale)
+        arrays = self.points, self.pivots, self.levels, self.planted
+        points, pivots, levels, planted = (values[first:stop] for values in arrays)
+        return Footprints(points, pivots, levels, planted, self.scale)
 
     def repeated(self, samples: Array) -> Footprints:
         """Those of a loop, for the `samples` of several cycles."""
         cycles = np.arange(len(samples)) // (len(self.points) - 1)
-        points = self.points[samples] + cycles[:, None, None, None] * (
-            self.points[-1] - self.points[0]
-        )
-        return Footprints(points, self.levels[samples], self.planted[samples], self.scale)
+        way = cycles[:, None, None, None] * (self.points[-1] - self.points[0])
+        points, pivots = self.points[samples] + way, self.pivots[samples] + way
+        return Footprints(points, pivots, self.levels[samples], self.planted[samples], self.scale)
 
 
 def keep_feet(motion: Motion, anatomy: Anatomy, soles: Soles, footprints: Footprints) -> Motion:
@@ -65,7 +66,8 @@ def keep_feet(motion: Motion, anatomy: Anatomy, soles: Soles, footprints: Footpr
         for first, stop in runs(stance[:, side]):
             span = slice(first, stop)
             held = _held(points[span, side], prints[span, side], planted[span, side], up)
-            held += _less_slip(prints[span, side], planted[span, side], anatomy, footprints.scale)
+            pivots = footprints.pivots[span, side]
+            held += _less_slip(pivots, planted[span, side], anatomy, footprints.scale)
             shifts[span, side] = ground_plane.spatial(held, up) + rises[span, side, None] * up
         shifts[:, side] = _faded(shifts[:, side], stance[:, side], rate)
     # What both feet need is cheaper to do with the hips, as it changes no angle.
@@ -129,9 +131,9 @@ def _held(points: Array, prints: Array, planted: Array, up: Array) -> Array:
     return _pivot_path(prints - points, prints, planted, up)
 
 
-def _less_slip(prints: Array, planted: Array, anatomy: Anatomy, scale: float) -> Array:
+def _less_slip(pivots: Array, planted: Array, anatomy: Anatomy, scale: float) -> Array:
     """Longer legs take longer steps, but need not magnify the capture's slide."""
-    path = _pivot_path(prints, prints, planted, anatomy.up)
+    path = _pivot_path(pivots, pivots, planted, anatomy.up)
     small = ease(2 - np.abs(path).max() / (SLIP * anatomy.size))
     return -path * small * max(1 - 1 / scale, 0)
 

@@ -21,7 +21,7 @@ from ..motion.kinematics import forward
 from ..motion.model import OBJECT, Motion, concatenate
 from ..numerics.arrays import Array
 from ..numerics.progress import Progress, silent, stage
-from .angles import turns_from_t_pose, with_flat_feet, with_turns
+from .angles import turns_from_t_pose, with_flat_feet, with_long_feet, with_turns
 from .body import Body, is_a_pose
 from .bone_map import BoneMap, automatic_map
 from .checking import Stray, strays
@@ -102,6 +102,8 @@ def retarget(
     anatomy, scaling = replace(target.anatomy, up=up), Scaling.between(motion, source, target, up)
     poses = forward(motion)
     turns = with_flat_feet(turns_from_t_pose(motion, poses, source), source, target, planted.min(2))
+    if kept.feet and kept.skin:
+        turns = with_long_feet(turns, poses, source, target, kept.skin)
     progress(0.2)
     result = with_turns(rotations.multiply(scaling.upright, turns), source, target, pairs, motion)
     progress(0.3)
@@ -121,8 +123,11 @@ def retarget(
 
     if kept.feet and are_mapped(anatomy.legs):
         outlines = scaling(np.stack(their_soles.outlines(poses, source.anatomy.up), axis=1))
-        points = scaling(their_soles.joints(poses)[:, :, :2])
-        prints = Footprints(points, (outlines @ up).min(axis=2), planted, scaling.factor)
+        points = their_soles.joints(poses)[:, :, :2]
+        pivots = points.copy()
+        pivots[:, :, 0] -= their_soles.heights[:, :1] * their_soles.ups(poses)
+        levels = (outlines @ up).min(axis=2)
+        prints = Footprints(scaling(points), scaling(pivots), levels, planted, scaling.factor)
         result = _with_feet(
             result, anatomy, our_soles, prints, ground_plane.pieces(motion, source.anatomy)
         )

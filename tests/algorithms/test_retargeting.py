@@ -48,15 +48,14 @@ def with_longer_legs(factor):
     return longer
 
 
-@pytest.mark.parametrize("scale", [1, 0.5, 100])
+@pytest.mark.parametrize("scale", [1, 0.5, 1.5, 100])
 def test_a_scaled_copy_plays_the_scaled_motion(scale):
     result = given_to(form(30, scale, 0).skeleton)
     assert result.scale == pytest.approx(scale) and not result.strays
     errors = np.linalg.norm(joints(result.motion) / scale - joints(walk()), axis=-1).max(axis=0)
     below_hip = np.array([name.startswith(("Shin", "Foot", "Toe")) for name in SKELETON.names[1:]])
     assert errors[~below_hip].max() < 0.001
-    # On a larger body, the ankle's roll over the heel is taken for slide, and is not scaled.
-    assert errors[below_hip].max() < (0.02 if scale > 1 else 0.001)
+    assert errors[below_hip].max() < 0.0015
 
 
 def test_bones_are_paired_without_their_names():

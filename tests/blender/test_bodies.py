@@ -86,12 +86,7 @@ def test_a_real_character_gets_its_roles_and_the_arms_of_a_take_far_from_its_roo
     select_only([source])
     ops.retarget(target=target.name)
     assert arms_apart(source, target, expected_roles(capture_path("reported"), ()), wanted) < 2
-    # The knight has to tuck his short legs to lift his boots over the floor.
-    assert (
-        not any(word in warning() for word in ("Unsure", "arm"))
-        if "knight" in name
-        else not warning()
-    )
+    assert not warning()
 
 
 def test_a_real_fbx_gets_its_roles():
@@ -109,6 +104,16 @@ def test_the_knight_walks_with_his_props(tmp_path):
     assert strides.min() < -0.15 and strides.max() > 0.15 and np.ptp(feet[..., 1]) > 1
     hand = joints(knight, played(knight, [50]), "hand.r")[0, 0]
     assert distance(np.array(bpy.data.objects["1H_Sword"].matrix_world.translation), hand) < 0.2
+
+
+def test_the_knight_clears_the_floor_with_his_boots_without_tucking_his_legs(tmp_path):
+    source, knight = imported("locomotion/16_15.bvh"), character("characters/knight.glb", tmp_path)
+    select_only([source])
+    ops.retarget(target=knight.name)
+    frames = range(2, bpy.context.scene.frame_end, 2)
+    theirs = joints(source, played(source, frames), "LeftUpLeg", "LeftLeg", "LeftFoot")
+    ours = joints(knight, played(knight, frames), "upperleg.l", "lowerleg.l", "foot.l")
+    assert degrees_apart(theirs, ours) < 30 and not warning()
 
 
 def test_still_arms_without_end_sites_keep_their_directions():
