@@ -107,6 +107,10 @@ def _bridge(mask: Array, points: Array, hips: Array, up: Array, rate: float, noi
                 rise = heights[first:stop, point].max() - heights[known, point].max()
                 rise -= DRAG * abs(carried @ up) * (len(known) == 1)
                 stays = length(way) < SHUFFLE + DRAG * length(carried) + 2 * sway
+                # At an end of the take, a foot may be in mid-step unless the body stands.
+                stays &= (
+                    len(known) == 2 or abs(level(carried, up)) < STILL_SPEED * (stop - first) / rate
+                )
                 mask[first:stop, point] = stays and rise < PEAK / 2 + sway
 
 

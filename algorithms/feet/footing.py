@@ -140,10 +140,10 @@ def _shaped(footing: Footing, drifts: bool) -> tuple[Footing, Array, Array]:
     axes = ground_plane.level_axes(anatomy.up)
     floor = height.floor_slope(supports, levels, drifts)
     if not drifts and height.wanders(supports, levels, floor[0] @ axes):
-        floor = height.floor_slope(supports, levels, drifts=True)
+        floor = height.floor_slope(supports, levels, drifts := True)
     elif not drifts and (uneven := height.uneven(supports, levels, floor[0] @ axes)):
         footing, floor = replace(footing, levels=uneven), (floor[0], 0 * floor[1])
-    tilted, slope = tilt.tilt_and_slope(floor, tilt.balance(supports))
+    tilted, slope = tilt.tilt_and_slope(floor, tilt.balance(supports), drifts)
     climbs = np.ptp(supports.hips @ (slope @ axes)) > RISER[1]
     return footing, tilted @ axes, slope @ axes * climbs
 

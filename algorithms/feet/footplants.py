@@ -91,7 +91,9 @@ def _bare_leeways(supports: Supports, leaving: Array) -> Array:
     walks = ease(length(velocities) * supports.rate / WALKS)
     doubt = 1 + walks * np.clip(pose_doubt(supports) - 2, 0, EARLY)
     landing = 1 + (EARLY - 1) * walks * supports.stance.all(axis=1)
-    return np.maximum(np.where(leaving, EARLY, 1), np.maximum(doubt, landing)[:, None])
+    return np.maximum(
+        np.where(leaving, EARLY * (1 + walks[:, None]), 1), np.maximum(doubt, landing)[:, None]
+    )
 
 
 def _placed(

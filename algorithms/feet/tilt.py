@@ -81,10 +81,13 @@ def wandering_lean(supports: Supports, normals: Array, flat: Array) -> Array:
     return averaged(leans, SWAY_SECONDS * supports.rate)
 
 
-def tilt_and_slope(floor: tuple[Array, Array], body: tuple[Array, Array]) -> tuple[Array, Array]:
+def tilt_and_slope(
+    floor: tuple[Array, Array], body: tuple[Array, Array], drifts: bool
+) -> tuple[Array, Array]:
     """The capture's tilt and the floor's real slope; one at least is zero.
 
-    `floor` and `body` are each a slope with its precision.
+    `floor` and `body` are each a slope with its precision. A capture that `drifts` is no
+    calibrated one, so less evidence is asked for its tilt.
     """
     (slope, of_floor), (lean, of_body), none = floor, body, np.zeros(2)
     evidence = of_floor @ slope + of_body @ lean
@@ -95,4 +98,6 @@ def tilt_and_slope(floor: tuple[Array, Array], body: tuple[Array, Array]) -> tup
     is_steep = np.hypot(*real) > LEAST_SLOPE and as_slope > SIGNIFICANT
     if is_steep and as_slope > as_tilt + RARER:
         return none, real
-    return tilt if np.hypot(*tilt) > LEAST_TILT and as_tilt > SIGNIFICANT else none, none
+    return tilt if np.hypot(*tilt) > LEAST_TILT and as_tilt > SIGNIFICANT / (
+        1 + drifts
+    ) else none, none
