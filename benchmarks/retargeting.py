@@ -15,14 +15,13 @@ from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.arrays import Array, dot, length, unit
 from ..scene.armatures import build_armature, select_only
 from ..workflows.retargeting.retarget import match_bones
-from .common import load, print_table
+from .common import print_table
 from .editing_playback import Played, addon, ops, walk
 from .figures import save_sheet
 from .in_blender import empty_scene, staged
 
 WALKS = ("16_15", "16_17", "16_21", "16_32", "16_47", "16_35")  # the last one is a run
 OTHER = "actions/143_32.bvh"  # 43 joints
-RIGIFY_LIMBS = (("thigh", "shin", "foot"), ("upper_arm", "forearm", "hand"))
 
 
 def with_legs(motion: Motion, factor: float) -> Object:
@@ -43,15 +42,6 @@ def character(path: Path) -> Any:
     for bone in armature.pose.bones:
         bone.matrix_basis.identity()
     return armature
-
-
-def rigify_human() -> Any:
-    operators: Any = bpy.ops
-    operators.preferences.addon_enable(module="rigify")
-    operators.object.armature_human_metarig_add()
-    operators.pose.rigify_generate()
-    operators.object.mode_set(mode="OBJECT")
-    return bpy.context.object
 
 
 def retarget(source: Object, target: Object) -> None:
@@ -159,25 +149,6 @@ def there_and_back(captures: Path) -> None:
     print_table("There and back, in percent of the size", header, rows)
 
 
-def rigify(captures: Path) -> None:
-    source = staged(load(captures / "actions" / "13_17.bvh").cut(0, 1200, 4))
-    before, rig = Played.now(), rigify_human()
-    retarget(source, rig)
-    names = [[f"DEF-{bone}.{side}" for bone in limb] for limb in RIGIFY_LIMBS for side in "LR"]
-    bones = np.vectorize(rig.pose.bones.find)(names)
-    shown = []
-    for switch in (0.0, 1.0):
-        for bone in rig.pose.bones:
-            if "IK_FK" in bone:
-                bone["IK_FK"] = switch
-        rig.update_tag()
-        shown.append(playback.sample(rig, range(1, len(before.motion) + 1))[:, bones])
-    row = [degrees_apart(limbs(before), each) for each in shown]
-    row.append(1000 * float(length(shown[0] - shown[1]).max()))
-    header = ["degrees with IK", "with FK", "most mm between the two"]
-    print_table("Boxing on the deform bones of a Rigify human", header, [row])
-
-
 def speed(captures: Path) -> None:
     times = []
     for method in METHODS:
@@ -193,7 +164,7 @@ def speed(captures: Path) -> None:
 
 def run(captures: Path) -> None:
     with addon():
-        for figure in (other_skeletons, other_legs, there_and_back, speed, rigify):
+        for figure in (other_skeletons, other_legs, there_and_back, speed):
             figure(captures)
 
 

@@ -151,6 +151,8 @@ def _with_constraint(
     if each.type in PARENTING:
         return replace(wires, child_of=named[0]) if named and share > 0.5 else wires
     acts = bool(share or is_switched)
+    if each.type.startswith(("LIMIT_", "FLOOR")):
+        return replace(wires, is_limited=wires.is_limited or acts)
     if each.type == "IK":
         if not named or not (named[0] or acts) or (wires.ik and wires.ik.pole):
             return wires

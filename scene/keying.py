@@ -151,7 +151,7 @@ def _settle(
         for control, new in better.items():
             turned = rotations.angle_between(new.turns, values[control].turns)
             moved = length(new.heads - values[control].heads) / mechanism.extent
-            grown = np.abs(new.scales - values[control].scales)[:, 0] / 4  # a limb's bone
+            grown = np.abs(new.scales - values[control].scales)[:, 0] / 2
             change = np.max([change, turned, moved, grown], axis=0)
         if not (again := change > SETTLED).any():
             if done:

@@ -16,8 +16,26 @@ def segments(wiring: Wiring) -> dict[int, int]:
 
     That is itself, unless it only spreads the twist of another or adds a tweak to it.
     """
-    deforming = [bone for bone, each in enumerate(wiring.bones) if each.deforms]
+    deforming = _deforming(wiring)
     return {bone: _segment(wiring, bone, deforming) for bone in deforming}
+
+
+def _deforming(wiring: Wiring) -> list[int]:
+    """New bones have Deform on, and riggers often leave it on for controls."""
+    marked = {bone for bone, each in enumerate(wiring.bones) if each.deforms}
+    controls: set[int | None] = set()
+    for bone in marked:
+        twins = wiring.twins(bone)
+        controls.update(each.source for each in wiring.bones[bone].copies if twins[each.source])
+    for ik in set(wiring.in_ik.values()):
+        at_tip = wiring.at(wiring.heads, wiring.tails[ik.chain[-1]], ik.chain[-1])
+        is_the_foot = marked.intersection(np.flatnonzero(at_tip).tolist()) == {ik.target}
+        controls.update({ik.pole} if is_the_foot else {ik.pole, ik.target})
+    for bone, children in reversed([*enumerate(wiring.skeleton.children())]):
+        is_limb = bone in wiring.in_ik or wiring.bones[bone].copies
+        if children and controls.issuperset(children) and not is_limb:
+            controls.add(bone)
+    return sorted(marked - controls)
 
 
 def _segment(wiring: Wiring, bone: int, deforming: list[int]) -> int:
@@ -31,7 +49,7 @@ def _segment(wiring: Wiring, bone: int, deforming: list[int]) -> int:
     for other, steps in wiring.upstream(bone).items():
         wires = wiring.bones[other]
         is_mechanism = not wires.turns or wires.is_bent or other in wiring.in_ik
-        if not around[other] or wires.deforms or not is_mechanism:
+        if not around[other] or other in deforming or not is_mechanism:
             continue
         if wiring.twins(bone)[other]:
             if steps > 1 and len(wires.copies) > 1:  # it switches between FK and IK
@@ -49,6 +67,8 @@ def tree(wiring: Wiring, shown_by: Mapping[int, int]) -> dict[int, int]:
     bones = np.array(list(parents))
 
     def by_parent(bone: int) -> Sequence[int]:
+        if any(ik.target == bone for ik in wiring.in_ik.values()):  # a foot that leads its leg
+            return []
         above = wiring.skeleton.chain(bone)[-2::-1]
         return [next(each for each in above if hosts.get(each) != bone)]
 

@@ -204,7 +204,10 @@ def _is_aimed(wiring: Wiring, bone: int, control: int) -> bool:
 
 
 def _carry_the_hips(wiring: Wiring, parents: dict[int, int], serves: dict[int, int]) -> list[int]:
-    """Adds the controls above the hips: a torso serves them, and a root joins the body."""
+    """Adds the controls above the hips: a torso serves them, and a root joins the body.
+
+    So does one that holds the legs and the spine together, in place of a deforming bone.
+    """
     tops = [bone for bone, parent in parents.items() if parent == OBJECT]
     sizes = Counter(_top(parents, bone) for bone in parents)
     hips = bone = max(tops, key=sizes.__getitem__)
@@ -216,8 +219,11 @@ def _carry_the_hips(wiring: Wiring, parents: dict[int, int], serves: dict[int, i
         if above in serves:
             bone = serves[above]
         elif wires.turns and wires.moves and not wires.is_bent:
-            if roots or length(wiring.heads[above] - wiring.heads[hips]) > AT_THE_HIPS * extent:
-                parents.update(dict.fromkeys(roots[-1:] or tops, above))
+            is_far = length(wiring.heads[above] - wiring.heads[hips]) > AT_THE_HIPS * extent
+            tops = [top for top, parent in parents.items() if parent == OBJECT]
+            joins = [top for top in tops if above in wiring.leaders(top) and sizes[top] > 2]
+            if roots or is_far or set(joins) - {hips}:
+                parents.update(dict.fromkeys(tops, above))
                 parents[above], serves[above] = OBJECT, above
                 roots.append(above)
             else:

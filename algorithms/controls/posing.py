@@ -18,9 +18,10 @@ from .mechanism import Limb, Mechanism
 from .wiring import Wiring
 
 CLEARLY_BENT = 0.1  # the sine of a bend that shows the plane of a limb
-# The share of its bend that a limb has before the solver starts. Tried on Rigify: with 0 or 1 the
-# solver squashes its two bones unequally, which leaves a bent elbow 3 or 1.6 mm off.
-HEAD_START = 0.7
+# The share of its bend that a limb has before the solver starts. Fitted on Rigify in a squat and
+# in boxing: with less or more, the solver squashes the limb's two bones unequally.
+HEAD_START = 0.8
+LEAST_SLOPE = 0.03  # bounds a secant step
 FLESH = 0.2  # of a bone's length: how far from its axis a wrong twist is measured
 
 
@@ -120,6 +121,7 @@ class Posing:
         self._limbs = [limb for limb in mechanism.limbs if limb.upper in bones]
         self._swivels = {limb: self._plane_angles(limb) for limb in self._limbs}
         self._stretch = {limb.stretcher: np.ones((len(motion), 1)) for limb in self._limbs}
+        self._tried: dict[int, tuple[Array, Array, Array]] = {}
         self._solved = {bone for limb in self._limbs for bone in range_of(mechanism, limb)}
         self._anchors: dict[int, tuple[int, int]] = {}
         self._asked = {control for control, bone in mechanism.serves.items() if bone in bones}
@@ -229,7 +231,9 @@ class Posing:
         """`shown` is what the rig made of the controls' `values`."""
         size = shown[self.mechanism.shown_by[self.mechanism.roots[0]]].scales
         for control, anchors in self._anchors.items():
-            if self.wiring.bones[control].is_bent or control in self.wiring.in_ik:
+            wires = self.wiring.bones[control]
+            is_altered = wires.is_bent or wires.is_limited or control in self.wiring.in_ik
+            if is_altered and wires.child_of is None:  # its own pose does not tell its space
                 parent = self.wiring.skeleton.parents[control]
                 space = shown[parent].carrying(_offset(self.wiring, control, parent))
             else:
@@ -257,7 +261,17 @@ class Posing:
         if limb.stretcher and limb.end:
             ankle = self.meant[limb.end].heads - self.meant[limb.upper].heads
             wanted, got = (length(each) + length(ankle - each) for each in (meant, knee))
-            self._stretch[limb.stretcher] = values[limb.stretcher].scales * (wanted / got)[:, None]
+            self._restretch(limb.stretcher, values[limb.stretcher].scales, (got / wanted)[:, None])
+
+    def _restretch(self, control: int, scales: Array, lengths: Array) -> None:
+        """A secant step to `lengths` of 1. Near straight, the solver undoes most of a scale."""
+        old_scales, old_lengths, slopes = self._tried.get(control, (scales, lengths, 1.0))
+        steps = scales - old_scales
+        is_telling = np.abs(steps) > 1e-5
+        measured = (lengths - old_lengths) / np.where(is_telling, steps, 1)
+        slopes = np.where(is_telling, measured.clip(LEAST_SLOPE, 1), slopes)
+        self._tried[control] = scales, lengths, slopes
+        self._stretch[control] = (scales + (1 - lengths) / slopes).clip(0.5, 2)
 
     def _seen(self, anchor: int, control: int, shown: Shown, size: Array) -> Pose:
         """IK gives a limb a twist of its own, which its children must make up for."""

@@ -45,7 +45,8 @@ class Wires:
     copies: tuple[Copy, ...] = ()
     child_of: int | None = None  # the parent that a constraint gives it; OBJECT outside the rig
     is_aimed: bool = False  # at another bone
-    is_bent: bool = False  # by a constraint that does more than give it a parent
+    is_bent: bool = False  # by a constraint that does more than give it a parent or a limit
+    is_limited: bool = False
     is_held: bool = False  # by something outside the armature
     ik: Ik | None = None
     reads: tuple[int, ...] = ()  # every bone that its constraints name

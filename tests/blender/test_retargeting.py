@@ -15,6 +15,7 @@ from support import vendors
 from support.captures import capture_path
 from support.characters import add_character, degrees_apart, joints, stretched
 from support.command import batch, report, write_take
+from support.control_rigs import rigify
 from support.gaits import clip, loop, walk
 from support.measures import pop, slide
 from support.stage import add, current, distance, ops, performance, played, refusal, save_and_reopen
@@ -147,11 +148,7 @@ def test_a_loop_stays_a_loop():
 
 
 def test_a_rigify_human_gets_its_keys_on_the_controls():
-    bpy.ops.preferences.addon_enable(module="rigify")
-    bpy.ops.object.armature_human_metarig_add()
-    bpy.ops.pose.rigify_generate()
-    bpy.ops.object.mode_set(mode="OBJECT")
-    rig, source = bpy.context.object, add(walk())
+    rig, source = rigify(), add(walk())
     ops.retarget(target=rig.name)
     deforming = [f"DEF-{role.partition('_')[2]}.{role[0].upper()}" for role in LIMBS]
     assert limb_error(source, rig, deforming) < 10

@@ -36,12 +36,11 @@ def _generated():
     return folder
 
 
-def rigify(fk=0.0, poles=False):
+def rigify():
     with bpy.data.libraries.load(str(Path(_generated().name, "rig.blend"))) as (_, wanted):
         wanted.objects = ["rig"]
     rig = wanted.objects[0]
     bpy.context.scene.collection.objects.link(rig)
-    switch(rig, IK_FK=fk, pole_vector=poles)
     parts = (name.partition(".") for name in JOINTS)
     rig["joints"] = [f"DEF-{IN_RIGIFY.get(a, a.lower())}{dot}{side}" for a, dot, side in parts]
     select_only([rig])
@@ -123,6 +122,21 @@ def one_chain():
         _constrain(rig, end, "COPY_ROTATION", f"grip{number}")
         if number >= 2:
             _constrain(rig, f"grip{number}", "CHILD_OF", "Chest")
+    return rig
+
+
+def carelessly():
+    """Every bone deforms but the hips. The feet are their own IK targets. There are no poles."""
+    rig, bones = _figure("Careless")
+    for _, lower, end in LIMBS:
+        if "Shin" in lower:
+            bones[end].parent = None
+        else:
+            _twin(bones, f"{end} IK", end, None).use_deform = True
+    bones["Hips"].use_deform = False
+    bpy.ops.object.mode_set(mode="OBJECT")
+    for _, lower, end in LIMBS:
+        _constrain(rig, lower, "IK", end if "Shin" in lower else f"{end} IK", chain_count=2)
     return rig
 
 

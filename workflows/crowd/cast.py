@@ -33,7 +33,8 @@ class Space:
 
 @dataclass(frozen=True)
 class Performance:
-    write: Callable[[Collection], float]  # makes the copies, and gives the last keyed frame
+    # Makes the copies, and gives the last keyed frame and further warnings.
+    write: Callable[[Collection], tuple[float, tuple[str, ...]]]
     warnings: tuple[str, ...] = ()
 
 

@@ -60,7 +60,7 @@ class Flock:
             flights.append((self.first + frames, places, attitudes(trip, times)))
         last = max(float(frames[-1]) for frames, *_ in flights)
 
-        def write(collection: Collection) -> float:
+        def write(collection: Collection) -> tuple[float, tuple[str, ...]]:
             originals = crowds.family(self.model)
             above = surroundings.world_matrix(self.model) @ self.model.matrix_basis.inverted_safe()
             above[:3, 3] -= self.home
@@ -73,6 +73,6 @@ class Flock:
                 phase = random.random() * min(variety, 1)
                 for copy in copies:
                     riders.repeat_action(copy, phase, self.first, last)
-            return last
+            return last, ()
 
         return Performance(write)

@@ -60,9 +60,12 @@ def bind(cast: Cast, variety: float) -> Job[Outcome]:
 
 
 def _populate(cast: Cast, trips: list[Trip], shown: Performance, notes: tuple[str, ...]) -> Outcome:
-    timing.play_until(shown.write(crowds.MEMBERS.emptied(cast.model)))
+    last, missed = shown.write(crowds.MEMBERS.emptied(cast.model))
+    timing.play_until(last)
     crowds.remember(cast.model)
-    return Outcome(f"Made a crowd of {len(trips):,}, {_duration(trips)}", notes + shown.warnings)
+    return Outcome(
+        f"Made a crowd of {len(trips):,}, {_duration(trips)}", notes + shown.warnings + missed
+    )
 
 
 def _duration(trips: list[Trip]) -> str:

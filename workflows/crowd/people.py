@@ -20,9 +20,9 @@ from ...algorithms.motion.model import OBJECT, Motion
 from ...algorithms.numerics.arrays import Array
 from ...algorithms.numerics.progress import Progress, silent
 from ...scene import armatures, crowds, keys, takes, writing
-from ...scene.rig import Channel
+from ...scene.rig import Channel, Curves
 from ...scene.slots import Slot
-from ...scene.timing import scene_fps
+from ...scene.timing import Timing, scene_fps
 from ..locomotion.examples import read_examples
 from .cast import Performance, Space, key_step, size_of
 from .site import check_count
@@ -40,17 +40,13 @@ class Walk:
     scale: Array
     last: float  # frame
     curves: dict[Channel, list[tuple[Array, Array]]]  # each curve's frames and values
+    shown: Curves | None = None  # in their place, for a rig whose channels are not Blender's
 
 
 class People:
     def __init__(self, model: Object, clips: list[str]) -> None:
         self.model = model
         self.rig = takes.live_rig(self.model)
-        if self.rig is not self.rig.keyed:
-            raise UserError(
-                f'Controls or a parent move "{model.name}", which its copies cannot follow: '
-                "Export its clips, and make the crowd of the imported character"
-            )
         self._analyse = read_examples(self.model, clips)
         clip = takes.read_clip(self.model, clips[0])
         self.space = Space(clip.anatomy.size, clip.anatomy.floor, 2)
@@ -82,13 +78,13 @@ class People:
             walks.append(self._placed(done.motion, examples, places[0], size))
             notes.update(f"{note}." for note in done.notes)
 
-        def write(collection: Collection) -> float:
+        def write(collection: Collection) -> tuple[float, tuple[str, ...]]:
             originals = crowds.family(self.model)
+            missed: list[str] = []
             for number, walk in enumerate(walks, 1):
-                self._write(
-                    crowds.MEMBERS.copy_family(originals, collection, f"{number:03}")[0], walk
-                )
-            return max(walk.last for walk in walks)
+                copy = crowds.MEMBERS.copy_family(originals, collection, f"{number:03}")[0]
+                missed += self._write(copy, walk)
+            return max(walk.last for walk in walks), tuple(missed[:1])
 
         return Performance(write, (*examples.anatomy.warnings(), *sorted(notes)))
 
@@ -106,6 +102,10 @@ class People:
         frames = self.first + key_step(self.fps) * np.arange(len(motion), dtype=np.float32)
         reach = np.abs(rig.skeleton.rest_offsets).max()
         turning = {(bone, "rotation") for bone in range(1, len(rig.bones))}
+        location, scale = (rig.to_values(motion, (OBJECT, k))[0] for k in ("translation", "scale"))
+        if rig is not rig.keyed:
+            shown = writing.all_curves(rig, motion, turning)
+            return Walk(location, scale, float(frames[-1]), {}, shown)
         ends = (leg.end or leg.lower for leg in examples.anatomy.legs)
         bearing = {bone for end in ends for bone in rig.skeleton.chain(end)}
         for (bone, kind), values in writing.all_curves(rig, motion, turning).items():
@@ -117,18 +117,24 @@ class People:
                 curves[bone, kind] = [
                     (frames[k], v[k]) for k, v in zip(kept, values.T, strict=True)
                 ]
-        location, scale = (rig.to_values(motion, (OBJECT, k))[0] for k in ("translation", "scale"))
         return Walk(location, scale, float(frames[-1]), curves)
 
-    def _write(self, copy: Object, walk: Walk) -> None:
+    def _write(self, copy: Object, walk: Walk) -> tuple[str, ...]:
+        """Gives any warnings."""
         crowds.place(copy, walk.location, walk.scale)
-        slot = Slot.new(copy.name, copy)
+        if walk.shown:
+            count = max(map(len, walk.shown.values()))
+            timing = Timing(self.first, key_step(self.fps), count, self.fps)
+            slot = writing.create(copy, self.rig, copy.name, walk.shown, timing)
+        else:
+            slot = Slot.new(copy.name, copy)
         for channel, curves in walk.curves.items():
             group = self.rig.skeleton.names[channel[0]] or "Object Transforms"
             for index, (frames, column) in enumerate(curves):
                 keys.write_keys(slot.curve(self.rig.path(channel), index, group), frames, column)
         writing.stamp(slot, self.rig, self.fps)
         crowds.MEMBERS.give(copy, slot)
+        return slot.warnings
 
 
 def walker() -> Object:
