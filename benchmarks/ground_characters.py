@@ -1,11 +1,9 @@
 """Real captures on skinned characters: their soles' heights as Blender deforms them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import bpy
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,6 +17,7 @@ from ..scene.characters import add_character
 from .common import PICTURES, print_table
 from .editing_playback import addon, ops
 from .in_blender import imported
+from .meshes import deformed, owners_of
 from .retargeting import retarget
 
 CHARACTERS = ("characters/unreal_names.glb", "characters/knight.glb", "exporters/cesium_man.glb")
@@ -51,13 +50,13 @@ def filmed(capture: Path, rig: Path, cleaned: bool = True, frames: int = FRAMES)
     take = takes.current_take(target)
     meshes: list[Any] = [mesh for mesh in exporting.meshes_of(target) if mesh.vertex_groups]
     samples = np.linspace(2, take.timing.count - 1, frames).astype(int)
-    vertices = np.array([_deformed(meshes, frame) for frame in take.timing.frames()[samples]])
+    vertices = np.array([deformed(meshes, frame) for frame in take.timing.frames()[samples]])
     starts = np.cumsum([0, *(len(mesh.data.vertices) for mesh in meshes)])
     triangles = [
         np.array([each.vertices for each in mesh.data.loop_triangles]) + start
         for mesh, start in zip(meshes, starts, strict=False)
     ]
-    skeleton, owners = take.motion.skeleton, [name for mesh in meshes for name in _owners(mesh)]
+    skeleton, owners = take.motion.skeleton, [name for mesh in meshes for name in owners_of(mesh)]
     feet = [[skeleton.names[b] for b in skeleton.subtree(leg.lower)] for leg in take.anatomy.legs]
     contacts = theirs.contacts or find_contacts(theirs.motion, theirs.anatomy)
     return Film(
@@ -67,23 +66,6 @@ def filmed(capture: Path, rig: Path, cleaned: bool = True, frames: int = FRAMES)
         contacts.stances(theirs.motion)[samples],
         take.anatomy.facing(forward(take.motion))[samples],
     )
-
-
-def _owners(mesh: Any) -> Iterator[str]:
-    for vertex in mesh.data.vertices:
-        strongest = max(vertex.groups, key=lambda member: member.weight, default=None)
-        yield mesh.vertex_groups[strongest.group].name if strongest else ""
-
-
-def _deformed(meshes: list[Any], frame: float) -> Array:
-    bpy.context.scene.frame_set(int(frame), subframe=frame % 1)
-    graph, parts = bpy.context.evaluated_depsgraph_get(), []
-    for mesh in meshes:
-        shown = mesh.evaluated_get(graph)
-        places, matrix = np.empty(3 * len(shown.data.vertices), np.float32), shown.matrix_world
-        shown.data.vertices.foreach_get("co", places)
-        parts.append(places.reshape(-1, 3) @ np.array(matrix)[:3, :3].T + matrix.translation)
-    return np.vstack(parts)
 
 
 def draw_film(axes: Axes, film: Film, title: str) -> None:

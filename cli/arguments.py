@@ -4,7 +4,7 @@ import glob
 import os
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -121,6 +121,7 @@ def _recipe(given: Namespace) -> Recipe:
         steps = {"auto", *steps} - (set() if given.steps else {"smooth"})
     if not steps:
         raise UserError("No step is left to run: add one to --steps")
+    bone_map, adjustments = read_map(given.bone_map) if given.bone_map else ({}, None)
     return Recipe(
         steps=tuple(step for step in ("auto", *settings.STAGES) if step in steps),
         settings=values | {"lock_feet": "lock_feet" in steps, "selected_only": bool(given.bone)},
@@ -130,7 +131,8 @@ def _recipe(given: Namespace) -> Recipe:
         clips=given.clips,
         life_size=given.life_size,
         retarget=str(character) if (character := _character(given)) else None,
-        bone_map=read_map(given.bone_map) if given.bone_map else {},
+        bone_map=bone_map,
+        adjustments=asdict(adjustments) if adjustments else {},
     )
 
 

@@ -28,6 +28,7 @@ class Recipe:
     life_size: bool
     retarget: str | None  # the character's file
     bone_map: Mapping[str, str]
+    adjustments: Mapping[str, Any] = field(default_factory=dict)  # that came with the bone map
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ from ..workflows.clean_up import CleanedUp, clean_up
 from ..workflows.clips import ClipSettings, make_clips
 from ..workflows.files import Stage, safe_names, staging
 from ..workflows.retargeting.characters import clean_up_for
+from ..workflows.retargeting.maps import adjustments_from
+from ..workflows.retargeting.retarget import Settings
 from ..workflows.settings import CLIP_OPTIONS, settings_from
 from . import findings, preview
 from .tasks import Result, Task
@@ -29,7 +31,12 @@ def process(task: Task, progress: Progress) -> Result:
     cleaning = stage(progress, OPENED, CLEANED)
     if task.character:
         armature, cleaned = clean_up_for(
-            armature, task.character, recipe.bone_map, settings, recipe.clips, cleaning
+            armature,
+            task.character,
+            Settings(recipe.bone_map, adjustments=adjustments_from(recipe.adjustments)),
+            settings,
+            recipe.clips,
+            cleaning,
         )
     else:
         cleaned = clean_up(armature, settings, examines=True).run(cleaning)

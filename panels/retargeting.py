@@ -9,6 +9,7 @@ from ..operators.retargeting.bone_map import folder
 from ..operators.sequence_list import list_of
 from ..scene.armatures import active_armature
 from ..workflows.presets import preset_names
+from ..workflows.retargeting.adjustments import OPTIONS
 from .common import SubPanel, paragraph
 from .lists import RowList
 
@@ -26,6 +27,12 @@ class RetargetPanel(SubPanel, Panel):
         column.prop(settings, "feet")
         column.prop(settings, "touching_hands")
         column.prop(settings, "near", text="", icon="OBJECT_DATA", placeholder="Hands near")
+        layout.prop(settings, "limbs_out")
+        column = layout.column(align=True)
+        column.label(text="Hands without fingers:")
+        row = column.row(align=True)
+        row.prop(settings, "left_hand", text="")
+        row.prop(settings, "right_hand", text="")
         layout.operator("smooth_segment.retarget")
 
 
@@ -80,6 +87,38 @@ class BoneMapPanel(SubPanel, Panel):
             return
         row.operator("smooth_segment.clear_bone_map", text="", icon="X")
         layout.template_list(BoneList.bl_idname, "", stored, "bones", stored, "index", rows=8)
+        if 0 <= stored.index < len(stored.bones):
+            layout.column().prop(stored.bones[stored.index], "turn")
 
 
-CLASSES = (RetargetPanel, BoneList, BoneMapPresets, BoneMapPanel)
+class AdjustPanel(SubPanel, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_retarget_adjust"
+    bl_parent_id = RetargetPanel.bl_idname
+    bl_label = "Adjust"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        settings = panel_settings(context).retarget
+        if not settings.target:
+            paragraph(layout, context, "Choose a target first", "INFO")
+            return
+        layout.prop(settings, "live")
+        column = layout.column(align=True)
+        for name in OPTIONS:
+            column.prop(list_of(settings.target).bone_map, name)
+
+
+class LimbsPanel(SubPanel, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_limbs"
+    bl_label = "Limbs and Hands"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        layout.operator("smooth_segment.keep_limbs_out", icon="MOD_PHYSICS")
+        column = layout.column(align=True)
+        for name in ("left", "right", "falloff"):
+            column.prop(panel_settings(context), f"hands_{name}")
+        layout.operator("smooth_segment.pose_hands", icon="VIEW_PAN")
+
+
+CLASSES = (RetargetPanel, BoneList, BoneMapPresets, AdjustPanel, BoneMapPanel, LimbsPanel)

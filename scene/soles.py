@@ -17,8 +17,11 @@ from .rig import Rig
 REACH = 1.0  # legs from an ankle at rest, beyond which no vertex is asked for its weights
 
 
-def read_skin(armature: Object, rig: Rig, anatomy: Anatomy) -> Skin | None:
-    """The vertices around the feet, or None without any. Modifiers and shape keys are left out."""
+def read_skin(armature: Object, rig: Rig, anatomy: Anatomy, whole: bool = False) -> Skin | None:
+    """The vertices around the feet, or None without any. Modifiers and shape keys are left out.
+
+    The `whole` body is its deformed meshes without their props, or else its rigid parts.
+    """
     if not anatomy.legs:
         return None
     skeleton = anatomy.skeleton
@@ -26,11 +29,11 @@ def read_skin(armature: Object, rig: Rig, anatomy: Anatomy) -> Skin | None:
     rest = forward(Motion.at_rest(replace(skeleton, placement=np.eye(4))))
     ankles = np.array([leg.points(rest)[0, 2] for leg in anatomy.legs])
     leg = np.linalg.norm(np.diff(anatomy.legs[0].points(rest)[0], axis=0), axis=1).sum()
-    parts = [
-        _around(mesh, armature, rig, skeleton, ankles, REACH * leg)
-        for mesh in skins.meshes_of(armature)
-        if not mesh.hide_render
-    ]
+    meshes = [mesh for mesh in skins.meshes_of(armature) if not mesh.hide_render]
+    if whole:
+        meshes = [mesh for mesh in meshes if skins.modifiers_of(mesh, armature)] or meshes
+    reach = np.inf if whole else REACH * leg
+    parts = [_around(mesh, armature, rig, skeleton, ankles, reach) for mesh in meshes]
     if not any(len(vertices) for vertices, _ in parts):
         return None
     return Skin.bound(rest, *map(np.concatenate, zip(*parts, strict=True)))

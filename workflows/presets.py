@@ -13,7 +13,7 @@ VERSION = 1
 LARGEST = 100_000  # bytes; a preset with every setting has less than 1,000
 
 
-def read_json(path: Path) -> object:
+def read_json(path: Path, newest: int = VERSION) -> object:
     """What a preset's file holds, unless it is of a newer version."""
     try:
         with path.open("rb") as file:
@@ -24,7 +24,7 @@ def read_json(path: Path) -> object:
         line = f", line {error.lineno}," if isinstance(error, json.JSONDecodeError) else ""
         raise UserError(f"{path.name}{line} is not valid JSON: save the preset again") from None
     match stored:
-        case {"version": int(version)} if version > VERSION:
+        case {"version": int(version)} if version > newest:
             raise UserError(f"{path.name} is from a newer Smooth & Segment: update the add-on")
     return stored
 

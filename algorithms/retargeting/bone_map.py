@@ -47,20 +47,20 @@ def girdle(body: Body, kind: str, side: int) -> list[int]:
     return [bone for bone in own[:-1] if bone not in other][:1]
 
 
+def spelling(name: str, names: tuple[str, ...], rig: str) -> str:
+    if name in names:
+        return name
+    alike = [own for own in names[1:] if own.rpartition(":")[2] == name.rpartition(":")[2]]
+    if len(alike) != 1:
+        raise UserError(
+            f'The bone map names "{name}", which the {rig} lacks: correct it, or match the '
+            "bones again"
+        )
+    return alike[0]
+
+
 def resolved(bone_map: BoneMap, theirs: tuple[str, ...], ours: tuple[str, ...]) -> dict[str, str]:
     """The map in the two rigs' own names. Namespaces such as `mixamorig7:` may differ."""
-
-    def spelling(name: str, names: tuple[str, ...], rig: str) -> str:
-        if name in names:
-            return name
-        alike = [own for own in names[1:] if own.rpartition(":")[2] == name.rpartition(":")[2]]
-        if len(alike) != 1:
-            raise UserError(
-                f'The bone map names "{name}", which the {rig} lacks: correct it, or match the '
-                "bones again"
-            )
-        return alike[0]
-
     return {
         spelling(own, ours, "target") if other else own: spelling(other, theirs, "source")
         for own, other in bone_map.items()

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..body.limbs import Limb
 from ..motion.kinematics import Poses
+from ..motion.model import Skeleton
 from ..numerics.arrays import Array, length, unit
 
 NAMES = {
@@ -21,22 +22,15 @@ PALM = re.compile(r"palm|metacarp|inhand|carpal", re.IGNORECASE)
 JOINTS = 3  # in a finger; a fourth only marks its tip
 KNUCKLE = 0.2  # of the forearm's length from the wrist; a bone that starts nearer is in the palm
 
-Fingers = Mapping[str, tuple[int, ...]]  # by the keys of NAMES, from the knuckle on
+Chain = tuple[int, ...]  # from the knuckle on
+Fingers = Mapping[str, Chain]  # by the keys of NAMES
 
 
 def find_fingers(rest: Poses, arm: Limb, ahead: Array) -> Fingers:
     """By name, or else by their order across the hand, whose thumb is on the side `ahead`."""
     if arm.end is None:
         return {}
-    skeleton, heads = rest.skeleton, rest.heads[0]
-    children, depth = skeleton.children(), len(skeleton.chain(arm.end))
-    chains = [skeleton.chain(b)[depth:] for b in skeleton.subtree(arm.end)[1:] if not children[b]]
-    chains = [
-        own
-        for chain in chains
-        if (own := [b for b in chain if sum(b in other for other in chains) == 1])
-        and not NO_FINGER.search(skeleton.names[own[0]])
-    ]
+    skeleton, heads, chains = rest.skeleton, rest.heads[0], _chains(rest.skeleton, arm.end)
     named = {}
     for chain in sorted(chains, key=len):
         names = " ".join(skeleton.names[bone] for bone in chain).lower()
@@ -46,19 +40,49 @@ def find_fingers(rest: Poses, arm: Limb, ahead: Array) -> Fingers:
     if len(named) < 2 and 2 < len(long) <= len(NAMES):
         named = dict(zip(NAMES, _in_order(heads - heads[arm.end], long, ahead), strict=False))
 
-    near = KNUCKLE * length(heads[arm.end] - heads[arm.lower])
-    fingers = {}
-    for finger, chain in named.items():
-        first = chain[0]
-        in_palm = PALM.search(skeleton.names[first]) or length(heads[first] - heads[arm.end]) < near
-        skipped = finger != "thumb" and len(chain) > 1 and bool(in_palm)
-        fingers[finger] = tuple(chain[skipped:][:JOINTS])
-    return fingers
+    return {name: _joints(rest, arm, chain, name == "thumb") for name, chain in named.items()}
+
+
+def find_digits(rest: Poses, arm: Limb, ahead: Array) -> tuple[Chain, list[Chain]]:
+    """The thumb, and the fingers from its side on. Mittens and hands of six count too.
+
+    A lone chain without a finger's name does not, as it may well carry a sword.
+    """
+    if arm.end is None:
+        return (), []
+    known, chains = find_fingers(rest, arm, ahead), _chains(rest.skeleton, arm.end)
+    longest = max(map(len, chains), default=0)
+    chains = [chain for chain in chains if len(chain) >= min(longest, 2)]
+    if len(chains) > max(len(known), 1 if longest > 1 else 2):
+        chains = _in_order(rest.heads[0] - rest.heads[0, arm.end], chains, ahead)
+        if set(known.get("thumb", ())) & set(chains[-1]):
+            chains.reverse()
+        thumb, *fingers = (_joints(rest, arm, c, c is chains[0]) for c in chains)
+        return thumb, fingers
+    return known.get("thumb", ()), [known[name] for name in list(NAMES)[1:] if name in known]
+
+
+def _chains(skeleton: Skeleton, hand: int) -> list[list[int]]:
+    children, depth = skeleton.children(), len(skeleton.chain(hand))
+    chains = [skeleton.chain(b)[depth:] for b in skeleton.subtree(hand)[1:] if not children[b]]
+    return [
+        own
+        for chain in chains
+        if (own := [b for b in chain if sum(b in other for other in chains) == 1])
+        and not NO_FINGER.search(skeleton.names[own[0]])
+    ]
+
+
+def _joints(rest: Poses, arm: Limb, chain: list[int], is_thumb: bool) -> Chain:
+    elbow, wrist = arm.points(rest)[0, 1:3]
+    is_near = length(rest.heads[0, chain[0]] - wrist) < KNUCKLE * length(wrist - elbow)
+    in_palm = bool(is_near or PALM.search(rest.skeleton.names[chain[0]]))
+    return tuple(chain[in_palm and not is_thumb and len(chain) > 1 :][:JOINTS])
 
 
 def _in_order(from_wrist: Array, chains: list[list[int]], ahead: Array) -> list[list[int]]:
     """The thumb starts nearest to the wrist; where none does, it is the one in front."""
-    places = from_wrist[[chain[1] for chain in chains]]
+    places = from_wrist[[chain[:2][-1] for chain in chains]]
     along = unit(places.mean(axis=0))
     level = places - np.outer(places @ along, along)
     across = np.linalg.svd(level - level.mean(axis=0))[2][0]

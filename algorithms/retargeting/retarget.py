@@ -1,7 +1,7 @@
 """Retargeting: angles are copied, travel is scaled, and what matters keeps its place."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -21,11 +21,14 @@ from ..motion.kinematics import forward
 from ..motion.model import OBJECT, Motion, concatenate
 from ..numerics.arrays import Array
 from ..numerics.progress import Progress, silent, stage
+from .adjusting import Adjustments, with_offsets, with_rest_turns
 from .angles import turns_from_t_pose, with_flat_feet, with_long_feet, with_turns
 from .body import Body, is_a_pose
 from .bone_map import BoneMap, automatic_map
 from .checking import Stray, strays
+from .clearance import keep_clear
 from .feet import Footprints, keep_feet, on_soles
+from .hand_poses import hand_pose, has_captured_fingers, with_hand_pose
 from .hands import Handwork, keep_hands, way_to_objects
 from .travel import Scaling, carried
 
@@ -41,12 +44,24 @@ class Kept:
 
 
 @dataclass(frozen=True, eq=False)
+class Styled:
+    """What is added to the capture."""
+
+    adjustments: Adjustments = field(default_factory=Adjustments)
+    hands: tuple[str, str] = ("", "")  # poses for the left and right, if it has no fingers
+    limbs_out: bool = False
+    skin: Skin | None = None  # the target's whole mesh, out of which they are then kept
+
+
+@dataclass(frozen=True, eq=False)
 class Retargeted:
     motion: Motion
     scale: float  # of the travel
     holds: bool  # whether a hand comes near any object
     misses: Array  # (frames,): how far a hand stays from a place that it should keep
     strays: tuple[Stray, ...]
+    posed: tuple[str, ...]  # bones that are turned whether they are mapped or not
+    stuck: int | None  # a sample at which a limb could not be kept out of the body
 
 
 def performed_like(
@@ -85,10 +100,12 @@ def retarget(
     kept: Kept,
     contacts: Contacts | None = None,
     progress: Progress = silent,
+    styled: Styled | None = None,
 ) -> Retargeted:
     """The target performing `motion`, with its timing. The target's object stays where it is."""
     check_bodies(source, target)
-    motion = rehung(motion, source.skeleton)
+    motion, styled = rehung(motion, source.skeleton), styled or Styled()
+    adjustments = styled.adjustments
     theirs, ours = source.skeleton.names, target.skeleton.names
     pairs = {ours.index(own): theirs.index(other) for own, other in bone_map.items() if other}
 
@@ -100,12 +117,16 @@ def retarget(
     progress(0.1)
     up = source.anatomy.up if source.anatomy.up @ target.anatomy.up > 0.5 else Z_UP
     anatomy, scaling = replace(target.anatomy, up=up), Scaling.between(motion, source, target, up)
+    scaling = replace(scaling, home=scaling.home + adjustments.feet_up * up)
     poses = forward(motion)
     turns = with_flat_feet(turns_from_t_pose(motion, poses, source), source, target, planted.min(2))
     if kept.feet and kept.skin:
         turns = with_long_feet(turns, poses, source, target, kept.skin)
     progress(0.2)
     result = with_turns(rotations.multiply(scaling.upright, turns), source, target, pairs, motion)
+    fingers = _finger_poses(motion, source, target, styled.hands)
+    result = with_hand_pose(result, fingers, np.ones(len(result)))
+    result = with_rest_turns(result, target, adjustments)
     progress(0.3)
 
     their_soles, our_soles = source.soles, target.soles
@@ -119,6 +140,8 @@ def retarget(
         work = replace(work, places=places, touching=work.touching * kept.touching_hands)
         if work.holding.any():
             result = carried(result, anatomy, path + way_to_objects(result, target, work, up))
+    stance = np.asarray(planted.any(axis=2))
+    result = with_offsets(result, anatomy, adjustments, stance)
     progress(0.4)
 
     if kept.feet and are_mapped(anatomy.legs):
@@ -138,11 +161,28 @@ def retarget(
     holds, misses = bool(work and work.holding.any()), np.zeros(len(result))
     if work:
         stays_a_loop = is_loop(result, anatomy) and not holds
-        result, misses = keep_hands(result, target, anatomy, work, stage(progress, 0.6, 0.95))
+        result, misses = keep_hands(result, target, anatomy, work, stage(progress, 0.6, 0.8))
         result = closed(result, [anatomy.hips]) if stays_a_loop else result
-    far_off = strays(poses, source.anatomy, forward(result), anatomy, scaling.upright, pairs)
+    copied = pairs.keys() - adjustments.bones(target)
+    far_off = strays(poses, source.anatomy, forward(result), anatomy, scaling.upright, copied)
+    stuck = None
+    if styled.limbs_out and anatomy.arms:
+        holding, told = work.holding if work else None, stage(progress, 0.8, 1)
+        cleared = keep_clear(result, anatomy, styled.skin, stance, holding, told)
+        result, stuck = cleared.motion, cleared.stuck(anatomy)
+    posed = (*adjustments.turns, *(ours[bone] for bone in fingers))
     result = rehung(result, target.tree or target.skeleton)
-    return Retargeted(result, scaling.factor, holds, misses, far_off)
+    return Retargeted(result, scaling.factor, holds, misses, far_off, posed, stuck)
+
+
+def _finger_poses(
+    motion: Motion, source: Body, target: Body, hands: tuple[str, str]
+) -> dict[int, Array]:
+    posed: dict[int, Array] = {}
+    for side, pose in enumerate(hands[: len(target.anatomy.arms)]):
+        if pose and not (source.fingers and has_captured_fingers(motion, source.fingers[side])):
+            posed |= hand_pose(target.reference, target.anatomy, side, pose)
+    return posed
 
 
 def _with_feet(

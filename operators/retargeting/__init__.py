@@ -2,10 +2,12 @@
 
 from bpy.props import PointerProperty
 
+from ...workflows.steps import STEPS
 from ..feature import Feature
+from ..options import properties
 from ..sequence_list import OVERRIDABLE
-from . import bone_map
-from .retarget import Retarget, RetargetSettings
+from . import bone_map, preview
+from .retarget import PoseHands, Retarget, RetargetSettings
 
 FEATURE = Feature(
     classes=(
@@ -13,8 +15,13 @@ FEATURE = Feature(
         bone_map.StoredMap,
         RetargetSettings,
         Retarget,
+        PoseHands,
         *bone_map.CLASSES,
     ),
-    settings={"retarget": PointerProperty(type=RetargetSettings)},
+    settings={
+        "retarget": PointerProperty(type=RetargetSettings),
+        **properties(STEPS["pose_hands"].keyed_options()),
+    },
     armature={"bone_map": PointerProperty(type=bone_map.StoredMap, override=OVERRIDABLE)},
+    stop=preview.cancel,
 )

@@ -1,9 +1,10 @@
 """The bone map that is kept on a target, and its presets."""
 
+import math
 from pathlib import Path
 from typing import Any
 
-from bpy.props import CollectionProperty, IntProperty, StringProperty
+from bpy.props import CollectionProperty, FloatVectorProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Object, PropertyGroup
 
 from ...algorithms.motion.errors import UserError
@@ -13,10 +14,12 @@ from ...workflows import presets
 from ...workflows.job import Job, Outcome
 from ...workflows.results import ready_armature
 from ...workflows.retargeting import maps, retarget
+from ...workflows.retargeting.adjustments import OPTIONS, TURN
 from .. import presets as settings_presets
-from ..options import panel_settings
+from ..options import panel_settings, properties, with_options
 from ..running import Dialog, Result, Tool
 from ..sequence_list import OVERRIDABLE, list_of
+from . import preview
 
 
 class MappedBone(PropertyGroup):
@@ -28,8 +31,20 @@ class MappedBone(PropertyGroup):
         "neck shares the bend of its neighbours, and any other gets no motion of its own",
         override=OVERRIDABLE,
     )
+    turn: FloatVectorProperty(
+        name=TURN.label,
+        description=TURN.description,
+        subtype="EULER",
+        min=-math.pi,
+        max=math.pi,
+        step=100,
+        options=set(),
+        override=OVERRIDABLE,
+        update=preview.ask,
+    )
 
 
+@with_options(properties(OPTIONS, override=OVERRIDABLE, update=preview.ask))
 class StoredMap(PropertyGroup):
     version: IntProperty(override=OVERRIDABLE)
     bones: CollectionProperty(type=MappedBone, override=OVERRIDABLE | {"USE_INSERTION"})
@@ -47,13 +62,23 @@ def stored_map(target: Object) -> dict[str, str]:
     return {row.name: row.source for row in stored.bones}
 
 
-def store_map(target: Object, bone_map: "maps.BoneMap") -> None:
+def stored_adjustments(target: Object) -> "maps.Adjustments":
+    stored = list_of(target).bone_map
+    turns = {row.name: row.turn[:] for row in stored.bones if any(row.turn)}
+    return maps.Adjustments(**{name: getattr(stored, name) for name in OPTIONS}, turns=turns)
+
+
+def store_map(target: Object, bone_map: "maps.BoneMap", adjustments: "maps.Adjustments") -> None:
     stored = list_of(target).bone_map
     stored.version, stored.index = records.VERSION, 0
     stored.bones.clear()
     for own, other in bone_map.items():
         row = stored.bones.add()
         row.name, row.source = own, other
+        row.turn = adjustments.turns.get(own, TURN.default)
+    for name in OPTIONS:
+        setattr(stored, name, getattr(adjustments, name))
+    preview.cancel()  # nothing was adjusted by hand
 
 
 def folder() -> Path:
@@ -83,18 +108,19 @@ class MatchBones(Targeted, Tool):
         return retarget.match_bones(ready_armature(), self.chosen_target(context), {})
 
     def finished(self, context: Context, outcome: Any) -> None:
-        store_map(self.chosen_target(context), outcome.bone_map)
+        target = self.chosen_target(context)
+        store_map(target, outcome.bone_map, stored_adjustments(target))
 
 
 class ClearBoneMap(Targeted, Tool):
-    """Drop the target's list, so that its bones are matched anew for every capture"""
+    """Drop the target's list and adjustments, so that its bones are matched for every capture"""
 
     bl_idname = "smooth_segment.clear_bone_map"
     bl_label = "Clear Bone Map"
     bl_options = {"INTERNAL", "UNDO"}
 
     def work(self, context: Context) -> Outcome:
-        store_map(self.chosen_target(context), {})
+        store_map(self.chosen_target(context), {}, maps.Adjustments())
         return Outcome("The bones are matched automatically")
 
 
@@ -110,7 +136,8 @@ class SaveBoneMap(Targeted, settings_presets.Named, Dialog):
 
     def work(self, context: Context) -> Outcome:
         path = presets.preset_path(folder(), self.name)
-        maps.write_map(path, stored_map(self.chosen_target(context)))
+        target = self.chosen_target(context)
+        maps.write_map(path, stored_map(target), stored_adjustments(target))
         return Outcome(f'Saved the bone map "{path.stem}"')
 
 
@@ -124,11 +151,13 @@ class LoadBoneMap(Targeted, Tool):
     name: StringProperty(name="Name", description="The preset's name", options={"SKIP_SAVE"})
 
     def work(self, context: Context) -> "Job[retarget.Matched]":
-        given = maps.read_map(presets.preset_path(folder(), self.name))
-        return retarget.match_bones(ready_armature(), self.chosen_target(context), given)
+        given, adjustments = maps.read_map(presets.preset_path(folder(), self.name))
+        return retarget.match_bones(
+            ready_armature(), self.chosen_target(context), given, adjustments
+        )
 
     def finished(self, context: Context, outcome: Any) -> None:
-        store_map(self.chosen_target(context), outcome.bone_map)
+        store_map(self.chosen_target(context), outcome.bone_map, outcome.adjustments)
 
 
 class RemoveBoneMap(settings_presets.Named, Tool):

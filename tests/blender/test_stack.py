@@ -95,7 +95,8 @@ STEP_TOOLS = [tool for tool in TOOLS if tool.operator in STEPS]
 
 
 def test_every_step_is_tried():
-    assert STEPS.keys() - {tool.operator for tool in STEP_TOOLS} == {"change_jump", "drop_segment"}
+    apart = {"change_jump", "drop_segment", "pose_hands"}  # the demo figure has no fingers
+    assert STEPS.keys() - {tool.operator for tool in STEP_TOOLS} == apart
 
 
 @pytest.mark.parametrize("tool", STEP_TOOLS, ids=lambda tool: tool.operator)

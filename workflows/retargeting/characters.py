@@ -6,7 +6,6 @@ from pathlib import Path
 from bpy.types import Object
 
 from ...algorithms.numerics.progress import Progress, stage
-from ...algorithms.retargeting.bone_map import BoneMap
 from ...scene import characters
 from ...scene.armatures import select_only
 from ..captures import check_file
@@ -14,13 +13,13 @@ from ..clean_up import CleanedUp, clean_up
 from ..settings import JobSettings
 from .retarget import Settings, retarget_take
 
-ON_THE_CHARACTER = frozenset({"reduce_keys", "nla"})
+ON_THE_CHARACTER = frozenset({"pose_hands", "keep_limbs_out", "reduce_keys", "nla"})
 
 
 def clean_up_for(
     capture: Object,
     path: Path,
-    bone_map: BoneMap,
+    retargeting: Settings,
     settings: JobSettings,
     needs_segments: bool,
     progress: Progress,
@@ -34,9 +33,7 @@ def clean_up_for(
     check_file(path)
     leaving = characters.parts_of(capture)
     character = characters.add_character(path)
-    outcomes = [
-        retarget_take(capture, character, Settings(bone_map)).run(stage(progress, 0.5, 0.8))
-    ]
+    outcomes = [retarget_take(capture, character, retargeting).run(stage(progress, 0.5, 0.8))]
     characters.remove(leaving)
     select_only([character])
     if late:

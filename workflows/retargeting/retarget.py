@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import bpy
 from bpy.types import Object
@@ -12,21 +12,32 @@ from ...algorithms.body.anatomy import Part, find_anatomy
 from ...algorithms.motion import limits
 from ...algorithms.motion.errors import UserError
 from ...algorithms.numerics.progress import Progress, stage
+from ...algorithms.retargeting.adjusting import Adjustments
 from ...algorithms.retargeting.body import Body
-from ...algorithms.retargeting.bone_map import BoneMap, automatic_map, resolved, roles_through
+from ...algorithms.retargeting.bone_map import (
+    BoneMap,
+    automatic_map,
+    resolved,
+    roles_through,
+    spelling,
+)
 from ...algorithms.retargeting.checking import Stray
-from ...algorithms.retargeting.retarget import Kept, Retargeted, retarget
-from ...scene import armatures, controls, records, takes, writing
+from ...algorithms.retargeting.retarget import Kept, Retargeted, Styled, retarget
+from ...scene import actions, armatures, controls, records, seals, takes, writing
 from ...scene.bounds import boxes_of
 from ...scene.puppets import Puppet
 from ...scene.rig import Rig
+from ...scene.slots import Slot
 from ...scene.soles import read_skin
 from ...scene.takes import Take
 from .. import results
 from ..job import Commit, Job, Outcome, counted
+from ..steps.keep_limbs_out import still_inside
+from ..steps.pose_hands import KEEP
 from ..steps.step import UNBIND
 
 VISIBLE_MISS = 0.02  # of the target's leg
+PREVIEW = "Preview of "
 
 
 @dataclass(frozen=True)
@@ -35,11 +46,17 @@ class Settings:
     feet: bool = True
     touching_hands: bool = True
     near: str = ""  # an object or a collection
+    limbs_out: bool = False
+    left_hand: str = KEEP  # its pose, if the capture has no fingers
+    right_hand: str = KEEP
+    adjustments: Adjustments = field(default_factory=Adjustments)
+    preview: bool = False  # the result is one that the next run replaces
 
 
 @dataclass(frozen=True, kw_only=True)
 class Matched(Outcome):
     bone_map: BoneMap  # with every bone that can be mapped
+    adjustments: Adjustments  # in the same names
 
 
 def find_target(source: Object, name: str) -> Object:
@@ -72,6 +89,12 @@ class _Target:
             take = takes.read_take(armature, slot, puppet.rig) if slot else None
         return cls(puppet, *takes.hints(armature, puppet.rig), take)
 
+    def adjusted(self, given: Adjustments) -> Adjustments:
+        """In the names of the bones that are solved for."""
+        names, rig = self.puppet.rest().skeleton.names, self.puppet.rig
+        turns = {spelling(rig.body_bone(n), names, "target"): t for n, t in given.turns.items()}
+        return replace(given, turns=turns)
+
     def matched(self, source: Body, given: BoneMap) -> tuple[Body, dict[str, str]]:
         rest, motion = self.puppet.rest(), self.take.motion if self.take else None
         given = {self.puppet.rig.body_bone(own): other for own, other in given.items()}
@@ -85,9 +108,12 @@ class _Target:
         return body, automatic_map(source, body) | given
 
 
-def match_bones(armature: Object, target: Object, given: BoneMap) -> Job[Matched]:
+def match_bones(
+    armature: Object, target: Object, given: BoneMap, adjustments: Adjustments | None = None
+) -> Job[Matched]:
     take, character = takes.current_take(armature), _Target.read(target)
     names = armature.name, target.name
+    adjusted = character.adjusted(adjustments or Adjustments())
 
     def compute(progress: Progress) -> Commit[Matched]:
         source = Body.performing(take.motion, take.anatomy)
@@ -97,7 +123,7 @@ def match_bones(armature: Object, target: Object, given: BoneMap) -> Job[Matched
         rows = {skeleton.names[bone]: found.get(skeleton.names[bone], "") for bone in bones}
         message = f"Matched {sum(map(bool, rows.values()))} of {counted(len(rows), 'bone')}"
         warnings = _doubts(source, body, names) + _lacking(source, body, rows)
-        return lambda: Matched(message, warnings, bone_map=rows)
+        return lambda: Matched(message, warnings, bone_map=rows, adjustments=adjusted)
 
     return Job(compute)
 
@@ -128,8 +154,14 @@ def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[O
     puppet, name, source_name = character.puppet, target.name, armature.name
     limits.check_take(take.timing.count, len(puppet.rest().skeleton), f'The take on "{name}"')
     boxes = boxes_of(settings.near, take.timing.frames()) if settings.near else ()
-    skin = read_skin(
-        target, puppet.rig, find_anatomy(puppet.rest(), character.roles, skinned=character.skinned)
+    anatomy = find_anatomy(puppet.rest(), character.roles, skinned=character.skinned)
+    skin = read_skin(target, puppet.rig, anatomy)
+    left, right = (pose * (pose != KEEP) for pose in (settings.left_hand, settings.right_hand))
+    styled = Styled(
+        character.adjusted(settings.adjustments),
+        (left, right),
+        settings.limbs_out,
+        read_skin(target, puppet.rig, anatomy, whole=True) if settings.limbs_out else None,
     )
     kept = Kept(settings.feet, settings.touching_hands, boxes, skin)
     their_bound = set() if controls.mechanism_of(take.rig) else _overruled(armature, take.rig)
@@ -147,19 +179,22 @@ def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[O
                 "it off, or clear that bone under Bone Map"
             )
         report = stage(progress, 0.05, 0.9)
-        result = retarget(take.motion, source, body, mapped, kept, take.contacts, report)
+        result = retarget(take.motion, source, body, mapped, kept, take.contacts, report, styled)
         toes = [body.skeleton.names[leg.toe] for leg in body.anatomy.legs if leg.toe and skin]
-        curves = puppet.curves(result.motion, body, [*mapped, *toes])
+        curves = puppet.curves(result.motion, body, [*mapped, *toes, *result.posed])
         warnings = (
             *_doubts(source, body, (source_name, name)),
             *_lacking(source, body, mapped),
             *(_far_off(take, body, each, settings.feet) for each in result.strays),
             *_hand_warnings(take, body, result, settings.near),
+            *still_inside(take, result.stuck),
         )
 
         def commit() -> Outcome:
             blank = Take(target, None, name, puppet.rig, take.timing, {}, {})
-            slot = writing.derive(blank, f"{take.name} on {name}", curves)
+            title, earlier = f"{take.name} on {name}", _shown_preview(target)
+            title = f"{PREVIEW}{title}" if settings.preview else title
+            slot = writing.derive(blank, title, curves)
             if take.slot:
                 writing.protect(take.slot)
                 records.pass_on(take.slot, slot)
@@ -167,6 +202,11 @@ def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[O
                 if writing.repeats(take.slot):
                     writing.repeat_for_ever(slot)
             muted = results.adopt(blank, slot, take.timing)
+            if earlier:
+                seals.supersede(earlier, slot, target)
+            if settings.preview:
+                actions.rename(slot.action, title)
+                seals.seal(slot)
             results.sync_markers(armature)
             return Outcome(
                 f'Retargeted {counted(len(mapped), "bone")} to "{name}", with the travel at '
@@ -177,6 +217,14 @@ def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[O
         return commit
 
     return Job(compute)
+
+
+def _shown_preview(target: Object) -> Slot | None:
+    with suppress(UserError):
+        slot = takes.current_slot(target)
+        if slot and slot.name.startswith(PREVIEW) and not records.RECIPE.get(slot):
+            return slot
+    return None
 
 
 def _overruled(armature: Object, rig: Rig) -> set[str]:

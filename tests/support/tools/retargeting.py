@@ -29,5 +29,6 @@ TOOLS = [
         refuses_ik=True,
         looser=(("rest_along_one_axis", 0.03),),  # the usual pose stands in for the rest pose
         tested_apart=APART,
-    )
+    ),
+    Tool("keep_limbs_out", needs_feet=True, refuses_ik=True),
 ]
