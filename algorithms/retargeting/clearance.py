@@ -21,7 +21,7 @@ from ..motion.model import Motion
 from ..motion.resampling import interpolate, sample
 from ..numerics.arrays import Array, dot, ease, length, unit
 from ..numerics.banded import difference_band, solve_banded
-from ..numerics.filters import averaged, running
+from ..numerics.filters import averaged, blur, running
 from ..numerics.progress import Progress, silent, stage
 from .volumes import Flesh, Volume, guessed_skin, limb_bones
 
@@ -187,7 +187,9 @@ def _kept(
         return np.tile(np.kron(np.eye(2), anatomy.up), (count, 1, 1)), np.ones((count, 2))
     left, right = (mover.tip(mover.probes.points(poses)) for mover in movers)
     girth = length(left[0] - left[0].mean(axis=0)).mean()
-    gaps = length(left.mean(axis=1) - right.mean(axis=1)) - max(TOUCHING * anatomy.size, 1.5 * girth)
+    gaps = length(left.mean(axis=1) - right.mean(axis=1)) - max(
+        TOUCHING * anatomy.size, 1.5 * girth
+    )
     together = ease(1 - gaps / (PARTING * anatomy.size))
     together = averaged(running(together, 1).max(axis=-1), EASING * rate)
     weights = np.repeat(np.c_[holding, together], 3, axis=1)[..., None] ** 2
@@ -257,4 +259,15 @@ def _solved(
         excess = averaged(running(excess, 3).max(axis=-1), 1.0)
         turns = (now + change / excess[:, None]).reshape(count, 2, 7)
         turns[..., 3] = np.maximum(turns[..., 3], -bends)  # no hinge opens beyond straight
-    return averaged(turns, EASING * motion.rate)
+    return _eased(turns, motion, movers)
+
+
+def _eased(turns: Array, motion: Motion, movers: list[_Mover]) -> Array:
+    """Blurred in the world, or a limb that is held out would magnify every jolt of the trunk."""
+    poses, deviation = forward(motion), EASING * motion.rate
+    eased = averaged(turns, deviation)
+    for side, mover in enumerate(movers):
+        axes = _axes(motion, poses, mover.limb.upper)
+        world = blur(np.einsum("fij,fj->fi", axes, turns[:, side, :3]), deviation)
+        eased[:, side, :3] = np.einsum("fij,fi->fj", axes, world)
+    return eased

@@ -45,7 +45,7 @@ def hand_pose(motion: Motion, anatomy: Anatomy, side: int, pose: str) -> dict[in
     out, across = _palm(poses, arm, thumb, fingers, ahead)
     is_mirrored = np.linalg.det(poses.axes[0, arm.lower]) < 0
     down = np.cross(out, across) * (-1) ** (side + is_mirrored)
-    turns = {}
+    turns: dict[int, Array] = {}
     for place, chain in zip(np.linspace(0, 1, len(fingers)), fingers, strict=True):
         first, last = np.radians(CURLS[pose])
         curls = np.cumsum(first + place * (last - first)) * (pose != "POINT" or place > 0)

@@ -97,7 +97,11 @@ def test_fingers_close_towards_the_palm_whatever_their_count_names_and_rolls(fin
         for pose in ("RELAXED", "GRIP", "FIST", "POINT")
     )
     assert (relaxed[:, 0] > 0.45).all() and (relaxed[:, 1] > 0.3).all()
-    assert (grip[:, 0] < relaxed[:, 0] - 0.3).all() and (grip[:, 1] > 0.5).all() and (fist[:, 0] < -0.1).all()
+    assert (
+        (grip[:, 0] < relaxed[:, 0] - 0.3).all()
+        and (grip[:, 1] > 0.5).all()
+        and (fist[:, 0] < -0.1).all()
+    )
     assert point[0, 0] > 0.97 and np.allclose(point[1:], fist[1:])
     assert np.allclose(finger_tips("FIST", side, fingers, bones, seed=2), fist, atol=1e-6)
 

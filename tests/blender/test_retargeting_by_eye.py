@@ -135,7 +135,7 @@ def test_the_preview_follows_a_slider_and_replaces_only_itself():
 
 @pytest.mark.parametrize(("body", "width"), [("knight.glb", 1), ("unreal_names.glb", 1.5)])
 def test_arms_leave_the_mesh_without_a_pop(body, width):
-    source = add(capture("locomotion/16_21.bvh").cut(4, 244, 4))
+    source = add(capture("locomotion/16_17.bvh").cut(4, 244, 4))
     target = characters.add_character(capture_path(f"characters/{body}"))
     widen_torso(target, width)
     select_only([source])

@@ -27,7 +27,8 @@ def adjustments_from(stored: Mapping[str, Any]) -> Adjustments:
 
 
 def read_map(path: Path) -> tuple[dict[str, str], Adjustments]:
-    match stored := read_json(path, ADJUSTED):
+    stored: Any = read_json(path, ADJUSTED)
+    match stored:
         case {"version": int(), "bones": dict(bones)} if all(
             isinstance(name, str) for name in bones.values()
         ) and isinstance(adjusted := stored.get("adjustments", {}), dict):
