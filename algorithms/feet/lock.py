@@ -103,9 +103,9 @@ def _locked(
     captured = footing.supports.hips
     footing = steadied(footing, settings.travel, level=False)
     progress(0.5)
-    footing = footing.shifted((1 - settings.strength) * (captured - footing.supports.hips))
+    back = (1 - settings.strength) * (captured - footing.supports.hips) * footing.anatomy.size
     footing = footing.unpitched(settings.strength)
     firmness = Firmness(settings.strength, settings.strength)
     result = planted_feet(footing, find_surfaces(footing, floor), firmness)
     progress(1.0)
-    return result
+    return ground_plane.carried(result, footing.anatomy, back)

@@ -49,7 +49,8 @@ def close_teleports(motion: Motion, anatomy: Anatomy) -> tuple[Motion, Array]:
     cut = np.isin(np.arange(1, len(motion)), find_breaks(motion, anatomy))
     jumped = (leapt & together) | (cut & (leapt | spun))
     for step in np.flatnonzero(jumped).tolist():
-        jumped[step] = not ends_dropout(motion, step + 1)
+        freezes = length(steps[step, 0]) < length(leaps[step, 0]) / ABRUPT and not cut[step]
+        jumped[step] = not (freezes or ends_dropout(motion, step + 1))
     lowest, reach = (feet @ up).min(axis=(1, 2)), max(round(FLOOR_SECONDS * motion.rate), 1)
     turns, shifts = np.zeros(len(motion)), np.zeros((len(motion), 3))
     for step, end in pairwise([*np.flatnonzero(jumped).tolist(), len(motion) - 1]):

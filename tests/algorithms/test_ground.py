@@ -287,11 +287,10 @@ def test_a_dog_is_only_moved_as_a_whole():
 
 
 def test_a_freeze_that_catches_up_is_no_teleport():
-    run = performed("run", rate=120.0)
-    flying = np.flatnonzero(~find_contacts(run, BODY).stances(run).any(axis=1))
-    samples, first = np.arange(len(run)), flying[len(flying) // 2]
-    samples[first : first + 4] = first - 1
-    assert not ground(run.map(lambda values: values[samples]), BODY).jumps
+    samples = np.arange(len(performed("wave")))
+    riding = shifted(performed("wave"), samples[:, None] / terrain.RATE * 2 * Y)
+    samples[60:62] = 59
+    assert not ground(riding.map(lambda values: values[samples]), BODY).jumps
 
 
 def test_feet_that_glide_keep_their_path():
