@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from bpy.types import Object
 
 from ..algorithms.diagnosis.diagnose import Diagnosis, Quality, diagnose
+from ..algorithms.diagnosis.findings import Kind
 from ..algorithms.diagnosis.movement import Moved, how_far_moved
 from ..algorithms.numerics.progress import Progress
 from ..scene import takes
@@ -15,15 +16,15 @@ from .steps import floor
 from .steps.floor import Underfoot
 from .steps.step import Settings
 
-# For each measure: its name, its unit, and the least that is worth a word, in that unit.
+# For each measure: its kind of fault, its unit, and the least that is worth a word, in that unit.
 MEASURES = {
-    "slide": ("slide", "cm/s", 100, 0.5),
-    "floating": ("float", "cm", 100, 0.5),
-    "penetration": ("penetration", "cm", 100, 0.5),
-    "jitter": ("jitter", "mm", 1000, 1.0),
-    "pops": ("pops", "", 1, 1),
-    "impossible_joints": ("impossible joints", "", 1, 1),
-    "teleports": ("teleports", "", 1, 1),
+    "slide": (Kind.SLIDE, "cm/s", 100, 0.5),
+    "floating": (Kind.FLOAT, "cm", 100, 0.5),
+    "penetration": (Kind.PENETRATION, "cm", 100, 0.5),
+    "jitter": (Kind.JITTER, "mm", 1000, 1.0),
+    "pops": (Kind.POP, "", 1, 1),
+    "impossible_joints": (Kind.IMPOSSIBLE_JOINT, "", 1, 1),
+    "teleports": (Kind.TELEPORT, "", 1, 1),
 }
 WORSE = 1.5  # times what it was, beyond that least, from which a measure is warned of
 
@@ -95,12 +96,14 @@ class Comparison:
         return text[:1].upper() + text[1:]
 
     def warnings(self) -> tuple[str, ...]:
-        """Where the tool has made the take clearly worse."""
+        """Where the tool has made the take worse, by enough to be listed as a fault."""
         old, new = (each.diagnosis.quality for each in (self.before, self.after))
+        listed = {finding.kind for finding in self.after.diagnosis.findings}
         worse = [
-            name
-            for field, (name, _, factor, least) in MEASURES.items()
-            if (getattr(new, field) or 0) >= WORSE * (getattr(old, field) or 0) + least / factor
+            kind.value.lower()
+            for field, (kind, _, factor, least) in MEASURES.items()
+            if kind in listed
+            and getattr(new, field) >= WORSE * (getattr(old, field) or 0) + least / factor
         ]
         return (
             (f"Worse than before: {', '.join(worse)}. See Faults.",) if worse and self.moved else ()
@@ -110,11 +113,15 @@ class Comparison:
 def measures(*qualities: Quality) -> list[str]:
     """Such as "slide 12.0 to 0.4 cm/s", for each measure that is worth a word in any of them."""
     texts = []
-    for field, (name, unit, factor, least) in MEASURES.items():
+    for field, (kind, unit, factor, least) in MEASURES.items():
         values = [factor * (getattr(quality, field) or 0) for quality in qualities]
         if max(values) >= least:
             numbers = " to ".join(f"{value:.{1 if unit else 0}f}" for value in values)
-            texts.append(f"{name} {numbers} {unit}".strip())
+            texts.append(
+                f"{kind.value.lower()} {numbers} {unit}"
+                if unit
+                else f"{kind.value.lower()}s {numbers}"
+            )
     return texts
 
 

@@ -10,6 +10,7 @@ import pytest
 from smooth_and_segment.algorithms.demo.take import demo_take
 from smooth_and_segment.algorithms.formats.bvh import reading
 from smooth_and_segment.scene import records
+from smooth_and_segment.workflows.steps import lock_feet
 from support.captures import capture_path
 from support.command import batch, report
 from support.measures import slide
@@ -138,3 +139,12 @@ def test_the_batch_reports_before_and_after_and_keeps_a_bvh_files_joints(tmp_pat
     assert reading.read(tmp_path / "video_walk.bvh").joints == reading.read(source).joints
     ops.import_capture(filepath=str(tmp_path / "video_walk.bvh"))
     assert abs(lowest(bpy.context.object)) < 0.03
+
+
+def test_a_tool_that_makes_a_take_worse_says_so(monkeypatch):
+    add(WALK)
+    ops.lock_feet()
+    assert not state().warning
+    monkeypatch.setattr(lock_feet, "lock_feet", lambda motion, *_: raised(motion, -0.1))
+    ops.lock_feet()
+    assert "Worse than before: penetration" in state().warning
