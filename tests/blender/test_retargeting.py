@@ -10,6 +10,8 @@ from smooth_and_segment.algorithms.ik.goals import Reach
 from smooth_and_segment.algorithms.ik.solver import solve
 from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.kinematics import forward
+from smooth_and_segment.benchmarks.meshes import body_of, deformed
+from smooth_and_segment.scene import characters
 from smooth_and_segment.scene.armatures import select_only
 from support import vendors
 from support.captures import capture_path
@@ -97,6 +99,21 @@ def test_hands_that_touch_still_touch_between_broad_shoulders():
     assert apart(target) > apart(source) + 0.15
     ops.retarget(target=target.name)
     assert apart(target) == pytest.approx(apart(source), abs=0.03)
+
+
+def test_the_knight_still_claps_when_his_arms_are_kept_out_of_his_chest():
+    source = add(clapping())
+    knight = characters.add_character(capture_path("characters/knight.glb"))
+    select_only([source])
+    (meshes, _, owners), hands = body_of(knight), []
+    for limbs_out in (False, True):
+        ops.retarget(target=knight.name, limbs_out=limbs_out)
+        vertices = deformed(meshes, 15)
+        hands.append(np.array([vertices[owners == f"hand.{side}"].mean(axis=0) for side in "lr"]))
+    assert distance(*hands) > 0.05
+    assert distance(*hands[1]) < distance(*hands[0]) + 0.05
+    left, right = (vertices[owners == f"hand.{side}", 0] for side in "lr")
+    assert left.min() < right.max()
 
 
 def test_a_hand_near_a_named_object_keeps_its_place():
