@@ -8,14 +8,15 @@ BPY ?= requirements/blender.txt
 export BLENDER
 CAPTURES ?= ../shared/mocap
 SCORERS ?= ../shared/yardstick
+MOTION ?= ../shared/corpus ../shared/mocap/pairs
 
 PY = $(VENV)/bin/python
 INSTALL = -m pip install --quiet --no-compile --disable-pip-version-check
 HEADLESS = "$(BLENDER)" -b --factory-startup --offline-mode --python-exit-code 1
-SOURCES = __init__.py batch.py algorithms benchmarks cli operators panels scene tools workflows
+SOURCES = __init__.py batch.py algorithms benchmarks cli operators panels scene tools training workflows
 NEED_PYTHON = @test -n "$(PYTHON)" || { echo "Install Python 3.11 or 3.13, or set PYTHON."; exit 1; }
 
-.PHONY: demo test test-needs zip lint bench pictures film
+.PHONY: demo test test-needs zip lint bench pictures film train
 
 demo: $(VENV)/blender.done
 	$(PY) batch.py --demo --auto --out out --format blend,bvh
@@ -62,6 +63,9 @@ bench: $(VENV)/bench.done
 
 pictures: $(VENV)/bench.done
 	$(PY) tools/bench.py "$(CAPTURES)" "$(SCORERS)" $(ONLY) --pictures
+
+train: $(VENV)/training.done
+	OPENBLAS_NUM_THREADS=1 $(PY) tools/train.py $(MOTION) $(addprefix --only=,$(ONLY))
 
 # The README's animation. Needs Blender, Xvfb and ImageMagick.
 film: zip

@@ -41,8 +41,16 @@ def test_the_zip_installs_and_smooths_a_take(tmp_path):
     subprocess.run([sys.executable, ROOT / "tools" / "build_zip.py", tmp_path], check=True)
     (path,) = tmp_path.glob("*.zip")
     tops = {name.split("/")[0] for name in zipfile.ZipFile(path).namelist()}
-    assert path.stat().st_size < 2_000_000
-    assert {"LICENSE", "batch.py"} <= tops and not tops & {"tests", "docs", ".venv", "build"}
+    assert path.stat().st_size < 8_000_000
+    assert {"LICENSE", "batch.py"} <= tops and not tops & {
+        "tests",
+        "training",
+        "docs",
+        ".venv",
+        "build",
+    }
+
+    assert sum(name.endswith(".npz") for name in zipfile.ZipFile(path).namelist()) == 3
 
     script = tmp_path / "session.py"
     script.write_text(SESSION.format(path=str(path)), encoding="utf-8")

@@ -1,0 +1,1 @@
+"""What small networks know of how people move. `training/` makes their weights."""

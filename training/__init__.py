@@ -1,0 +1,1 @@
+"""Makes the weights in `algorithms/learned/weights`. It needs PyTorch, and is not in the zip."""
