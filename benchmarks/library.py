@@ -113,7 +113,11 @@ def in_subject_86(captures: Path, takes: list[tuple[Entry, list[Any]]]) -> None:
 def varied(entry: Entry, random: np.random.Generator) -> Entry:
     """At another tempo and reach, with another posture, and maybe mirrored."""
     vectors = entry.vectors.astype(np.float32)
-    vectors = interpolate(vectors, np.arange(0, len(entry) - 1, random.uniform(0.75, 1.3)))
+    samples = np.arange(0, len(entry) - 1, random.uniform(0.75, 1.3))
+    vectors, entry = (
+        interpolate(vectors, samples),
+        replace(entry, actions=entry.actions[samples.astype(int)]),
+    )
     vectors = vectors * random.uniform(0.9, 1.1) + random.normal(0, 0.03, vectors.shape[1:])
     vectors = mirrored(vectors) if random.random() < 0.5 else vectors
     starts = np.arange(len(vectors)) == 0

@@ -36,6 +36,7 @@ SINGLE_WALKS = (*range(11, 33), 47, 58)
 @dataclass(frozen=True)
 class Case:
     ours: Analysis
+    named: Analysis
     paper: Analysis
     truth: Truth
 
@@ -49,6 +50,7 @@ def run(captures: Path) -> None:
     peer_settings = peer.GRID[int(np.argmax([_merit(scores) for scores in peer_scores]))]
     methods: dict[str, Callable[[Case], Segmentation]] = {
         "Neighbours": lambda case: segment(case.ours),
+        "With names": lambda case: segment(case.named),
         "Paper": lambda case: segment(case.paper),
         "ruptures": lambda case: peer.segment(case.ours, *peer_settings),
     }
@@ -190,7 +192,12 @@ def _analysed(motion: Motion, method: Method = Method.NEIGHBOURS) -> Analysis:
 
 def _case(motion: Motion, truth: Truth) -> Case:
     motion = _smoothed(motion)
-    return Case(_analysed(motion), _analysed(motion, Method.PAPER), truth)
+    return Case(
+        _analysed(motion),
+        analyse(motion, find_anatomy(motion), names=True),
+        _analysed(motion, Method.PAPER),
+        truth,
+    )
 
 
 def _score(result: Segmentation, truth: Truth) -> Any:

@@ -26,6 +26,7 @@ HEAVY_NOISE = 10.0  # millimetres
 def describe(cleaned: CleanedUp, warnings: list[str]) -> Report:
     before, motion, marks = cleaned.before.take, cleaned.after.take.motion, cleaned.after.marks
     smoothed = cleaned.after.found.get("smooth")
+    is_mended = smoothed or cleaned.after.found.get("restore")
     whole = [Segment("behaviour", UNCUT, 0.0, motion.duration)]
     segments = marks.segmentation.segments() if marks.segmentation else whole
     noise = smoothed and _noise(before.motion, smoothed, before.anatomy)
@@ -61,7 +62,7 @@ def describe(cleaned: CleanedUp, warnings: list[str]) -> Report:
                 "start": _time(each.start),
                 "end": _time(each.end),
             }
-            for each in (smoothed and marks.repairs) or ()
+            for each in (is_mended and marks.repairs) or ()
         ],
     }
 

@@ -5,15 +5,18 @@ from typing import Any
 from bpy.types import Context
 
 from ..scene.armatures import active_armature, selected_bones
+from ..scene.timing import scene_fps
 from ..workflows.clean_up import clean_up
 from ..workflows.job import Job, Outcome
 from ..workflows.results import ready_armature
 from ..workflows.settings import GROUPS
 from ..workflows.steps.step import Settings
 from . import findings
-from .options import job_settings, panel_values, properties, with_options
+from .options import job_settings, panel_settings, panel_values, properties, with_options
 from .running import Tool
 from .step_tools import StepTool, for_step
+
+FILLED = 0.5  # seconds around the current frame, without a preview range
 
 
 class Stages(Tool):
@@ -32,7 +35,10 @@ class Stages(Tool):
 
 
 @with_options(
-    *(properties(GROUPS[name]) for name in ("job", "smooth", "ground", "lock_feet", "segment"))
+    *(
+        properties(GROUPS[name])
+        for name in ("job", "restore", "smooth", "ground", "lock_feet", "segment")
+    )
 )
 class SmoothAndSegment(Stages):
     """Mend the take, cut it into behaviours and cycles, and lay it out in the NLA"""
@@ -58,6 +64,17 @@ class Smooth(Stages, StepTool):
         return {"bones": tuple(sorted(selected_bones(active_armature())))} if is_asked else {}
 
 
+@for_step("fill")
+class Fill(StepTool):
+    def prepare(self, context: Context) -> None:
+        scene = context.scene
+        self.offer(part=panel_settings(context).fill_part)
+        if scene.use_preview_range:
+            self.offer(frame_start=scene.frame_preview_start, frame_end=scene.frame_preview_end)
+        reach = round(FILLED * scene_fps() / 2)
+        self.offer(frame_start=scene.frame_current - reach, frame_end=scene.frame_current + reach)
+
+
 @with_options(properties(GROUPS["segment"]))
 class Segment(Stages):
     """Find the behaviours, transitions and cycles, and mark them on the timeline"""
@@ -76,4 +93,4 @@ class BuildNla(Stages):
     stages = ("nla",)
 
 
-CLASSES = (SmoothAndSegment, Smooth, Segment, BuildNla)
+CLASSES = (SmoothAndSegment, Smooth, Fill, Segment, BuildNla)

@@ -38,7 +38,9 @@ def _resegment(settings: Any, context: Context) -> None:
 @options.with_options(
     *(properties(GROUPS[name]) for name in ("job", "smooth", "segment", "clips")),
     *(properties(STEPS[tool.step_name].keyed_options()) for tool in PLAIN_TOOLS),
+    {"fill_part": options.as_property(STEPS["fill"].options["part"])},
     properties(GROUPS["job"], "auto", default=PANEL_DEFAULTS["auto"]),
+    properties(GROUPS["segment"], "names", default=PANEL_DEFAULTS["names"]),
     properties(GROUPS["segment"], "detail", "behaviours", "shortest", update=_resegment),
     *(feature.settings for feature in FEATURES),
 )

@@ -35,15 +35,19 @@ class LibraryPanel(SubPanel, Panel):
         layout: Any = self.layout
         settings, state = panel_settings(context).library, session()
         layout.row().prop(settings, "query", expand=True)
-        try:
-            layout.label(text="Frames {} to {}".format(*query_frames(context)))
-        except UserError as error:
-            paragraph(layout, context, str(error), "INFO")
         column = layout.column(align=True)
-        column.prop(settings, "part", text="")
+        if settings.query == "WORD":
+            column.prop(settings, "text", text="", placeholder="Kick")
+        else:
+            try:
+                column.label(text="Frames {} to {}".format(*query_frames(context)))
+            except UserError as error:
+                paragraph(column, context, str(error), "INFO")
+            column.prop(settings, "part", text="")
         column.prop(settings, "folder", text="", placeholder="Folder")
         column.prop(settings, "count")
-        layout.prop(settings, "mirrored")
+        if settings.query != "WORD":
+            layout.prop(settings, "mirrored")
         layout.operator("smooth_segment.find_similar", icon="VIEWZOOM")
         if state.hits:
             layout.template_list(HitList.bl_idname, "", state, "hits", state, "hit_index", rows=4)

@@ -66,6 +66,20 @@ class SmoothOptionsPanel(SubPanel, Panel):
             column.prop(settings, name, slider=True)
 
 
+class RestorePanel(SubPanel, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_restore"
+    bl_label = "Restore and Fill"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        settings, column = panel_settings(context), layout.column(align=True)
+        column.prop(settings, "restore_strength", text="Strength")
+        column.operator("smooth_segment.restore")
+        column = layout.column(align=True)
+        column.prop(settings, "fill_part", text="")
+        column.operator("smooth_segment.fill")
+
+
 class SegmentPanel(SubPanel, Panel):
     bl_idname = "SMOOTH_SEGMENT_PT_segment"
     bl_label = "Segment"
@@ -121,6 +135,7 @@ class SegmentOptionsPanel(SubPanel, Panel):
         column = layout.column(align=True)
         column.prop(settings, "behaviours")
         column.prop(settings, "shortest")
+        layout.prop(settings, "names")
         layout.prop(settings, "keep_corrections")
         layout.prop(settings, "show_band")
 
@@ -150,4 +165,11 @@ class FeetPanel(SubPanel, Panel):
         column.operator("smooth_segment.lock_feet")
 
 
-CLASSES = (SmoothPanel, SmoothOptionsPanel, SegmentPanel, SegmentOptionsPanel, FeetPanel)
+CLASSES = (
+    RestorePanel,
+    SmoothPanel,
+    SmoothOptionsPanel,
+    SegmentPanel,
+    SegmentOptionsPanel,
+    FeetPanel,
+)

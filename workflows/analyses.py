@@ -11,10 +11,12 @@ KEPT = 4
 _cache: dict[str, Analysis] = caches.table(caches.Until.EXIT)
 
 
-def analysis_of(take: Take, method: Method, progress: Progress = silent) -> tuple[str, Analysis]:
+def analysis_of(
+    take: Take, method: Method, progress: Progress = silent, names: bool = False
+) -> tuple[str, Analysis]:
     """The analysis and its key, which is made from the take's content."""
-    key = f"{method.name} {content_key(take)}"
-    analysis = _cache.get(key) or analyse(take.motion, take.anatomy, method, progress)
+    key = f"{_kind(method, names)} {content_key(take)}"
+    analysis = _cache.get(key) or analyse(take.motion, take.anatomy, method, progress, names)
     keep(key, analysis)
     return key, analysis
 
@@ -29,6 +31,14 @@ def keep(key: str, analysis: Analysis) -> None:
 
 def cached(key: str | None) -> Analysis | None:
     return _cache.get(key or "")
+
+
+def suits(key: str, method: Method, names: bool) -> bool:
+    return key.rpartition(" ")[0] == _kind(method, names)
+
+
+def _kind(method: Method, names: bool) -> str:
+    return method.name + " NAMED" * names
 
 
 def method_of(key: str | None) -> Method:

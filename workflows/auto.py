@@ -6,6 +6,7 @@ from ..algorithms.diagnosis.diagnose import Diagnosis
 from .drafts import Draft
 from .settings import JobSettings
 from .steps import STEPS
+from .steps.restore import bones_moved
 from .steps.step import leg_bones
 
 ON_THE_FEET = frozenset({"ground", "lock_feet"})
@@ -23,6 +24,8 @@ def called_for(
     take = draft.take
     bones = [*take.rig.skeleton.chain(take.anatomy.hips), *leg_bones(take)]
     held = draft.scene.held(take.rig.skeleton.names[bone] for bone in bones)
+    if draft.scene.held(take.rig.skeleton.names[bone] for bone in bones_moved(take)):
+        wanted -= {"restore"}
     if held and wanted & ON_THE_FEET:
         wanted -= ON_THE_FEET
         return frozenset(wanted), (

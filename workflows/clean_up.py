@@ -110,7 +110,7 @@ def _compute(
 
 def _segmented(draft: Draft, settings: JobSettings, progress: Progress) -> tuple[Draft, Analysis]:
     key, analysis = analyses.analysis_of(
-        draft.take, settings.segment_method, stage(progress, 0, 0.8)
+        draft.take, settings.segment_method, stage(progress, 0, 0.8), settings.names
     )
     found = segment(analysis, settings.segmenting, stage(progress, 0.8, 1))
     cut = segments.with_corrections(draft.marks.segmentation, found, settings)

@@ -92,9 +92,9 @@ def resegment(armature: Object, settings: JobSettings) -> Outcome:
     slot, old = segmented(armature)
     key = records.ANALYSIS.get(slot)
     analysis = analyses.cached(key)
-    if not analysis or analyses.method_of(key) != settings.segment_method:
+    if not analysis or not analyses.suits(key, settings.segment_method, settings.names):
         take = takes.read_take(armature, slot)
-        key, analysis = analyses.analysis_of(take, settings.segment_method)
+        key, analysis = analyses.analysis_of(take, settings.segment_method, names=settings.names)
         records.ANALYSIS.set(slot := results.own_slot(take), key)
     segmentation = with_corrections(old, segment(analysis, settings.segmenting), settings)
     results.store_segmentation(armature, slot, segmentation)

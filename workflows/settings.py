@@ -44,6 +44,11 @@ SEGMENT_OPTIONS = {
             "PAPER": ("Paper", "The published method in its plain form, for comparison"),
         },
     ),
+    "names": Option(
+        "Names",
+        "Name the behaviours that are recognised, such as Kick or Dance. Auto always does",
+        False,
+    ),
     "keep_corrections": Option(
         "Keep Corrections",
         "Leave the behaviours that were renamed, moved, merged or split by hand as they are",
@@ -53,7 +58,8 @@ SEGMENT_OPTIONS = {
 JOB_OPTIONS = {
     "auto": Option(
         "Auto",
-        "Smooth, ground and lock the feet as far as the take needs it. Off, it is only smoothed",
+        "Restore, smooth, ground and lock the feet as far as the take needs it. "
+        "Off, it is only smoothed",
         False,
     ),
     "lock_feet": Option(
@@ -75,7 +81,10 @@ GROUPS: dict[str, Options] = {
 }
 OPTIONS = {name: option for group in GROUPS.values() for name, option in group.items()}
 DEFAULTS = {name: option.default for name, option in OPTIONS.items()}
-PANEL_DEFAULTS = DEFAULTS | {"auto": True}  # scripts and the batch keep what was released
+PANEL_DEFAULTS = DEFAULTS | {
+    "auto": True,
+    "names": True,
+}  # scripts and the batch keep what was released
 
 
 def checked(values: Mapping[str, object]) -> dict[str, Value]:
@@ -98,6 +107,10 @@ class JobSettings:
         return SegmentSettings(
             *(self.values[name] for name in ("detail", "behaviours", "shortest"))
         )
+
+    @property
+    def names(self) -> bool:
+        return self.values["names"] or "auto" in self.stages
 
     @property
     def segment_method(self) -> Method:

@@ -66,7 +66,7 @@ def diagnose(
     `unit` is the metres in a unit of the world.
     """
     smoothed = smooth(motion, anatomy, unkeyed=unkeyed, progress=stage(progress, 0, 0.5))
-    motion, metres = gaps.bridged(motion), unit * anatomy.size
+    raw, motion, metres = motion, gaps.bridged(motion), unit * anatomy.size
     removed = Removed.of(motion, smoothed, anatomy)
     found = [*find_jitter(removed, metres), *find_pops(removed, metres)]
     jitters = removed.jitter > NOISY or any(each.kind is Kind.JITTER for each in found)
@@ -100,5 +100,5 @@ def diagnose(
         )
     progress(1.0)
     listed = worst(found)
-    needs = partial(find_needs, motion, cleaned, jitters, anatomy, contacts, floor, skin)
+    needs = partial(find_needs, raw, unkeyed, cleaned, jitters, anatomy, contacts, floor, skin)
     return Diagnosis(listed, len(found) - len(listed), quality, needs)

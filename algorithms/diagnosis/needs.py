@@ -9,7 +9,11 @@ from ..feet.grounding import ground
 from ..feet.lock import lock_feet
 from ..feet.soles import Skin
 from ..feet.travel import Travel
+from ..motion import gaps
 from ..motion.model import Motion
+from ..numerics.arrays import Array
+from ..restoring.restore import restore
+from ..smoothing.smoother import smooth
 from .feet import CLEARLY, OFF_FLOOR
 from .movement import how_far_moved
 
@@ -23,10 +27,12 @@ class Needs:
     smooth: bool
     ground: bool = False
     lock_feet: bool = False
+    restore: bool = False
 
 
 def find_needs(
-    motion: Motion,
+    raw: Motion,
+    unkeyed: Array | None,
     smoothed: Motion | None,
     jitters: bool,
     anatomy: Anatomy,
@@ -35,7 +41,10 @@ def find_needs(
     skin: Skin | None,
 ) -> Needs:
     """`smoothed` is None if the take needs no smoothing."""
-    smooths, given = smoothed is not None, motion if smoothed is None else smoothed
+    motion, restored = gaps.bridged(raw), restore(raw, anatomy, unkeyed=unkeyed)
+    if restored.is_changed:
+        smoothed = None if smoothed is None else smooth(restored.motion, anatomy).motion
+    smooths, given = smoothed is not None, restored.motion if smoothed is None else smoothed
     if not anatomy.legs:
         return Needs(smooths)
     grounded = ground(given, anatomy, floor=floor, contacts=contacts, skin=skin)
@@ -53,4 +62,4 @@ def find_needs(
         # Where little else is wrong, a slide that takes much to stop is the performer's own.
         locked = lock_feet(given, anatomy, contacts, floor=floor, skin=skin)
         locks = apart(motion if so_far < GENTLE else given, locked) < GENTLE
-    return Needs(smooths, bool(grounds), bool(locks))
+    return Needs(smooths, bool(grounds), bool(locks), restored.is_changed)

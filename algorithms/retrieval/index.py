@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..body.anatomy import Anatomy
+from ..learned.actions import recognise
 from ..motion.model import Motion
 from ..numerics.arrays import Array
-from ..numerics.progress import Progress, silent
-from .puppet import puppet
+from ..numerics.progress import Progress, silent, stage
+from .puppet import RATE, puppet
 from .regions import Group, groups_of
 from .relations import WORDS, words
 
+BYTE = 255
 CREDIT = (1.0, 0.7, 0.3)  # for a segment in which none, one or two relations differ
 SKIPPED = 3  # segments that a sequence may pass over at once
 SKIP_COST = 0.15  # of an average segment's credit, for each of them
@@ -28,13 +30,15 @@ class Entry:
     words: Array  # (samples, groups)
     starts: Array  # (samples,): where a continuous piece begins
     groups: tuple[Group, ...]  # that the skeleton has
+    actions: Array  # (samples, classes): the root of each one's chance, in bytes; 0 if not known
 
     @classmethod
     def of(cls, motion: Motion, anatomy: Anatomy, progress: Progress = silent) -> "Entry":
-        vectors, starts = puppet(motion, anatomy, progress)
-        return cls(
-            vectors.clip(-99, 99).astype(np.float16), words(vectors), starts, groups_of(anatomy)
-        )
+        vectors, starts = puppet(motion, anatomy, stage(progress, 0, 0.5))
+        chances = recognise(motion, anatomy, RATE, stage(progress, 0.5, 1))
+        actions = np.round(BYTE * np.sqrt(chances)).astype(np.uint8)
+        halved = vectors.clip(-99, 99).astype(np.float16)
+        return cls(halved, words(vectors), starts, groups_of(anatomy), actions)
 
     def __len__(self) -> int:
         return len(self.starts)

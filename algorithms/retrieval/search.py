@@ -8,6 +8,7 @@ import numpy as np
 from ..motion.errors import UserError
 from ..numerics.arrays import Array
 from ..numerics.progress import Progress, silent, stage
+from . import meanings
 from .index import Entry, Lists
 from .puppet import RATE, mirrored
 from .regions import Group
@@ -22,6 +23,7 @@ CANDIDATES = 10_000  # samples that are ranked by time warping, or else
 CANDIDATE_LENGTHS = 8  # this many times the query's for each hit that is asked for
 CALM = 0.3  # limb lengths: the distance that halves the score of a query that does not move
 LEAST_SCORE = 0.2
+MEANT = 0.5  # the say of what a stretch is recognised as, beside its poses
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,7 @@ class Library:
         self.offsets = np.cumsum([0, *map(len, entries)])
         self.starts = np.concatenate([entry.starts for entry in entries])
         self.vectors = np.concatenate([entry.vectors for entry in entries])
+        self.actions = np.concatenate([entry.actions for entry in entries])
         spoken = np.concatenate([entry.words for entry in entries]).T.copy()
         self.lists = [Lists(each, self.starts) for each in spoken]
 
@@ -83,7 +86,8 @@ def search(
     """The best first. `exhaustive` warps the query against every sample, without the index."""
     allowed, sides = library.open_to(query), (False, True)[: 1 + query.mirrored]
     span = slice(round(query.start * RATE), round(query.end * RATE) + 1)
-    found = []
+    found, meaning = [], _meaning(query, span)
+    akin = meanings.likeness(meaning, library.actions, span.stop - span.start)
     for side in sides:
         report = stage(progress, side / len(sides), (side + 1) / len(sides))
         vectors = query.entry.vectors.astype(np.float32)
@@ -92,7 +96,8 @@ def search(
         chosen = allowed
         if not exhaustive:
             spoken = words(vectors)[span]
-            chosen = _candidates(library, spoken, groups, allowed, query, stage(report, 0, 0.5))
+            told = stage(report, 0, 0.5)
+            chosen = _candidates(library, spoken, groups, allowed, akin, query, told)
         if (samples := np.flatnonzero(chosen)).size:
             starts = library.starts[samples] | (np.diff(samples, prepend=-2) > 1)
             bounce = bounce_of(vectors[span])
@@ -100,6 +105,7 @@ def search(
             theirs = rows_of(library.vectors[samples], starts, groups, bounce)
             matches = match(rows, theirs, starts, stage(report, 0.5, 1))
             scores = 0.5 ** (matches.distances / np.hypot(movement(rows), CALM)) ** 2
+            scores = np.where(akin[samples] < 0, scores, _both(scores, akin[samples]))
             found.append((scores, samples[matches.firsts], samples, np.full(len(samples), side)))
     if not found:
         return []
@@ -107,11 +113,32 @@ def search(
     return _apart(library, scores, firsts, lasts, flips, query.count)
 
 
+def search_word(library: Library, text: str, count: int = 20) -> list[Hit]:
+    """The stretches that are recognised as what `text` names, the surest first."""
+    column, hits = meanings.class_of(text), []
+    for take, entry in enumerate(library.entries):
+        for first, stop, score in meanings.stretches(entry, column):
+            hits.append(Hit(take, first / RATE, (stop - 1) / RATE, score, False))
+    return sorted(hits, key=lambda hit: -hit.score)[:count]
+
+
+def _meaning(query: Query, span: slice) -> Array:
+    """An action is of the whole body, so it says nothing about a part of it."""
+    is_whole = len(query.groups) == len(Group)
+    return meanings.meaning(query.entry.actions[span]) * is_whole
+
+
+def _both(by_poses: Array, by_meaning: Array) -> Array:
+    """Two performers' kicks have other poses, but the same meaning. A copy has both."""
+    return by_poses ** (1 - MEANT) * (1 - MEANT + MEANT * by_meaning) ** 3
+
+
 def _candidates(
     library: Library,
     spoken: Array,
     groups: tuple[Group, ...],
     allowed: Array,
+    akin: Array,
     query: Query,
     progress: Progress,
 ) -> Array:
@@ -123,6 +150,7 @@ def _candidates(
         ends = np.maximum.reduceat(library.lists[group].follow(spoken[:, group]) * allowed, cells)
         padded = np.pad(ends, 1)
         shares += np.maximum(ends, np.maximum(padded[:-2], padded[2:])) / len(groups)
+    shares += MEANT * np.maximum.reduceat(np.maximum(akin, 0) * allowed, cells)
     order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares >= LEAST_SHARE)]
     room = max(CANDIDATES, CANDIDATE_LENGTHS * query.count * len(spoken)) // CELL
     lead = LONGEST_STEP * len(spoken) // CELL + 1

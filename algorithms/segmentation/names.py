@@ -7,7 +7,8 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from ..numerics.arrays import length, unit
+from ..learned.actions import name_of
+from ..numerics.arrays import Array, length, unit
 from ..numerics.progress import Progress
 from .descriptors import RATE, Descriptors, local_mean, slope
 from .landmarks import ELBOWS, FEET, HANDS, HEAD, KNEES
@@ -49,9 +50,16 @@ class Signs:
 
 
 def label_kinds(
-    descriptors: Descriptors, spans: Sequence[slice], kinds: Sequence[int], progress: Progress
+    descriptors: Descriptors,
+    spans: Sequence[slice],
+    kinds: Sequence[int],
+    actions: Array | None,
+    progress: Progress,
 ) -> list[str]:
-    """A label for each behaviour: the same within a kind, and never between two."""
+    """A label for each behaviour: the same within a kind, and never between two.
+
+    The network's `actions` go before the rules here.
+    """
     suggested: dict[int, Counter[str]] = {kind: Counter() for kind in kinds}
     for span, kind in zip(spans, kinds, strict=True):
         suggested[kind][suggest(descriptors, span)] += max(span.stop - span.start, 1)
@@ -60,6 +68,9 @@ def label_kinds(
     for kind, names in suggested.items():
         name, samples = names.most_common(1)[0]
         name = name if samples >= AGREEMENT * names.total() else ""
+        if actions is not None:
+            own = [actions[span] for span, each in zip(spans, kinds, strict=True) if each == kind]
+            name = name_of(np.concatenate(own)) or name
         used[name] += 1
         numbered = name if used[name] == 1 else f"{name} {used[name]}"
         labels[kind] = numbered if name else letters(used[name] - 1)

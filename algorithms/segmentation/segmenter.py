@@ -10,6 +10,7 @@ from .descriptors import RATE, SHORTEST_PIECE, Descriptors
 from .links import CELL_RATE
 from .model import Behaviour, Segmentation
 from .names import label_kinds
+from .recognised import with_actions_apart, with_whole_dances
 from .runs import Run, find_runs, without_passages
 from .settings import Method, SegmentSettings
 
@@ -35,12 +36,20 @@ def segment(
     runs = find_runs(kinds, hard_cuts, analysis.duration)
     if analysis.method is Method.NEIGHBOURS and not settings.behaviours:
         runs = without_passages(descriptors, runs, settings.detail)
+    if analysis.actions is not None and not settings.behaviours:
+        if settings.detail >= 0:
+            runs = with_actions_apart(descriptors, analysis.actions, runs, settings.shortest)
+        runs = with_whole_dances(descriptors, analysis.actions, runs, settings.detail)
     behaviours = _timed(descriptors, runs, settings.shortest, stage(progress, 0.6, 0.75))
     result = Segmentation(behaviours, analysis.duration)
 
     cores = [descriptors.span(s.start, s.end) for s in result.segments() if s.kind == "behaviour"]
     labels = label_kinds(
-        descriptors, cores, [run.kind for run in runs], stage(progress, 0.75, 0.85)
+        descriptors,
+        cores,
+        [run.kind for run in runs],
+        analysis.actions,
+        stage(progress, 0.75, 0.85),
     )
     finished = []
     for behaviour, label, span in zip(behaviours, labels, result.spans(), strict=True):

@@ -1,5 +1,6 @@
 """Taking faulty samples out of a motion, and the record of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,7 +20,12 @@ class Repair:
     bone: str
     start: float  # seconds from the first sample
     end: float
-    kind: str  # one of KINDS
+    kind: str  # one of KINDS; or "swap", "lost" or "fill", from Restore and Fill
+
+
+def joined(earlier: Iterable[Repair] | None, later: Iterable[Repair]) -> tuple[Repair, ...]:
+    """Those of two steps, each once and in time order."""
+    return tuple(sorted(dict.fromkeys([*(earlier or ()), *later]), key=lambda each: each.start))
 
 
 def known_damage(motion: Motion, unkeyed: Array | None) -> Array:

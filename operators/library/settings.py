@@ -11,6 +11,7 @@ from bpy.props import (
 )
 from bpy.types import Action, PropertyGroup
 
+from ...algorithms.learned.actions import NAMES
 from ...algorithms.retrieval.regions import Region
 from ...workflows.steps import splice
 from ..options import RELATIVE_PATH, Options, as_property, properties, with_options
@@ -22,9 +23,15 @@ def part_option(default: Region) -> Any:
     return as_property(splice.OPTIONS["part"], default=default.name)
 
 
-def search_options() -> Options:
+def search_options(once: bool = False) -> Options:
     return {
         "part": part_option(Region.WHOLE_BODY),
+        "text": StringProperty(
+            name="Word",
+            description="Look for an action, such as kick, in place of frames of this take",
+            options={"SKIP_SAVE"} if once else set(),
+            search=lambda owner, context, typed: NAMES,
+        ),
         "mirrored": BoolProperty(
             name="Mirrored Too",
             description="Also find it with left and right swapped",
@@ -46,10 +53,11 @@ def search_options() -> Options:
 class LibrarySettings(PropertyGroup):
     query: EnumProperty(
         name="Query",
-        description="The stretch of the take to look for",
+        description="What to look for",
         items=[
             ("RANGE", "Range", "The preview range, or else two seconds from this frame"),
             ("SEGMENT", "Segment", "The behaviour that is chosen under Segment"),
+            ("WORD", "Word", "An action by its name, such as kick"),
         ],
         options=set(),
     )

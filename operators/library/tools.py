@@ -36,9 +36,9 @@ def query_frames(context: Context) -> tuple[int, int]:
     return scene.frame_current, scene.frame_current + round(QUERY_SECONDS * scene_fps())
 
 
-@with_options(search_options())
+@with_options(search_options(once=True))
 class FindSimilar(Ranged, Tool):
-    """List the stretches of all actions, and of a folder, that are most like these frames"""
+    """List the stretches of all actions, and of a folder, that are like these frames or a word"""
 
     bl_idname = "smooth_segment.find_similar"
     bl_label = "Find Similar"
@@ -48,12 +48,15 @@ class FindSimilar(Ranged, Tool):
         first, last = query_frames(context)
         panel = panel_settings(context).library
         self.offer(frame_start=first, frame_end=last)
+        self.offer(text=panel.text if panel.query == "WORD" else "")
         self.offer(**{name: getattr(panel, name) for name in search_options()})
 
     def work(self, context: Context) -> "Job[searching.Found]":
         folder = Path(bpy.path.abspath(self.folder)).resolve() if self.folder else None
         frames = self.frame_start, self.frame_end
-        settings = searching.Settings(Region[self.part], frames, self.mirrored, folder, self.count)
+        settings = searching.Settings(
+            Region[self.part], frames, self.mirrored, folder, self.count, self.text
+        )
         return searching.find_similar(ready_armature(), settings)
 
     def finished(self, context: Context, outcome: Any) -> None:

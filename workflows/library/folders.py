@@ -27,7 +27,7 @@ from ..files import SUFFIXES, written_whole
 from ..launching import batch_command
 
 INDEX = ".smooth_segment_index"
-VERSION = 1
+VERSION = 2
 CAPTURES = Limit(50_000, "captures")
 TICK = 0.2  # seconds
 
@@ -108,7 +108,9 @@ def _stored(place: Path, stamp: tuple[int, ...]) -> Record | None:
             entry, error = None, str(stored["error"])
             if not error:
                 groups = tuple(map(Group, stored["groups"].tolist()))
-                entry = Entry(stored["vectors"], stored["words"], stored["starts"], groups)
+                entry = Entry(
+                    stored["vectors"], stored["words"], stored["starts"], groups, stored["actions"]
+                )
             _known[place] = Record(stamp, entry, error)
             return _known[place]
     return None

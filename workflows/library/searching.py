@@ -9,8 +9,9 @@ from bpy.types import Action, Object
 from ...algorithms.motion.errors import UserError
 from ...algorithms.numerics.progress import Progress, stage
 from ...algorithms.retrieval.index import Entry
+from ...algorithms.retrieval.meanings import class_of
 from ...algorithms.retrieval.regions import Region, require
-from ...algorithms.retrieval.search import Library, Query, check_length, search
+from ...algorithms.retrieval.search import Library, Query, check_length, search, search_word
 from ...scene import actions, caches, crowds, records, takes
 from ...scene.importing import FIRST_FRAME
 from ...scene.slots import Slot
@@ -30,6 +31,7 @@ class Settings:
     mirrored: bool = False
     folder: Path | None = None
     count: int = 20
+    text: str = ""  # an action's name, in place of the part and the frames
 
 
 @dataclass(frozen=True)
@@ -57,12 +59,15 @@ def span_in(take: Take, frames: tuple[float, float]) -> tuple[float, float]:
 
 def find_similar(armature: Object, settings: Settings) -> Job[Found]:
     take, fps = takes.current_take(armature), scene_fps()
-    start, end = span_in(take, settings.frames)
-    check_length(end - start)
+    if text := settings.text.strip():
+        class_of(text)
+    else:
+        start, end = span_in(take, settings.frames)
+        check_length(end - start)
     clips = [take, *_other_actions(take)]
 
     def compute(progress: Progress) -> Commit[Found]:
-        groups = require(take.anatomy, settings.part)
+        groups = () if text else require(take.anatomy, settings.part)
         entries: dict[str, Entry] = {}
         # The search knows the query's take by its entry, which an exact copy must not share.
         keys = [f"{each is take} {takes.content_key(each)}" for each in clips]
@@ -81,9 +86,13 @@ def find_similar(armature: Object, settings: Settings) -> Job[Found]:
         listed += [record.entry for record in indexed.values() if record.entry]
         if not listed:
             raise UserError("The library is empty: import more captures, or choose a folder")
-        query = Query(entries[keys[0]], start, end, groups, settings.mirrored, settings.count)
-        hits = []
-        for hit in search(_library(tuple(listed)), query, stage(progress, 0.8, 1)):
+        library, hits = _library(tuple(listed)), []
+        if text:
+            found = search_word(library, text, settings.count)
+        else:
+            query = Query(entries[keys[0]], start, end, groups, settings.mirrored, settings.count)
+            found = search(library, query, stage(progress, 0.8, 1))
+        for hit in found:
             span = hit.start, hit.end
             if hit.take < len(searched):
                 clip = searched[hit.take]
@@ -98,7 +107,7 @@ def find_similar(armature: Object, settings: Settings) -> Job[Found]:
         warnings = take.role_warnings() + (_left_out(indexed) if settings.folder else ())
         if not hits:
             message = f"Found nothing like it in {among}"
-            way_out = "try a shorter range or a smaller part"
+            way_out = "search by example" if text else "try a shorter range or a smaller part"
             if len(listed) == 1:
                 way_out = (
                     "the library is empty but for this take, so import more or choose a folder"

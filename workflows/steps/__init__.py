@@ -8,6 +8,7 @@ from . import (
     change_jump,
     drop_segment,
     equalize,
+    fill,
     ground,
     keep_limbs_out,
     lock_feet,
@@ -16,6 +17,7 @@ from . import (
     move_travel,
     pose_hands,
     reduce_keys,
+    restore,
     retime,
     smooth,
     solve_goals,
@@ -29,6 +31,8 @@ from . import (
 STEPS = {
     module.STEP.name: module.STEP
     for module in (
+        restore,
+        fill,
         smooth,
         ground,
         lock_feet,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ...algorithms.body.anatomy import Part
 from ...algorithms.motion.errors import UserError
 from ...algorithms.numerics.progress import Progress
+from ...algorithms.smoothing.repairs import joined
 from ...algorithms.smoothing.settings import Method, SmoothSettings
 from ...algorithms.smoothing.smoother import smooth
 from ..job import counted
@@ -78,6 +79,9 @@ def scope(settings: Settings) -> tuple[tuple[str, ...] | None, tuple[int, int] |
 
 
 def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
+    from ...algorithms.restoring.fill import fill
+    from ...algorithms.restoring.restore import long_gaps
+
     take, (bones, frames) = given.take, scope(settings)
     if bones == ():
         raise UserError("No bone is selected: select some in Pose Mode, or untick Selected Bones")
@@ -95,8 +99,11 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
     )
     smoothed = smooth(take.raw, take.anatomy, chosen, take.unkeyed, progress)
     note = f"smoothed, {counted(len(smoothed.repairs), 'repair')}"
-    marks = replace(given.marks, repairs=smoothed.repairs)
-    return Made(smoothed.motion, note, marks=marks, found=smoothed)
+    marks = replace(given.marks, repairs=joined(given.marks.repairs, smoothed.repairs))
+    motion, missing = smoothed.motion, long_gaps(take.motion, take.anatomy, smoothed.repairs)
+    if chosen.repair and missing.any():
+        motion = fill(motion, take.anatomy, missing)
+    return Made(motion, note, marks=marks, found=smoothed)
 
 
 STEP = Step(

@@ -12,10 +12,17 @@ def a_file():
     return {"filepath": str(Path(tempfile.gettempdir(), "hazard.bvh"))}
 
 
+def an_arm():
+    return {"part": "LEFT_ARM", "frame_start": 20, "frame_end": 22}
+
+
+NO_ARMS = ("test_a_rig_that_is_no_biped",)
 TOOLS = [
     Tool("clean_up", tolerance=0.01),
     Tool("clean_up", lambda: {"auto": True}, makes_action=False, tolerance=0.01),
     Tool("diagnose", makes_action=False),
+    Tool("restore", refuses_ik=True),
+    Tool("fill", an_arm, tolerance=0.01, tested_apart=NO_ARMS),
     Tool("smooth", tolerance=0.01),
     Tool("segment", makes_action=False),
     Tool("build_nla", makes_action=False),

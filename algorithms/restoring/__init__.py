@@ -1,0 +1,1 @@
+"""Undoing what trackers do, and making lost motion anew."""
