@@ -4,7 +4,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event
 
-from ..algorithms.constraints.handles import PARTS
+from ..algorithms.ik.handles import PARTS
 from ..algorithms.motion.errors import UserError
 from ..scene import handles, records, takes
 from ..scene.armatures import editable_armature

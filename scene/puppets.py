@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from bpy.types import Object
@@ -11,9 +12,11 @@ from bpy.types import Object
 from ..algorithms.body import ground_plane
 from ..algorithms.motion.model import OBJECT, Motion
 from ..algorithms.numerics.arrays import Array
-from ..algorithms.retargeting.body import Body
 from . import controls, takes
 from .rig import Channel, Rig
+
+if TYPE_CHECKING:  # retargeting is imported on first use
+    from ..algorithms.retargeting.body import Body
 
 STILL = 1e-6  # of a rotation or a scale, or of the rig's extent
 

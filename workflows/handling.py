@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..algorithms.constraints import handles as solver
+from ..algorithms.ik import handles as solver
 from ..algorithms.motion import rotations
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.kinematics import forward

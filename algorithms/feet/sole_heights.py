@@ -13,6 +13,7 @@ from .surfaces import Surfaces
 
 RISE_RELEASE = 0.15  # the same for its height, so that it clears the floor in time
 LIFT_SECONDS = 0.03  # the blur on lifting a swinging foot out of the floor
+LANDING = 0.07  # seconds by which a contact may be early or late
 TIPTOE = 0.035  # sizes by which the ankle of a pitched foot is too high for it to be flat
 STRAIGHT_LEG = 5.0  # times the say in a footprint's place, as a straight leg cannot reach further
 BESIDE = 0.6  # the share of a contact with both feet down, from which the body stands
@@ -38,6 +39,8 @@ def sole_rises(motion: Motion, footing: Footing, surfaces: Surfaces, shifts: Arr
             )
         free = usual + leeway * _saturated((clear + keeping - usual) / leeway)
         wanted += straightness * (free - wanted)
+        if not soles.skins:
+            wanted += (clear - wanted).clip(0, _still_in_the_air(clear, stance[:, side], rate))
         rise, known = wanted - clear, stance[:, side].copy()
         for first, stop in runs(footing.supports.stance[:, side]):
             # A foot that stays planted while its knee goes down keeps its correction.
@@ -51,6 +54,24 @@ def sole_rises(motion: Motion, footing: Footing, surfaces: Surfaces, shifts: Arr
         sunk = np.maximum(-leeway - clear - rise, 0) * ~stance[:, side]
         rises[:, side] = rise + covering(sunk, rate) * ~stance[:, side]
     return rises
+
+
+def _still_in_the_air(clear: Array, stance: Array, rate: float) -> Array:
+    """How high a bare foot is over its step while it lands or leaves, which is no error.
+
+    A foot stops going forward before it is down, so a contact begins a little early.
+    """
+    over = np.zeros(len(clear))
+    for first, stop in runs(stance):
+        span = np.arange(first, stop)
+        ends = np.minimum(
+            np.where(first, span - first, np.inf),
+            np.where(stop < len(clear), stop - 1 - span, np.inf),
+        )
+        over[span] = (clear[span] - np.median(clear[span])).clip(0) * ease(
+            2 - ends / (LANDING * rate)
+        )
+    return over
 
 
 def _hanging(footing: Footing, side: int, span: slice, height: float) -> float:

@@ -27,7 +27,14 @@ TOOLS = [
     Tool("segment", makes_action=False),
     Tool("build_nla", makes_action=False),
     Tool("ground", needs_feet=True, refuses_ik=True),
-    Tool("lock_feet", needs_feet=True, refuses_ik=True),
+    # A contact may begin a frame earlier, and without a rest pose the soles are known less well.
+    Tool(
+        "lock_feet",
+        tolerance=0.005,
+        looser=(("rest_along_one_axis", 0.01),),
+        needs_feet=True,
+        refuses_ik=True,
+    ),
     Tool("find_contacts", makes_action=False, needs_feet=True),
     Tool("reduce_keys", lambda: {"tolerance": 0.001}, tolerance=0.004),
     Tool("make_clips", makes_action=False),

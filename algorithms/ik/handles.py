@@ -8,12 +8,12 @@ import numpy as np
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..body.limbs import Limb
-from ..ik.two_bone import reach
 from ..motion import rotations
 from ..motion.errors import UserError
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import Motion
 from ..numerics.arrays import Array, dot, length, unit
+from .two_bone import reach
 
 STRAIGHT = 1e-4  # the square of a hundredth of a limb: its middle joint is that near the line
 SIDES = ("LEFT", "RIGHT")
