@@ -1,5 +1,7 @@
 """Control rigs: a generated Rigify human, and two as a rigger would make them by hand."""
 
+import subprocess
+import sys
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -22,17 +24,24 @@ JOINTS = ["Hips", "Head", *(bone for limb in LIMBS for bone in limb)]
 IN_RIGIFY = {"Hips": "spine", "Head": "spine.006", "UpperArm": "upper_arm"}
 
 
+GENERATE = """
+import os, bpy
+bpy.ops.preferences.addon_enable(module="rigify")
+bpy.ops.object.armature_human_metarig_add()
+bpy.ops.pose.rigify_generate()
+bpy.ops.object.mode_set(mode="OBJECT")
+bpy.data.libraries.write(os.path.abspath("rig.blend"), {bpy.context.object})
+os._exit(0)
+"""
+
+
 @cache
 def _generated():
-    """The folder of a file with the rig, since generating takes seconds."""
-    bpy.ops.preferences.addon_enable(module="rigify")
-    before = set(bpy.data.objects)
-    bpy.ops.object.armature_human_metarig_add()
-    bpy.ops.pose.rigify_generate()
-    bpy.ops.object.mode_set(mode="OBJECT")
-    folder = tempfile.TemporaryDirectory()
-    bpy.data.libraries.write(str(Path(folder.name, "rig.blend")), {bpy.context.object})
-    bpy.data.batch_remove(set(bpy.data.objects) - before)
+    """The folder of a file with the rig. A bpy 4.2 that generated one may crash later."""
+    folder, blender = tempfile.TemporaryDirectory(), bpy.app.binary_path
+    flags = ["-b", "--factory-startup", "--python-exit-code", "1", "--python-expr"]
+    command = [blender, *flags] if blender else [sys.executable, "-c"]
+    subprocess.run([*command, GENERATE], cwd=folder.name, check=True, timeout=300)
     return folder
 
 
