@@ -70,7 +70,7 @@ def damaged(captures: Path, name: str, recipe: str = "") -> Motion:
 
 def real_error(captures: Path) -> None:
     rows = []
-    for pattern in KEPT_OUT:
+    for pattern in (*KEPT_OUT, "kinect_*"):  # the last was mostly trained on
         errors = []
         for path in sorted((captures / "pairs").glob(f"{pattern}.bvh")):
             raw, truth = load(path), np.load(path.with_suffix(".truth.npz"))

@@ -22,7 +22,7 @@ SHORTEST = 0.4  # seconds of a continuous piece that can be recognised
 
 # People stand between their kicks and step up to a box, and the kick or the box gives the name.
 # Any unusual movement looks a little like a dance.
-_SAYS = {"Idle": 0.25, "Walk": 0.5, "Turn": 0.6, "Dance": 0.5}
+_SAYS = {"Idle": 0.25, "Walk": 0.5, "Turn": 0.6, "Dance": 0.6}
 SAY = np.array([_SAYS.get(name, 1.0) for name in CLASSES])
 SURE, LEAD = 0.35, 1.3  # the share of the votes that a name needs, and how many times the next's
 
