@@ -12,6 +12,7 @@ from ..learned import encoding, posing
 from ..learned.wobble import correction
 from ..motion import gaps
 from ..motion.model import Motion, concatenate
+from ..motion.rotations import angle_between
 from ..numerics.arrays import Array, runs
 from ..numerics.progress import Progress, silent, stage
 from ..smoothing.bone_tracks import BoneTracks
@@ -23,7 +24,8 @@ from .flips import unflipped
 from .lost import lost_limbs
 from .swaps import unswapped
 
-SHORTEST = 0.75  # seconds of a continuous piece; in less, wobble cannot be told from motion
+SHORTEST = 1.4  # seconds of a continuous piece; in less, wobble cannot be told from style
+SAME_POSE = 1e-3  # radians; a tracker that errs never comes back this near to a pose
 MISSING = ("gap", "nan", "freeze")  # the repairs that had nothing to go on
 
 
@@ -88,7 +90,12 @@ def _steadied(
     part: Motion, anatomy: Anatomy, strength: float, progress: Progress
 ) -> tuple[Motion, int, Array] | None:
     """Without its wobble, with the number of frames corrected and the damage that was mended."""
-    if part.duration < SHORTEST or not correction(part, anatomy, stage(progress, 0, 0.3))[1].any():
+    # An animator's exaggeration looks like error to the network, but such clips end as they began.
+    bones = [bone for limb in anatomy.legs + anatomy.arms for bone in (limb.upper, limb.lower)]
+    is_keyed_by_hand = angle_between(*part.rotations[[0, -1]][:, bones]).max() < SAME_POSE
+    if part.duration < SHORTEST or is_keyed_by_hand:
+        return None
+    if not correction(part, anatomy, stage(progress, 0, 0.3))[1].any():
         return None
     # Smooth removes jitter better than the network does, so only what it leaves is judged.
     calm = smooth(part, anatomy, progress=stage(progress, 0.3, 0.7)).motion

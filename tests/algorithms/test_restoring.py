@@ -60,6 +60,14 @@ def test_a_very_short_take_comes_through(count):
     assert error(restore(part, anatomy).motion, part) < 1e-9
 
 
+def test_a_brief_clip_or_one_that_ends_as_it_began_is_taken_as_an_animators():
+    motion, anatomy = walk()
+    odd = wobbling(motion.cut(60, 120))
+    assert restore(odd, anatomy).steadied
+    assert not restore(odd.cut(0, 35), anatomy).steadied
+    assert not restore(concatenate([odd, odd.map(lambda values: values[::-1])]), anatomy).steadied
+
+
 def test_jitter_is_left_to_smooth():
     motion, anatomy = walk()
     assert not restore(wobbling(motion, degrees=1.5, seconds=0.001), anatomy).steadied
