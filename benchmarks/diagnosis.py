@@ -17,6 +17,7 @@ from ..algorithms.feet.grounding import ground
 from ..algorithms.feet.lock import lock_feet
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
+from ..algorithms.restoring.restore import restore
 from ..algorithms.smoothing.smoother import smooth
 from .common import load, print_table
 
@@ -71,6 +72,7 @@ def run(captures: Path) -> None:
 
 
 def _advised(motion: Motion, anatomy: Anatomy, needs: Needs) -> Motion:
+    motion = restore(motion, anatomy).motion if needs.restore else motion
     motion = smooth(motion, anatomy).motion if needs.smooth else motion
     motion = ground(motion, anatomy).motion if needs.ground else motion
     return lock_feet(motion, anatomy) if needs.lock_feet else motion

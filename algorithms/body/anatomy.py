@@ -198,7 +198,8 @@ def _left_first(
     if legs.limbs:
         odds = stance.leftness(survey, legs.limbs, arms.limbs, up, is_biped)
     elif arms.limbs:
-        odds = stance.named_left(survey, arms.limbs)
+        usual = stance.LEFT_ALONG_X * stance.across(poses, arms.limbs)[0, 0]
+        odds = stance.named_left(survey, arms.limbs) + usual
     if odds < 0:
         legs, arms = legs.swapped(), arms.swapped()
     if _are_swapped(skeleton, legs.limbs, "legs", chosen):

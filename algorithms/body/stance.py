@@ -7,6 +7,7 @@ from ..numerics.arrays import Array, dot, unit
 from .limbs import Limb
 from .survey import Survey
 
+LEFT_ALONG_X = 0.3  # log odds; most characters rest that way
 NAMED_SIDE = 4.0  # log odds; knees that bend and feet that point forward give about twice that
 
 
@@ -69,4 +70,4 @@ def leftness(
     for arm in arms:
         upper, lower = unit(np.diff(arm.points(poses)[:, :3], axis=1)).swapaxes(0, 1)
         odds += 0.7 * np.tanh(pitch(trunk_direction(poses, legs, arms), lower - upper) / 0.2)
-    return float(odds + 0.3 * left[0, 0])  # most characters rest with their left along X
+    return float(odds + LEFT_ALONG_X * left[0, 0])
