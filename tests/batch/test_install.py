@@ -42,7 +42,7 @@ def checkout(tmp_path_factory):
 
 def check_works(words, folder):
     write_take(folder / "wave.bvh")
-    status, output = finish(start([*words, "wave.bvh", "--out", "out"], cwd=folder))
+    status, output = finish(start([*words, "wave.bvh", "--auto", "--out", "out"], cwd=folder))
     assert status == 0, output
     assert files_in(folder / "out") == {"wave.blend", "wave.json", "index.html", "segments.csv"}
 
@@ -55,7 +55,7 @@ def test_pip_gives_a_working_command(checkout, tmp_path, way):
     with zipfile.ZipFile(wheel) as archive:
         packed = {name.partition("/")[2] for name in archive.namelist() if name.endswith(".py")}
     sources = {name for name in files_in(checkout) if name.endswith(".py")}
-    left_out = ("tests/", "benchmarks/", "tools/", "build/")
+    left_out = ("tests/", "benchmarks/", "tools/", "training/", "build/")
     assert packed == {name for name in sources if not name.startswith(left_out)}
 
     # An environment of its own, which borrows bpy from this one to spare the download.
