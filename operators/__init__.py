@@ -5,9 +5,10 @@ import bpy
 from . import (
     clips,
     contacts,
-    files,
+    exporting,
     findings,
     handles,
+    importing,
     inspection,
     layers,
     main_job,
@@ -36,7 +37,8 @@ CLASSES = (
             contacts,
             clips,
             sequences,
-            files,
+            importing,
+            exporting,
             presets,
         )
         for cls in module.CLASSES

@@ -9,9 +9,10 @@ from bpy.types import Context, Menu, Operator
 from ..operators import (
     clips,
     contacts,
-    files,
+    exporting,
     findings,
     handles,
+    importing,
     inspection,
     layers,
     main_job,
@@ -22,7 +23,7 @@ from ..operators import (
 from ..operators.features import NAMED, PLAIN_TOOLS
 
 GROUPS: dict[str, Iterable[type]] = {
-    "Take": (*files.CLASSES, *inspection.CLASSES, *roles.CLASSES),
+    "Take": (*importing.CLASSES, *exporting.CLASSES, *inspection.CLASSES, *roles.CLASSES),
     "Segments": segments.CLASSES,
     "Feet": contacts.CLASSES,
     "Layers": layers.CLASSES,
@@ -69,11 +70,11 @@ def _tools(menu: Menu, context: Context) -> None:
 
 
 def _import(menu: Menu, context: Context) -> None:
-    menu.layout.operator(files.ImportCapture.bl_idname, text="Capture (.bvh/.fbx/.glb)")
+    menu.layout.operator(importing.ImportCapture.bl_idname, text="Capture (.bvh/.fbx/.glb)")
 
 
 def _export(menu: Menu, context: Context) -> None:
-    menu.layout.operator(files.Export.bl_idname, text="Take or Clips (.bvh/.fbx/.glb)")
+    menu.layout.operator(exporting.Export.bl_idname, text="Take or Clips (.bvh/.fbx/.glb)")
 
 
 CLASSES = (*SUBMENUS, ToolsMenu)

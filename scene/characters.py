@@ -8,7 +8,7 @@ from bpy.types import ID, Object
 
 from ..algorithms.formats.bvh import standing
 from ..algorithms.motion.errors import UserError
-from . import exporting, formats, importing, skins
+from . import exporting, importers, importing, skins
 
 
 def add_character(path: Path) -> Object:
@@ -17,7 +17,7 @@ def add_character(path: Path) -> Object:
         return importing.add_performers([standing.read(path, least=1)], path.stem)[0]
     objects = bpy.context.scene.objects
     before = set(objects)
-    _append(path) if path.suffix.lower() == ".blend" else formats.read(path)
+    _append(path) if path.suffix.lower() == ".blend" else importers.read(path)
     bpy.context.view_layer.update()
     shown = set(bpy.context.view_layer.objects) - before
     if not (armatures := [each for each in shown if each.type == "ARMATURE"]):

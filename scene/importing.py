@@ -18,7 +18,7 @@ from ..algorithms.formats.bvh.exporting import Header
 from ..algorithms.motion import gaps, limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
-from . import formats, keys, records, writing
+from . import importers, keys, records, writing
 from .armatures import build_armature, leave_edit_modes, read_rig, select_only
 from .rig import Rig
 from .slots import SLOTTED, Slot
@@ -140,7 +140,7 @@ def import_with_blender(path: Path, life_size: bool) -> Object:
     is_first = not _is_animated()
     with _undone_on_failure() as before:
         leave_edit_modes()
-        keyed_fps = formats.read(path)
+        keyed_fps = importers.read(path)
         new = sorted(_all_data() - before, key=lambda block: block.name)
         actions = [block for block in new if isinstance(block, Action)]
         armatures = [o for o in new if isinstance(o, Object) and o.type == "ARMATURE"]

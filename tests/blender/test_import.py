@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from smooth_and_segment.algorithms.motion import limits
-from smooth_and_segment.scene import formats, takes
+from smooth_and_segment.scene import importers, takes
 from support.captures import capture_path
 from support.stage import add, distance, ops, performance, played, refusal
 from support.vendors import sample
@@ -113,7 +113,9 @@ def test_one_frame_is_refused(tmp_path):
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_a_take_past_the_limits_is_refused_before_it_is_built(tmp_path, monkeypatch, suffix):
     path, _ = saved(tmp_path, suffix)
-    monkeypatch.setattr(formats, "_run", lambda *_: pytest.fail("Blender's importer was started"))
+    monkeypatch.setattr(
+        importers, "run_quietly", lambda *_: pytest.fail("Blender's importer was started")
+    )
     for name, most, amount in (
         ("JOINTS", 21, "22 joints"),
         ("FRAMES", 60, "61 frames"),

@@ -1,0 +1,103 @@
+"""Getting takes out of the scene."""
+
+from typing import Any
+
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.types import Context, PropertyGroup
+
+from ..algorithms.motion.errors import UserError
+from ..workflows import exporting
+from ..workflows.files import safe_names
+from ..workflows.job import Job, Outcome
+from ..workflows.results import ready_armature
+from .files import FileTool
+from .sequences import ARGUMENT, ClipName
+
+
+class ClipChoice(PropertyGroup):
+    is_chosen: BoolProperty(name="Export", description="Write this action")
+
+
+class Export(FileTool):
+    """Write what plays, or chosen clips, to a BVH, FBX or glTF file"""
+
+    bl_idname = "smooth_segment.export"
+    bl_label = "Export"
+    bl_options = {"REGISTER"}
+
+    fps: FloatProperty(
+        name="Frame Rate",
+        description="Frames a second in the file; 0 keeps the take's rate",
+        min=0,
+        soft_max=240,
+        options={"SKIP_SAVE"},
+    )
+    clips: CollectionProperty(type=ClipName, options=ARGUMENT)
+    force: BoolProperty(
+        name="Replace Edited Files",
+        description="Let the BVH files of several clips replace any files of their names",
+        options={"SKIP_SAVE"},
+    )
+
+    # For the file browser alone. Elsewhere the name's ending and `clips` decide.
+    filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb", options={"HIDDEN"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    suffix: EnumProperty(
+        name="Format",
+        items=[
+            (".fbx", "FBX", "With meshes, and all clips in one file"),
+            (".glb", "glTF", "With meshes, and all clips in one file"),
+            (".bvh", "BVH", "The skeleton alone, in one file for each clip"),
+        ],
+        options={"HIDDEN"},
+    )
+    use_choices: BoolProperty(
+        name="Chosen Clips", description="Write clips in place of what plays", options=ARGUMENT
+    )
+    choices: CollectionProperty(type=ClipChoice, options=ARGUMENT)
+
+    def prepare(self, context: Context) -> None:
+        armature = ready_armature()
+        for name, is_chosen in exporting.offered_clips(armature).items():
+            choice = self.choices.add()
+            choice.name, choice.is_chosen = name, is_chosen
+        self.filepath = safe_names([armature.name])[0] + " clean" + self.suffix
+        self._shown_suffix = self.suffix
+
+    def check(self, context: Context) -> bool:
+        """Keeps the format and the name's ending alike, whichever of them was changed."""
+        stem, ending = self.filepath[:-4], self.filepath[-4:]
+        if ending.lower() not in exporting.SUFFIXES:
+            stem, ending = self.filepath, ""
+        elif self.suffix == getattr(self, "_shown_suffix", ending.lower()):
+            self.suffix = ending.lower()
+        self._shown_suffix = self.suffix
+        if is_renamed := ending.lower() != self.suffix and stem[-1:] not in ("", "/", "\\"):
+            self.filepath = stem + self.suffix
+        return is_renamed
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        layout.row().prop(self, "suffix", expand=True)
+        layout.prop(self, "fps", text="Frame Rate" if self.fps else "Frame Rate (the take's)")
+        layout.prop(self, "use_choices")
+        if self.use_choices:
+            if self.suffix == ".bvh":
+                layout.prop(self, "force")
+            column = layout.box().column(align=True)
+            for choice in self.choices:
+                column.prop(choice, "is_chosen", text=choice.name, translate=False)
+
+    def arguments(self) -> dict[str, Any]:
+        chosen = [choice for choice in self.choices if choice.is_chosen and self.use_choices]
+        clips = [{"name": clip.name} for clip in chosen or self.clips]
+        return self.as_keywords(ignore=("choices",)) | {"clips": clips}
+
+    def work(self, context: Context) -> Job[Outcome]:
+        if self.use_choices and not self.clips:
+            raise UserError("No clip is chosen: tick some, or untick Chosen Clips")
+        names = [clip.name for clip in self.clips]
+        return exporting.export(ready_armature(), self.path(), self.fps or None, names, self.force)
+
+
+CLASSES = (ClipChoice, Export)
