@@ -78,10 +78,10 @@ def _character(given: Namespace) -> Path | None:
             raise UserError("--bone-map needs a character: give its file with --retarget")
         return None
     path = _absolute(given.retarget)
-    if path.suffix.lower() not in planning.SUFFIXES or not os.path.isfile(path):  # noqa: PTH113
+    if path.suffix.lower() not in planning.CHARACTERS or not os.path.isfile(path):  # noqa: PTH113
         raise UserError(
             f'There is no character "{given.retarget}": give --retarget a file ending in '
-            + " ".join(planning.SUFFIXES)
+            + " ".join(planning.CHARACTERS)
         )
     return path
 

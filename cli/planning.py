@@ -8,9 +8,11 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from ..algorithms.motion.errors import UserError
+from ..workflows import readers
 from .tasks import Task
 
-SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf", ".blend")
+SUFFIXES = (*readers.SUFFIXES, ".blend")
+CHARACTERS = (".bvh", *readers.BY_BLENDER, ".blend")
 
 
 def name_inputs(inputs: Sequence[Path], out: Path, character: Path | None) -> dict[str, Path]:

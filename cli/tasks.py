@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..algorithms.formats.capture import Reading
 from ..workflows.options import Value
 
 SCHEMA = 1
@@ -29,6 +30,10 @@ class Recipe:
     retarget: str | None  # the character's file
     bone_map: Mapping[str, str]
     adjustments: Mapping[str, Any] = field(default_factory=dict)  # that came with the bone map
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.life_size)
 
 
 @dataclass(frozen=True)

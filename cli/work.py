@@ -25,7 +25,7 @@ OPENED, CLEANED = 0.2, 0.7  # rough shares of a task's time
 
 def process(task: Task, progress: Progress) -> Result:
     started, recipe = time.monotonic(), task.recipe
-    imported = shoot.open_capture(task.source, recipe.life_size, stage(progress, 0, OPENED))
+    imported = shoot.open_capture(task.source, recipe.reading, stage(progress, 0, OPENED))
     armature = imported.armature
     settings = settings_from(recipe.settings, recipe.steps, frozenset(recipe.bones))
     cleaning = stage(progress, OPENED, CLEANED)

@@ -3,7 +3,8 @@
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context
 
-from ..workflows import captures
+from ..algorithms.formats.capture import Reading
+from ..workflows import captures, readers
 from ..workflows.job import Job, Outcome
 from .files import FileTool
 from .running import Tool
@@ -15,7 +16,9 @@ class ImportCapture(FileTool):
     bl_idname = "smooth_segment.import_capture"
     bl_label = "Import Capture"
 
-    filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf", options={"HIDDEN"})
+    filter_glob: StringProperty(
+        default=";".join(f"*{each}" for each in readers.SUFFIXES), options={"HIDDEN"}
+    )
     life_size: BoolProperty(
         name="Upright at Life Size",
         description="Stand the figure up and scale it to metres. Export restores the file's units",
@@ -27,7 +30,7 @@ class ImportCapture(FileTool):
         """Needs nothing in the scene."""
 
     def work(self, context: Context) -> Job[Outcome]:
-        return captures.import_capture(self.path(), self.life_size)
+        return captures.import_capture(self.path(), Reading(self.life_size))
 
 
 class LoadDemo(Tool):

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.types import ID, Object
 
-from ..algorithms.formats.bvh import standing
+from ..algorithms.formats.capture import Capture, Reading, read_bvh
 from ..algorithms.motion.errors import UserError
 from . import exporting, importers, importing, skins
 
@@ -14,7 +14,8 @@ from . import exporting, importers, importing, skins
 def add_character(path: Path) -> Object:
     """With all else in its scene. Of several armatures, the one that most looks like the rig."""
     if path.suffix.lower() == ".bvh":
-        return importing.add_performers([standing.read(path, least=1)], path.stem)[0]
+        performers = read_bvh(path, Reading(), least=1).performers
+        return importing.add_capture(Capture(performers[:1]), path.stem)[0][0]
     objects = bpy.context.scene.objects
     before = set(objects)
     _append(path) if path.suffix.lower() == ".blend" else importers.read(path)

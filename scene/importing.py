@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,12 +14,13 @@ from bpy.types import ID, Action, Key, Object
 
 from ..algorithms.body import transfer
 from ..algorithms.formats.bvh import standing
-from ..algorithms.formats.bvh.exporting import Header
+from ..algorithms.formats.capture import Capture, LoosePoints, Performer
 from ..algorithms.motion import gaps, limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
 from . import importers, keys, records, writing
 from .armatures import build_armature, leave_edit_modes, read_rig, select_only
+from .loose_points import add_empties
 from .rig import Rig
 from .slots import SLOTTED, Slot
 from .takes import keyed_rig, read_take, slot_timing, split_curves
@@ -123,16 +124,41 @@ def add_motion(motion: Motion, name: str) -> tuple[Object, tuple[str, ...]]:
     return armature, names[1:]
 
 
-def add_performers(performers: Sequence[standing.Performer], name: str) -> list[Object]:
-    """An armature for each of a BVH file's. All are selected, and the first is active."""
-    armatures = []
+def add_capture(capture: Capture, name: str) -> tuple[list[Object], list[Object]]:
+    """An armature for each performer, and an empty for each point.
+
+    The armatures, or else the empties, are selected, and the first is active.
+    """
+    armatures, empties = [], []
     with _undone_on_failure():
-        for number, (bvh, space, motion) in enumerate(performers, 1):
-            armature, bones = add_motion(motion, f"{name} {number}" if number > 1 else name)
-            records.BVH_HEADER.set(armature.data, Header(bvh.joints, bones, space))
-            armatures.append(armature)
-    select_only(armatures)
-    return armatures
+        for number, performer in enumerate(capture.performers, 1):
+            numbered = f"{name} {number}" if number > 1 else name
+            armatures.append(_add_performer(performer, performer.name or numbered))
+        if capture.points:
+            empties = _add_points(capture.points, name)
+    select_only(armatures or empties)
+    return armatures, empties
+
+
+def _add_performer(performer: Performer, name: str) -> Object:
+    armature, bones = add_motion(performer.motion, name)
+    if performer.header:
+        records.BVH_HEADER.set(armature.data, replace(performer.header, bones=bones))
+    if performer.roles:
+        renamed = dict(zip(performer.motion.skeleton.names[1:], bones, strict=True))
+        records.ROLES.set(armature, {role: renamed[b] for role, b in performer.roles.items()})
+    return armature
+
+
+def _add_points(points: LoosePoints, name: str) -> list[Object]:
+    leave_edit_modes()
+    if is_first := not _is_animated():
+        set_scene_fps(points.rate)
+    timing = Timing(FIRST_FRAME, scene_fps() / points.rate, len(points.positions), scene_fps())
+    points = replace(points, names=tuple(map(_shortened, points.names)))
+    empties = add_empties(points, _shortened(name), timing)
+    cover(timing, exactly=is_first)
+    return empties
 
 
 def import_with_blender(path: Path, life_size: bool) -> Object:

@@ -6,19 +6,19 @@ from pathlib import Path
 from bpy.types import Object
 
 from ..algorithms.demo.take import demo_take
-from ..algorithms.formats.bvh import standing
+from ..algorithms.formats.capture import Capture, Reading
 from ..algorithms.motion import limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.progress import Progress, stage
 from ..scene import importing
-from .files import SUFFIXES
-from .job import Commit, Job, Outcome
+from . import readers
+from .job import Commit, Job, Outcome, counted
 from .results import sync_markers
 
 
 @dataclass(frozen=True, kw_only=True)
 class Imported(Outcome):
-    armature: Object
+    armature: Object | None  # None if the file holds only points that are no body
 
 
 def _imported(armatures: list[Object], warnings: tuple[str, ...] = ()) -> Imported:
@@ -41,24 +41,27 @@ def check_file(path: Path) -> None:
     limits.FILE_SIZE.check(path.stat().st_size, path.name)
 
 
-def import_capture(path: Path, life_size: bool = True) -> Job[Imported]:
-    """Without `life_size`, the file keeps its own units, and a BVH file its axes."""
+def import_capture(path: Path, reading: Reading | None = None) -> Job[Imported]:
+    reading = reading or Reading()
     check_file(path)
-    if path.suffix.lower() not in SUFFIXES:
-        raise UserError(f"{path.name} is not a capture: choose a BVH, FBX or glTF file")
-    if path.suffix.lower() != ".bvh":
-        return Job(lambda _: lambda: _import_with_blender(path, life_size))
+    if path.suffix.lower() not in readers.SUFFIXES:
+        endings = " ".join(readers.SUFFIXES)
+        raise UserError(f"{path.name} is not a capture: choose a file ending in {endings}")
+    if not readers.is_ours(path):
+        return Job(lambda _: lambda: _import_with_blender(path, reading.life_size))
 
     def compute(progress: Progress) -> Commit[Imported]:
-        performers = standing.read_all(path, life_size, stage(progress, 0, 0.8))
-
-        def commit() -> Imported:
-            armatures = importing.add_performers(performers, path.stem)
-            return _imported(armatures, performers[0][0].warnings)
-
-        return commit
+        capture = readers.read(path, reading, stage(progress, 0, 0.8))
+        return lambda: _add(capture, path.stem)
 
     return Job(compute)
+
+
+def _add(capture: Capture, name: str) -> Imported:
+    armatures, empties = importing.add_capture(capture, name)
+    if armatures:
+        return _imported(armatures, capture.warnings)
+    return Imported(f"Imported {counted(len(empties), 'point')}", capture.warnings, armature=None)
 
 
 def _import_with_blender(path: Path, life_size: bool) -> Imported:

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from ..algorithms.motion.errors import UserError
 
-SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf")  # of captures
 FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$')
 DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
 LONGEST_NAME = 100  # bytes; most file systems take 255, and a name may be joined to another

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bpy.types import Object
 
+from ..algorithms.formats.capture import Reading
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
@@ -17,7 +18,7 @@ from .files import written_whole
 FRAMED_POSES = 200
 
 
-def open_capture(path: Path | None, life_size: bool, progress: Progress) -> captures.Imported:
+def open_capture(path: Path | None, reading: Reading, progress: Progress) -> captures.Imported:
     """Replaces all that is open in Blender. Without a path, the scene holds the demo take."""
     blend_files.start_empty()
     if path is None:
@@ -29,7 +30,9 @@ def open_capture(path: Path | None, life_size: bool, progress: Progress) -> capt
         blend_files.open_file(path)
         opened = captures.Imported(f"Opened {path.name}", armature=results.ready_armature())
     else:
-        opened = captures.import_capture(path, life_size).run(progress)
+        opened = captures.import_capture(path, reading).run(progress)
+        if not opened.armature:
+            raise UserError(" ".join(opened.warnings))
     return replace(opened, warnings=opened.warnings + _passed_over(opened.armature, path))
 
 

@@ -6,8 +6,9 @@ import bpy
 import numpy as np
 import pytest
 
+from smooth_and_segment.algorithms.formats.capture import Capture, LoosePoints
 from smooth_and_segment.algorithms.motion import limits
-from smooth_and_segment.scene import importers, takes
+from smooth_and_segment.scene import empties, importers, importing, takes
 from support.captures import capture_path
 from support.stage import add, distance, ops, performance, played, refusal
 from support.vendors import sample
@@ -71,7 +72,7 @@ def test_a_bad_file_is_refused_in_one_sentence(tmp_path, capfd, suffix):
 
 def test_what_is_no_capture_is_refused(tmp_path):
     (path := tmp_path / "notes.txt").write_text("walk")
-    assert "BVH, FBX or glTF" in refusal(ops.import_capture, filepath=str(path))
+    assert "ending in .bvh" in refusal(ops.import_capture, filepath=str(path))
     assert "no file" in refusal(ops.import_capture, filepath=str(tmp_path))
     assert "no file" in refusal(ops.import_capture, filepath="")
 
@@ -87,6 +88,22 @@ def test_a_file_without_a_moving_skeleton_leaves_nothing_behind(tmp_path, suffix
     (bpy.ops.export_scene.fbx if suffix == "fbx" else bpy.ops.export_scene.gltf)(filepath=path)
     assert lack in refusal(ops.import_capture, filepath=path)
     assert (len(bpy.data.meshes), len(bpy.data.materials), len(bpy.data.collections)) == (1, 1, 0)
+
+
+def test_loose_points_play_where_they_were_seen_and_keep_their_gaps():
+    positions = np.random.default_rng(0).normal(size=(40, 3, 3))
+    positions[10:20, 0] = positions[:5, 1] = positions[:, 2] = np.nan
+    points = LoosePoints(("A", 'b "é"', "never seen"), 50.0, positions)
+    importing.add_capture(Capture(points=points), "Lab")
+    paths = empties.read_paths(empties.moving_empties("Lab"), 1)
+    assert (paths.names, paths.timing.rate) == (points.names[:2], 50)
+    np.testing.assert_allclose(paths.positions, positions[:, :2], atol=1e-6)
+    for frame, is_hidden in ((15, True), (21, False)):
+        bpy.context.scene.frame_set(frame)
+        assert bpy.data.objects["A"].hide_viewport == is_hidden
+    assert (
+        distance(np.array(bpy.data.objects["A"].matrix_world.translation), positions[20, 0]) < 1e-6
+    )
 
 
 def test_a_gltf_without_its_buffer_names_the_buffer(tmp_path):

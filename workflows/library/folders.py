@@ -15,7 +15,6 @@ from pathlib import Path
 import numpy as np
 
 from ...algorithms.body.anatomy import Anatomy, find_anatomy
-from ...algorithms.formats.bvh import standing
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.limits import Limit
 from ...algorithms.motion.model import Motion
@@ -23,7 +22,8 @@ from ...algorithms.numerics.progress import Progress, silent, stage
 from ...algorithms.retrieval.index import Entry
 from ...algorithms.retrieval.regions import Group
 from ...scene import caches
-from ..files import SUFFIXES, written_whole
+from .. import readers
+from ..files import written_whole
 from ..launching import batch_command
 
 INDEX = ".smooth_segment_index"
@@ -44,9 +44,13 @@ class Record:
 _known: dict[Path, Record] = caches.table(caches.Until.EXIT)  # by the index file
 
 
-def read_bvh(path: Path, progress: Progress = silent) -> tuple[Motion, Anatomy]:
-    motion = standing.read(path, progress=progress)[2]
-    return motion, find_anatomy(motion)
+def read_ours(path: Path, progress: Progress = silent) -> tuple[Motion, Anatomy]:
+    """The first performer of a file that needs no Blender."""
+    capture = readers.read(path, progress=progress)
+    if not capture.performers:
+        raise UserError(" ".join(capture.warnings))
+    first = capture.performers[0]
+    return first.motion, find_anatomy(first.motion, first.roles)
 
 
 def captures_in(folder: Path) -> list[Path]:
@@ -56,7 +60,9 @@ def captures_in(folder: Path) -> list[Path]:
     for place, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         paths = (Path(place, name) for name in names if not name.startswith("."))
-        found += [path for path in paths if path.suffix.lower() in SUFFIXES and path.is_file()]
+        found += [
+            path for path in paths if path.suffix.lower() in readers.SUFFIXES and path.is_file()
+        ]
         CAPTURES.check(len(found), f'"{folder}"')
     return sorted(found)
 
@@ -74,7 +80,7 @@ def update(folder: Path, progress: Progress, read: Reader | None = None) -> dict
             records[path] = record
         else:
             stale.append(path)
-    if not read and any(path.suffix.lower() != ".bvh" for path in stale):
+    if not read and not all(map(readers.is_ours, stale)):
         _index_apart(folder, [places[path] for path in stale], stage(progress, 0.1, 1))
     for number, path in enumerate(stale):
         told = stage(progress, *(0.1 + 0.9 * n / len(stale) for n in (number, number + 1)))
@@ -117,11 +123,11 @@ def _stored(place: Path, stamp: tuple[int, ...]) -> Record | None:
 
 
 def _indexed(folder: Path, path: Path, read: Reader | None, progress: Progress) -> Record:
-    is_bvh = path.suffix.lower() == ".bvh"
-    if not (is_bvh or read):
+    is_ours = readers.is_ours(path)
+    if not (is_ours or read):
         return Record((), None, f"{path.name} could not be indexed: run the batch with --index")
     try:
-        found = read(path) if read and not is_bvh else read_bvh(path, stage(progress, 0, 0.7))
+        found = read(path) if read and not is_ours else read_ours(path, stage(progress, 0, 0.7))
         entry, error = Entry.of(*found, stage(progress, 0.7, 1)), ""
     except UserError as refusal:
         entry, error = None, str(refusal)

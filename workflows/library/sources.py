@@ -15,7 +15,8 @@ from ...algorithms.retargeting.retarget import performed_like
 from ...scene import importing, takes
 from ...scene.takes import Take
 from ..captures import check_file
-from .folders import read_bvh
+from ..readers import is_ours
+from .folders import read_ours
 
 MARGIN = 1.0  # seconds around a stretch that are retargeted with it, so that its steps are whole
 
@@ -50,7 +51,7 @@ def read_source(take: Take, source: Source) -> Callable[[Progress], Motion]:
     path, clip, found = Path(source.file), None, None
     if source.action:
         clip = takes.read_action(take.armature, source.action)
-    elif path.suffix.lower() == ".bvh":
+    elif is_ours(path):
         check_file(path)
     else:
         found = borrowed(path)
@@ -59,7 +60,7 @@ def read_source(take: Take, source: Source) -> Callable[[Progress], Motion]:
         motion, anatomy = (
             (clip.motion, clip.anatomy)
             if clip
-            else found or read_bvh(path, stage(progress, 0, 0.4))
+            else found or read_ours(path, stage(progress, 0, 0.4))
         )
         start, end = source.span or (0, motion.duration)
         if not (start < min(end, motion.duration) and end > 0):

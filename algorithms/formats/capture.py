@@ -1,0 +1,56 @@
+"""What every reader of a file is told, and what it gives."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..motion.model import Motion
+from ..numerics.arrays import Array
+from ..numerics.progress import Progress, silent
+from .bvh import standing
+from .bvh.exporting import Header
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user says of a file."""
+
+    life_size: bool = True  # without it, a file keeps its own units and axes
+    rate: float = 0.0  # frames a second of a file that does not say; 0 assumes the usual
+    layout: str = "AUTO"  # the order of an array's joints
+
+
+@dataclass(frozen=True, eq=False)
+class Performer:
+    motion: Motion  # in the scene's space, on bones that point along their own Y axes
+    name: str = ""  # by default the file's
+    roles: Mapping[str, str] = field(default_factory=dict)  # bones' names, where the file tells
+    header: Header | None = None  # of the BVH file that it came from
+
+
+@dataclass(frozen=True, eq=False)
+class LoosePoints:
+    """They become animated empties in a collection of their own."""
+
+    names: tuple[str, ...]
+    rate: float
+    positions: Array  # (frames, points, 3) in the scene's space; NaN in gaps
+
+
+@dataclass(frozen=True, eq=False)
+class Capture:
+    """It has performers, or points and a warning that says why they are no body, or both."""
+
+    performers: tuple[Performer, ...] = ()
+    points: LoosePoints | None = None
+    warnings: tuple[str, ...] = ()
+
+
+def read_bvh(path: Path, reading: Reading, progress: Progress = silent, least: int = 2) -> Capture:
+    """The file must have at `least` that many frames."""
+    found = standing.read_all(path, reading.life_size, progress, least)
+    performers = tuple(
+        Performer(motion, header=Header(bvh.joints, motion.skeleton.names[1:], space))
+        for bvh, space, motion in found
+    )
+    return Capture(performers, warnings=found[0][0].warnings)
