@@ -16,7 +16,7 @@ HEADLESS = "$(BLENDER)" -b --factory-startup --offline-mode --python-exit-code 1
 SOURCES = __init__.py batch.py algorithms benchmarks cli operators panels scene tools training workflows
 NEED_PYTHON = @test -n "$(PYTHON)" || { echo "Install Python 3.11 or 3.13, or set PYTHON."; exit 1; }
 
-.PHONY: demo test test-needs zip lint bench pictures film train
+.PHONY: demo test test-needs wheels zip lint bench pictures film train
 
 demo: $(VENV)/blender.done
 	$(PY) batch.py --demo --auto --out out --format blend,bvh
@@ -35,16 +35,20 @@ LIBRARIES = version=$$($(HEADLESS) --python-expr "import sys; print('python', *s
 		--target "$$libraries" --python-version $$version --only-binary :all: \
 		-r requirements/pytest.txt && cp requirements/pytest.txt "$$libraries/done"; }; }
 
-test-needs: $(VENV)/tests.done
+test-needs: $(VENV)/tests.done wheels
 	$(LIBRARIES)
 
 # Both halves run, whichever fails. Status 5 says that ARGS chose none of a half's cases.
-test: $(VENV)/tests.done
+test: $(VENV)/tests.done wheels
 	$(LIBRARIES) || exit; \
 	TEST_LIBRARIES="$$libraries" $(HEADLESS) --python tests/run.py -- -q -m "not scipy and not venv" $(ARGS); \
 	inside=$$?; $(PY) tests/run.py -- -q -m "scipy or venv" $(ARGS); \
 	case "$$inside $$?" in "0 0" | "0 5" | "5 0") ;; *) exit 1 ;; esac
 endif
+
+# What the zip bundles. A Blender executable needs them to read C3D from a checkout.
+wheels: $(VENV)/blender.done
+	$(PY) tools/fetch_wheels.py
 
 zip: $(VENV)/blender.done
 	$(PY) tools/build_zip.py dist

@@ -13,6 +13,8 @@ def _load_package() -> None:
     root = Path(__file__).resolve().parent
     # Python puts a script's folder on the path, where ours would hide modules of the same names.
     sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != root]
+    # A Blender at its factory settings has not unpacked the bundled wheels, so they stay zipped.
+    sys.path += map(str, sorted(root.glob("wheels/*.whl")))
     spec = importlib.util.spec_from_file_location(
         PACKAGE, root / "__init__.py", submodule_search_locations=[str(root)]
     )

@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["pytester", "support.sharing"]
 ROOT = Path(__file__).parents[1]
+sys.path += map(str, sorted(ROOT.glob("wheels/*.whl")))
 
 spec = importlib.util.spec_from_file_location(
     "smooth_and_segment", ROOT / "__init__.py", submodule_search_locations=[str(ROOT)]

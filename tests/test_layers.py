@@ -55,7 +55,7 @@ def test_algorithms_need_only_numpy_and_lower_tiers():
     for place, target in imports("algorithms"):
         tier = next(number for number, names in enumerate(TIERS) if place[1] in names)
         ours = {place[1]}.union(*TIERS[:tier])
-        allowed = {"numpy", *sys.stdlib_module_names} if target[0] == "extern" else ours
+        allowed = {"numpy", "c3d", *sys.stdlib_module_names} if target[0] == "extern" else ours
         assert target[1] in allowed, (place, target)
 
 

@@ -11,6 +11,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def main(folder: Path) -> None:
+    subprocess.run([sys.executable, ROOT / "tools" / "fetch_wheels.py"], check=True)
     scripts = Path(bpy.utils.resource_path("LOCAL")) / "scripts"
     tool = [sys.executable, str(scripts / "addons_core" / "bl_pkg" / "cli" / "blender_ext.py")]
     manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
