@@ -35,7 +35,9 @@ def _follow_markers() -> float:
     # A drag is followed once it ends, so that it can still be cancelled.
     with suppress(UserError):  # the panel says what is missing
         is_free = not (is_editing() or bpy.app.is_job_running("RENDER"))
-        if is_free and sync_markers(editable_armature()):
+        if is_free and records.HAS_HANDLES.get(bpy.context.scene):
+            handling.update(may_play=True)
+        elif is_free and sync_markers(editable_armature()):
             redraw()
     return INTERVAL
 

@@ -7,17 +7,15 @@ from that one again, so switching a step off brings every key back.
 import numpy as np
 from bpy.types import Action, Object
 
-from ..algorithms.editing.mirror import mirror
 from ..algorithms.numerics.arrays import Array
-from ..scene import actions, combining, keys, layers, records, seals, writing
-from ..scene.controls import mechanism_of
+from ..scene import actions, keys, layers, records, seals, writing
 from ..scene.schema import Clock
 from ..scene.slots import Slot
 from ..scene.takes import Take
+from . import mirroring_layers
 
 SAME_FRAME = 0.01
 LEAP = 3.0  # times the usual step, from which a map of time leaps
-UNCHANGED = 1e-5
 
 
 def follow(take: Take, origin: Action, old: Clock, new: Clock) -> tuple[str, ...]:
@@ -52,14 +50,14 @@ def _followed(layer: layers.Layer, take: Take, origin: Action, old: Clock, new: 
         return False
     armature, name, present = take.armature, layer.name, layer.slots[0]
     own, clock = _as_keyed(present, armature, origin) or (present, old)
-    if clock.mirrored != new.mirrored and not _can_be_mirrored(own, take):
+    if clock.mirrored != new.mirrored and not mirroring_layers.is_possible(own, take):
         return False
     result = own
     if not _are_alike(clock, new):
         result = writing.copy_of(own, f"{name} followed")
         _retime(result, _shown(clock, new), new.frames)
         if clock.mirrored != new.mirrored:
-            _mirror(result, take)
+            mirroring_layers.mirror_keys(result, take)
         records.ORIGIN.set(result, origin)
         records.FOLLOWS.set(result, clock)
     if not result.action.library:
@@ -95,49 +93,3 @@ def _retime(slot: Slot, shown: Array, frames: Array) -> None:
             keys.write_keys(curve, frames, keys.sample(curve, keys.read_keys(curve), shown))
         elif not leaps:
             keys.move(curve, lambda at: _extended(at, shown, frames))
-
-
-def _can_be_mirrored(slot: Slot, take: Take) -> bool:
-    if mechanism_of(take.rig):  # the layer keys controls, which are not the take's bones
-        return False
-    is_plain = take.rig is take.rig.keyed
-    known = {take.rig.path(channel) for channel in take.rig.channels() if channel[0] or is_plain}
-    return all(c.data_path in known for c in slot.curves() if combining.at_rest(c.data_path))
-
-
-def _mirror(slot: Slot, take: Take) -> None:
-    """The layer's poses on the other side's take are mirrored, at the frames of its keys."""
-    rig, timing = take.rig, take.timing
-    channels = {rig.path(channel): channel for channel in rig.channels()}
-    keyed = {
-        path: np.unique(
-            np.concatenate([keys.read_keys(c)[:, 0] for c in slot.curves() if c.data_path == path])
-        )
-        for path in layers.values_at(slot, np.zeros(0))
-    }
-    if not keyed:
-        return
-    frames = np.unique(np.concatenate(list(keyed.values()))).astype(float)
-    samples = ((frames - timing.first) / timing.step).round().clip(0, timing.count - 1).astype(int)
-    ours = take.motion.map(lambda values: values[samples])
-    theirs = mirror(ours, take.anatomy, like=take.motion)
-    mirrored: list[tuple[Array, dict[str, Array]]] = []
-    below = {channel: rig.to_values(theirs, channel) for channel in rig.channels()}
-    for times in {tuple(each.tolist()) for each in keyed.values()}:
-        values = layers.values_at(slot, frames)
-        fixed = {
-            channels[path]: combining.combined(path, below[channels[path]], values[path])
-            for path in keyed
-            if tuple(keyed[path].tolist()) == times
-        }
-        posed = mirror(rig.to_motion(below | fixed, ours.rate), take.anatomy, like=take.motion)
-        offsets, rows = {}, np.isin(frames, times)
-        for path, channel in channels.items():
-            under = rig.to_values(ours, channel)
-            offset = combining.difference(path, rig.to_values(posed, channel, under[0]), under)
-            if np.abs(offset - combining.at_rest(path)).max() > UNCHANGED:
-                offsets[path] = offset[rows]
-        mirrored.append((frames[rows], offsets))
-    layers.clear(slot, keyed.keys())
-    for at, offsets in mirrored:
-        layers.write(slot, at, offsets, keys.BEZIER)

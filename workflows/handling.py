@@ -12,40 +12,42 @@ from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.arrays import Array, ease, length
-from ..scene import caches, combining, handles, layers, records, takes, writing
-from ..scene.armatures import constrained
+from ..scene import caches, combining, handles, layers, offsets, records, takes
 from ..scene.bounds import boxes_of
-from ..scene.controls import mechanism_of
+from ..scene.controls import overruled
 from ..scene.handles import Handle
 from ..scene.layers import Layer
-from ..scene.rig import KINDS
 from ..scene.schema import Grip
 from ..scene.slots import Slot
 from ..scene.takes import Take
 from ..scene.units import length_text
 from . import layering
 from .job import Outcome
-from .steps.step import outside
+from .steps.step import UNBIND, outside
 
 LAYER = "Handles"
 SHOWN = 0.06  # sizes: half a handle's width
 MET = 0.005  # sizes of miss, up to which nothing is said
-UNMOVED = 1e-6
 
 _kept: dict[str, object] = caches.table(caches.Until.LOAD)
 
 
 @dataclass(frozen=True, eq=False)
 class _Solved:
-    frames: Array
-    offsets: dict[str, Array]
+    samples: tuple[int, int]
+    part: Take  # those samples of the take
+    motion: Motion
     misses: Array
+
+
+def _is_read(layer: Layer) -> bool:
+    return _kept.get("of") == layer.slots[0].action.session_uid
 
 
 def _beneath(armature: Object, layer: Layer) -> Take:
     """The take with its other layers. No tool can change it while there are handles."""
     take = _kept.get("take")
-    if not isinstance(take, Take) or _kept.get("of") != layer.slots[0].action.session_uid:
+    if not (isinstance(take, Take) and _is_read(layer)):
         take = takes.finished_take(armature, but=layer.track)
         _kept.update(take=take, of=layer.slots[0].action.session_uid)
     return take
@@ -64,18 +66,14 @@ def add(armature: Object, grip: Grip) -> Outcome:
         raise UserError(f'"{other.name}" has handles: apply or cancel them first')
     if any(each.grip.part == grip.part for each in handles.listed()):
         raise UserError("That part has a handle already: select it, or cancel the handles")
-    if mechanism_of(takes.live_rig(armature)):
-        raise UserError(f'"{armature.name}" has controls of its own: key those in a layer')
     layer = handles.layer_of(armature)
     take = _beneath(armature, layer) if layer else takes.finished_take(armature)
     if grip.first > min(grip.last, take.timing.last) or grip.last < take.timing.first:
         raise outside(take.timing)
     places = solver.captured(take.motion, take.anatomy, grip.part)[0]
     names = [take.rig.skeleton.names[bone] for bone in take.anatomy.body]
-    if held := constrained(armature, names, limits_too=False):
-        raise UserError(
-            f'A constraint or driver moves "{held[0]}": key the rig\'s own controls in a layer'
-        )
+    if held := overruled(armature, take.rig, names, limits_too=False):
+        raise UserError(f'A constraint or driver moves "{held[0]}", so keys cannot: {UNBIND}')
     if not layer:
         layering.make_room(armature)
         records.IS_HELPER.set(slot := Slot.new(LAYER, armature), True)
@@ -146,67 +144,66 @@ def _pull(handle: Handle, take: Take, part: Motion, frames: Array) -> solver.Pul
 
 
 def _solved(take: Take) -> _Solved:
-    found, rig = handles.listed(), take.rig
-    first, stop = _samples(take, *(each.grip for each in found))
-    frames, part = take.timing.frames()[first:stop], take.motion.cut(first, stop)
-    pulls = {each.grip.part: _pull(each, take, part, frames) for each in found}
-    motion, misses = solver.posed(part, take.anatomy, pulls)
-    offsets, curves = {}, {c: values[first:stop] for c, values in take.curves.items()}
-    near = replace(take, timing=replace(take.timing, count=len(part)), curves=curves)
-    changed = writing.changed_curves(near, motion)
-    for channel, values in changed.items():
-        path = rig.path(channel)
-        below = curves.get(channel, np.tile(combining.at_rest(path), (len(part), 1)))
-        offsets[path] = np.nan_to_num(combining.difference(path, values, below))
-        # Angles can spell one pose in several ways, and the layer's ends hold through the take.
-        old, new = (
-            each.arrays()[KINDS.index(channel[1])][:, channel[0]] for each in (part, motion)
-        )
-        if channel in curves:
-            offsets[path][length(new - old) < UNMOVED] = combining.at_rest(path)
-    # A channel that Blender ignores, such as a connected bone's location, shows here.
-    played = forward(rig.to_motion({**curves, **changed})).heads
-    return _Solved(
-        frames, offsets, np.fmax(misses, length(played - forward(motion).heads).max(axis=1))
-    )
+    found = handles.listed()
+    samples = _samples(take, *(each.grip for each in found))
+    part = offsets.part_of(take, *samples)
+    pulls = {each.grip.part: _pull(each, take, part.motion, part.timing.frames()) for each in found}
+    return _Solved(samples, part, *solver.posed(part.motion, take.anatomy, pulls))
 
 
-def update() -> None:
-    """Has the body follow the handles, if any has been moved or keyed."""
-    if found := handles.listed():
-        _, layer, take = _live()
-        state = layer.slots[0].action.session_uid, [each.state() for each in found]
-        if _kept.get("state") != state:
-            _kept["state"] = state
-            _write(layer, _solved(take))
+def update(may_play: bool = False) -> None:
+    """Has the body follow the handles, if any has been moved or keyed.
+
+    Reading a control rig has Blender play it, which no handler may do.
+    """
+    armature, found = handles.holder(), handles.listed()
+    if not (found and armature and (layer := handles.layer_of(armature))):
+        return
+    if not (may_play or _is_read(layer) or (rig := takes.live_rig(armature)) is rig.keyed):
+        return
+    state = layer.slots[0].action.session_uid, [each.state() for each in found]
+    take = _beneath(armature, layer)
+    if _kept.get("state") != state:
+        _kept["state"], solved = state, _solved(take)
+        _write(layer, solved.part.timing.frames(), offsets.at_once(solved.part, solved.motion))
 
 
-def _write(layer: Layer, solved: _Solved) -> None:
-    slot, count = layer.slots[0], len(solved.frames)
-    idle = {path: np.tile(combining.at_rest(path), (count, 1)) for path in layer.paths()}
-    layers.write(slot, solved.frames, idle | solved.offsets)
-    layers.replace_action(layer, slot)
+def _write(layer: Layer, frames: Array, values: layers.Values) -> None:
+    idle = {path: np.tile(combining.at_rest(path), (len(frames), 1)) for path in layer.paths()}
+    layers.write(layer.slots[0], frames, {**idle, **values})
+    layers.replace_action(layer, layer.slots[0])
 
 
 def apply() -> Outcome:
     armature, layer, take = _live()
     if not handles.listed():
         return cancel()
+    update()
     solved, slot = _solved(take), layer.slots[0]
-    moved = {p for p, v in solved.offsets.items() if np.abs(v - combining.at_rest(p)).max() > 1e-5}
+    keyed = takes.finished_take(armature, but=layer.track, rig=take.rig.keyed)
+    values = offsets.settled(solved.part, offsets.part_of(keyed, *solved.samples), solved.motion)
+    moved = {p for p, v in values.items() if np.abs(v - combining.at_rest(p)).max() > 1e-5}
     if not moved:
         cancel()
         return Outcome("No handle was moved, so there is no new layer")
-    _write(layer, solved)
+    _write(layer, solved.part.timing.frames(), values)
     layers.clear(slot, layer.paths() - moved)
     records.IS_HELPER.set(slot, None)
     handles.remove_all(armature)
     _kept.clear()
-    worst = int(solved.misses.argmax())
-    miss = f"{length_text(solved.misses[worst])} at frame {solved.frames[worst]:.0f}"
-    missed = (f"A hand or a foot is out of reach: it misses by {miss}.",)
-    is_met = solved.misses[worst] < MET * take.anatomy.size
-    return Outcome(f'The fix is in the layer "{layer.name}"', () if is_met else missed)
+    return Outcome(f'The fix is in the layer "{layer.name}"', _missed(take, solved))
+
+
+def _missed(take: Take, solved: _Solved) -> tuple[str, ...]:
+    """By what now plays, in which a limit or a connected bone may have had its say."""
+    shown = takes.finished_take(take.armature).motion.cut(*solved.samples)
+    apart = length(forward(shown).heads - forward(solved.motion).heads).max(axis=1)
+    misses = np.fmax(solved.misses, apart)
+    if misses.max() < MET * take.anatomy.size:
+        return ()
+    frame = solved.part.timing.frames()[misses.argmax()]
+    miss = f"{length_text(misses.max())} at frame {frame:.0f}"
+    return (f"A hand or a foot is out of reach: it misses by {miss}.",)
 
 
 def cancel() -> Outcome:

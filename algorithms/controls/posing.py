@@ -158,10 +158,17 @@ class Posing:
 
     def values(self) -> dict[int, Pose]:
         """Each control's pose in its own space."""
-        known, values = dict(self._known), {}
+        return self._placed()[0]
+
+    def spaces(self) -> dict[int, Pose]:
+        """Where each control would be without keys of its own."""
+        return self._placed()[1]
+
+    def _placed(self) -> tuple[dict[int, Pose], dict[int, Pose]]:
+        known, values, spaces = dict(self._known), {}, {}
         for control, (place, turn) in self._anchors.items():
             from_place, from_turn = self._spaces[control]
-            space = replace(
+            space = spaces[control] = replace(
                 known[place].carrying(from_place),
                 turns=rotations.multiply(known[turn].turns, from_turn.turns),
                 scales=known[place].scales,
@@ -177,7 +184,7 @@ class Posing:
                 scales=own.scales if self.mechanism.is_root(control) else stretch,
             )
             known[control] = space.carrying(values[control])
-        return values
+        return values, spaces
 
     def _goal(self, control: int) -> Pose:
         bone = self.mechanism.serves[control]

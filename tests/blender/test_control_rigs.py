@@ -6,6 +6,7 @@ from functools import partial
 import bpy
 import numpy as np
 import pytest
+from mathutils import Euler, Vector
 
 from smooth_and_segment.operators.running import session
 from smooth_and_segment.scene import playback, takes
@@ -14,7 +15,17 @@ from support import control_rigs as rigs
 from support.captures import capture
 from support.characters import add_character
 from support.paths import linked
-from support.stage import add, current, distance, keys_of, ops, performance, played, refusal
+from support.stage import (
+    add,
+    current,
+    distance,
+    keys_of,
+    ops,
+    performance,
+    played,
+    refusal,
+    save_and_reopen,
+)
 from support.tools import TOOLS
 
 WALK = performance("walk left").cut(0, 150)
@@ -159,7 +170,74 @@ def test_a_layer_on_a_control_stays_above_the_take_and_goes_into_another_charact
     hero = add_character()
     ops.retarget(target=hero.name)
     assert joints(hero)[:, 0, 2].mean() == pytest.approx(lowered[:, 0, 2].mean(), abs=0.02)
-    assert "controls of its own" in refusal(ops.add_handle)
+
+
+FIXES = {
+    "one chain": {"cog": (0.05, 0.02, -0.1), "grip2": (0.05, 0.1, 0.1), "aim0": (0.3, 0, 0)},
+    "three chains in IK": {"shoe0": (0.05, 0.03, 0.1), "roll1": None, "Head": None},
+    "three chains in FK": {"a Forearm.L": None, "a Thigh.R": None},
+    "Rigify in IK": {"foot_ik.L": (0.05, -0.05, 0.1), "hand_ik.R": (0.05, 0, 0.1), "chest": None},
+}
+
+
+def fix_in_a_layer(rig, fixes):
+    ops.add_layer()
+    for name, shift in fixes.items():
+        bone, turn = rig.pose.bones[name], Euler((0.2, 0.1, 0.3))
+        if shift:
+            path, value = "location", bone.location + Vector(shift)
+        elif bone.rotation_mode == "QUATERNION":
+            path, value = "rotation_quaternion", bone.rotation_quaternion @ turn.to_quaternion()
+        else:
+            path, value = "rotation_euler", np.add(bone.rotation_euler, turn)
+        setattr(bone, path, value)
+        bone.keyframe_insert(path)
+
+
+@pytest.mark.parametrize("kind", FIXES)
+def test_a_layer_on_controls_follows_a_mirror(kind):
+    rig = performing(RIGS[kind], WALK.cut(105, 125))
+    plain = joints(rig)
+    fix_in_a_layer(rig, FIXES[kind])
+    fixed = joints(rig)
+    ops.mirror()
+    assert not session().warning and distance(fixed, plain) > 0.05
+    images = joints(rig)[:, [rigs.JOINTS.index(bpy.utils.flip_name(n)) for n in rigs.JOINTS]]
+    points, mirrored = (each.reshape(-1, 3) for each in (fixed, images))
+    points, mirrored = points - points.mean(axis=0), mirrored - mirrored.mean(axis=0)
+    left, _, right = np.linalg.svd(points.T @ mirrored)
+    assert np.linalg.det(left @ right) < 0 and distance(points @ left @ right, mirrored) < 0.005
+
+
+def test_a_layer_cannot_follow_a_mirror_from_an_arm_in_ik_to_one_in_fk():
+    rig = performing(rigs.rigify, WALK.cut(105, 115))
+    rig.pose.bones["upper_arm_parent.L"]["IK_FK"] = 1.0
+    rig.update_tag()
+    bpy.context.view_layer.update()
+    fix_in_a_layer(rig, {"hand_ik.R": (0, 0, 0.2)})
+    ops.mirror()
+    assert "cannot follow this change" in session().warning
+
+
+@pytest.mark.parametrize("kind", RIGS)
+def test_handles_key_the_controls(kind, tmp_path):
+    rig, frames = performing(RIGS[kind], WALK.cut(0, 45)), range(1, 46, 2)
+    before, hips, hand = rigs.joints(rig, frames), (0.02, 0.03, -0.08), (0.04, -0.03, 0.12)
+    actions = bpy.data.actions.keys()
+    for part, offset in (("HIPS", hips), ("RIGHT_HAND", hand)):
+        ops.add_handle(part=part, frame_start=18, frame_end=28)
+        bpy.context.object.location = offset
+        bpy.context.view_layer.update()
+    chosen = [rigs.JOINTS.index(name) for name in ("Hips", "Hand.R", "Foot.L", "Foot.R")]
+    wanted = np.array([hips, hand, (0, 0, 0), (0, 0, 0)])
+    assert distance((rigs.joints(rig, frames) - before)[9:14, chosen], wanted) < 0.02
+    name = rig.name
+    save_and_reopen(tmp_path)
+    ops.apply_handles()
+    moved = rigs.joints(bpy.data.objects[name], frames) - before
+    assert distance(moved[9:14, chosen], wanted) < 0.002 and not session().warning
+    assert distance(moved[[0, 1, 2, -2, -1]], 0) < 1e-4
+    assert sorted(bpy.data.actions.keys()) == sorted(["Handles", *actions])
 
 
 def test_reduced_keys_are_few_and_within_the_tolerance():
