@@ -9,12 +9,15 @@ from smooth_and_segment.algorithms.blending.measures import jolt, slide
 from smooth_and_segment.algorithms.blending.sequence import Clip, arrange
 from smooth_and_segment.algorithms.body import ground_plane
 from smooth_and_segment.algorithms.body.anatomy import find_anatomy
+from smooth_and_segment.algorithms.body.transfer import fit
 from smooth_and_segment.algorithms.demo.take import perform
+from smooth_and_segment.algorithms.feet.blend_offsets import HASTY, solve_footwork
 from smooth_and_segment.algorithms.feet.contacts import find_contacts, foot_points
 from smooth_and_segment.algorithms.ik.solver import reach
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.model import Motion, concatenate
 from smooth_and_segment.algorithms.numerics.arrays import length
+from smooth_and_segment.algorithms.smoothing.smoother import smooth
 from support.captures import capture
 
 WALK = perform(["walk"], 30.0).cut(45, 135)
@@ -98,3 +101,24 @@ def test_real_joins_are_as_good_as_their_clips(names):
 
     seam = arrangement.played().cut(join.at - 20, join.at + join.length + 20)
     assert (faults(seam) < 1.25 * np.max([faults(c.motion) for c in clips], axis=0)).all()
+
+
+@pytest.mark.parametrize("rate", [24.0, 120.0])
+def test_a_swing_that_the_other_clip_stands_through_becomes_a_step(rate):
+    """The right foot lands early, and the left one is never quite free to make up 0.35 sizes."""
+    share = np.linspace(0, 1, round(0.75 * rate))
+    holds = np.column_stack([np.where(np.abs(share - 0.45) < 0.08, 0.02, 1), share > 0.22])
+    way = np.exp(-(((share - 0.5) / 0.15) ** 2))
+    work = solve_footwork(np.outer(0.35 * way / way.sum(), [1, 0j]), holds, rate)
+    assert np.abs(np.diff(work.feet, 2, axis=0)).max() * rate**2 < HASTY
+    assert work.lift[:, 0].max() > 0.03 and not work.lift[:, 1].any()
+    assert work.planted.max(axis=1).min() > 0
+
+
+def test_a_walk_comes_to_stand_without_a_pop():
+    walk, jump = capture("locomotion/16_18.bvh"), capture("actions/16_01.bvh")
+    walk, jump = (smooth(each, find_anatomy(each)).motion for each in (walk, fit(jump, walk)))
+    arrangement = arrange([clip(walk), clip(jump)])
+    join = arrangement.joins[0]
+    seam = forward(arrangement.played().cut(join.at - 30, join.at + join.length + 8)).heads
+    assert jolt(seam, walk.rate) < 1.2 * jolt(forward(walk).heads, walk.rate)
