@@ -1,12 +1,12 @@
 """Finding the stretch of a take that makes the best loop."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
-from ..motion.errors import UserError
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
 from ..numerics.arrays import Array, squared_distances
@@ -25,14 +25,31 @@ CLIMB_COST = 0.5  # the same for a net climb of one size
 EDGE_COST = 1e-5  # a velocity at the very end of a piece is a guess
 
 
-def best_stretches(motion: Motion, anatomy: Anatomy, progress: Progress) -> list[tuple[int, float]]:
-    """A few, the best first: a sample, and the fractional one at which it comes back."""
+@dataclass(frozen=True)
+class Stretch:
+    first: int  # a sample
+    last: float  # and the fractional one at which its pose comes back
+    cost: float = 0.0  # the squared mismatch of the two, over the variance of the poses between
+
+    @property
+    def samples(self) -> float:
+        return self.last - self.first
+
+
+def best_stretches(
+    motion: Motion,
+    anatomy: Anatomy,
+    progress: Progress,
+    seconds: tuple[float, float] = (SHORTEST, LONGEST),
+) -> list[Stretch]:
+    """A few that last about so many `seconds`, the best first. None if the take is too short."""
+    least, most = max(seconds[0], SHORTEST), min(seconds[1], LONGEST)
     poses = forward(motion)
     weights = bone_weights(poses, anatomy)
     free = roams(poses, anatomy)
     found = []
     for start, stop in ground_plane.pieces(motion, anatomy):
-        if stop - start <= max(np.ceil(SHORTEST * motion.rate), 2):
+        if stop - start <= max(np.ceil(least * motion.rate), 2):
             continue
         part = Poses(poses.skeleton, poses.heads[start:stop], poses.axes[start:stop])
         headings = ground_plane.headings(part, anatomy) * free
@@ -42,19 +59,18 @@ def best_stretches(motion: Motion, anatomy: Anatomy, progress: Progress) -> list
         step = max(int(motion.rate / SEARCH_RATE), 1)
         for block in range(0, stop - start, BLOCK * step):
             progress((start + block) / len(motion))
-            for cost, first, last in _best_in_block(rows, places, block, step, motion.rate):
+            best = _best_in_block(rows, places, block, step, motion.rate, (least, most))
+            for cost, first, last in best:
                 exact = _refined(np.hstack([rows[first], places[first]]), rows, places, last, step)
                 found.append((cost, start + first, start + exact))
-    if not found:
-        raise UserError(f"This take is too short to loop: use one of more than {SHORTEST} seconds")
-    return [(first, last) for _, first, last in sorted(found)[:STRETCHES]]
+    return [Stretch(first, last, cost) for cost, first, last in sorted(found)[:STRETCHES]]
 
 
 def _best_in_block(
-    rows: Array, places: Array, block: int, step: int, rate: float
+    rows: Array, places: Array, block: int, step: int, rate: float, lasting: tuple[float, float]
 ) -> Iterator[tuple[float, int, int]]:
     """The least mismatch for the amount of movement in between, so that a pause does not win."""
-    stop = min(block + BLOCK * step + round(LONGEST * rate), len(rows))
+    stop = min(block + BLOCK * step + round(lasting[1] * rate), len(rows))
     samples = np.unique(np.r_[block:stop:step, stop - 1])
     poses = rows[samples] - rows[block]
     both = np.hstack([poses, places[samples] - places[block]])
@@ -69,7 +85,7 @@ def _best_in_block(
     variance -= squared_distances(sums[:BLOCK], sums) / counts**2
     seconds = (samples - samples[:BLOCK, None]) / rate
     cost = (mismatch + GOOD_MATCH**2) / (np.maximum(variance, 0) + 1e-12)
-    cost[(seconds < max(SHORTEST, 2 / rate) - 1e-9) | (seconds > LONGEST)] = np.inf
+    cost[(seconds < max(lasting[0], 2 / rate) - 1e-9) | (seconds > lasting[1])] = np.inf
     for _ in range(STRETCHES):
         first, last = divmod(int(cost.argmin()), len(samples))
         if np.isfinite(cost[first, last]):

@@ -156,10 +156,10 @@ def pieces(motion: Motion, anatomy: Anatomy) -> list[tuple[int, int]]:
     return list(pairwise([0, *find_breaks(motion, anatomy).tolist(), len(motion)]))
 
 
-def to_origin(motion: Motion, anatomy: Anatomy) -> Motion:
-    """The motion starting over the origin, at its own height, and facing -Y when up is Z.
+def setting_out(motion: Motion, anatomy: Anatomy) -> tuple[complex, float]:
+    """Where the hips start, and the heading: their facing, or their way if that is straight ahead.
 
-    A T-pose in front is not its start. One that goes straight ahead does so exactly along -Y.
+    A T-pose in front is not the start.
     """
     up, count = anatomy.up, max(round(FACING_SECONDS * motion.rate), 1)
     ranges = pieces(motion, anatomy)
@@ -170,6 +170,14 @@ def to_origin(motion: Motion, anatomy: Anatomy) -> Motion:
     ahead = abs(way) > anatomy.size and abs(np.angle(way * np.exp(-1j * heading))) < STRAIGHT
     if ahead and np.ptp((path / way).imag) < STRAIGHT / 4:
         heading = np.angle(way)
-    turn = -np.pi / 2 - float(heading)
-    start = spatial(path[0] * np.exp(1j * turn), up)
-    return moved(motion, travellers(motion, anatomy), up, turn, -start)
+    return complex(path[0]), float(heading)
+
+
+def to_origin(
+    motion: Motion, anatomy: Anatomy, start: tuple[complex, float] | None = None
+) -> Motion:
+    """The motion `setting_out` over the origin, at its own height, and along -Y when up is Z."""
+    place, heading = start or setting_out(motion, anatomy)
+    turn = -np.pi / 2 - heading
+    shift = -spatial(place * np.exp(1j * turn), anatomy.up)
+    return moved(motion, travellers(motion, anatomy), anatomy.up, turn, shift)

@@ -72,11 +72,14 @@ def lock_feet(
     return concatenate(parts)
 
 
-def lock_loop(loop: Motion, anatomy: Anatomy, planted: Array) -> Motion:
+def lock_loop(
+    loop: Motion, anatomy: Anatomy, planted: Array, travel: Travel = FOLLOWING.travel
+) -> Motion:
     """For a loop that a tool has made. `planted` is (frames, 4)."""
+    settings = LockSettings(travel=travel)
     return cyclically(
         lambda cycles, samples: _locked(
-            Footing.of(cycles, anatomy, planted[samples], None), FOLLOWING, None, silent
+            Footing.of(cycles, anatomy, planted[samples], None), settings, None, silent
         ),
         loop,
         anatomy,

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..blending.travel import HEADING_SECONDS, PATH_SECONDS
+from ..blending.root_path import HEADING_SECONDS, PATH_SECONDS
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..body.cycles import is_loop, repeated

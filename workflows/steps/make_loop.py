@@ -12,6 +12,19 @@ from .step import Given, Made, Settings, Step, contacts_of
 
 OPTIONS = {
     "in_place": Option("In Place", "Take out the travel over the ground", False),
+    "cycles": Option(
+        "Cycles",
+        "How many strides or repetitions the loop has; 0 takes as many as loop best",
+        0,
+        0,
+        100,
+        look={"soft_max": 8},
+    ),
+    "to_origin": Option(
+        "From Origin",
+        "Start over the origin and on the left foot, and go straight along -Y, so that loops blend",
+        False,
+    ),
     "use_range": Option(
         "Frame Range", "Look for the cycles in these frames", False, of_one_take=True
     ),
@@ -30,9 +43,17 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
     start, motion = first / take.timing.rate, take.motion.cut(first, stop)
     contacts = contacts_of(take)
     contacts = contacts and contacts.cut(start, start + motion.duration)
-    loop = make_loop(motion, take.anatomy, contacts, settings["in_place"], progress)
+    loop = make_loop(
+        motion,
+        take.anatomy,
+        contacts,
+        settings["in_place"],
+        progress,
+        settings["cycles"],
+        settings["to_origin"],
+    )
     timing = replace(take.timing.of(loop.motion, take.timing.fps), first=FIRST_FRAME)
-    times = start + np.linspace(loop.first, loop.last, len(loop.motion))
+    times = start + loop.times
     note = f"loop of {loop.motion.duration:.2f} s, frames 1 to {timing.last:g}"
     return Made(
         loop.motion, note, timing=timing, times=times, marks=Marks(), repeats=True, found=loop
