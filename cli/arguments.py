@@ -3,7 +3,7 @@
 import glob
 import os
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,7 @@ class Request:
     force: bool
     only_lists: bool
     is_whole: bool  # not one job of many on the same folder
-    notes: tuple[str, ...]  # on flags that do nothing here
+    notes: tuple[str, ...]  # on files that are passed over, and flags that do nothing here
 
 
 def folders(given: Namespace) -> list[Path]:
@@ -44,13 +44,16 @@ def parse(given: Namespace) -> Request:
         raise UserError("Give a folder for the results with --out; see --help")
     recipe, factor, out = _recipe(given), _limits(given), _absolute(given.out)
     character, inputs = _character(given), [*_paths(given.inputs)]
-    sources = {DEMO: None} if given.demo else planning.name_inputs(inputs, out, character)
+    sources: Mapping[str, Path | None] = {DEMO: None}
+    passed_over: list[str] = []
+    if not given.demo:
+        sources, passed_over = planning.name_inputs(inputs, out, character, recipe.reading)
     tasks = [Task(path, out, name, recipe, factor, given.timeout) for name, path in sources.items()]
     tasks = naming.settle(tasks)
     planning.protect_inputs(tasks, [p for p in (given.preset, given.bone_map, character) if p])
     if given.only is not None and not (tasks := [t for t in tasks if t.name == given.only]):
         raise UserError(f'No input has the name "{given.only}": choose a line of --list')
-    is_whole, notes = given.only is None, tuple(_idle_flags(given, recipe))
+    is_whole, notes = given.only is None, (*passed_over, *_idle_flags(given, recipe))
     return Request(
         tuple(tasks), given.jobs, given.scheduler, given.force, given.list, is_whole, notes
     )
@@ -130,6 +133,8 @@ def _recipe(given: Namespace) -> Recipe:
         fps=given.fps,
         clips=given.clips,
         life_size=given.life_size,
+        input_fps=given.input_fps,
+        joint_layout=given.joint_layout.upper(),
         retarget=str(character) if (character := _character(given)) else None,
         bone_map=bone_map,
         adjustments=asdict(adjustments) if adjustments else {},

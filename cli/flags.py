@@ -6,10 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from ..algorithms.formats.arrays.layouts import LAYOUTS
 from ..algorithms.motion.errors import UserError
 from ..workflows import settings
 from ..workflows.options import Option
 from ..workflows.settings import STAGES
+from .planning import SUFFIXES
 from .reports import version
 from .tasks import FORMATS
 
@@ -96,7 +98,7 @@ def _add_main(add: Callable[..., object]) -> None:
         "inputs",
         nargs="*",
         metavar="INPUT",
-        help="A .bvh, .fbx, .glb, .gltf or .blend file, or a folder to search",
+        help=f"A file ending in {' '.join(SUFFIXES)}, or a folder to search",
     )
     add("--demo", action="store_true", help="Work on a generated take")
     add("--out", metavar="DIR", help="The folder for the results")
@@ -127,7 +129,20 @@ def _add_main(add: Callable[..., object]) -> None:
         "--life-size",
         action=argparse.BooleanOptionalAction,
         default=True,
-        help="Stand a BVH figure upright, in metres (default: on)",
+        help="Stand the figure upright, in metres (default: on)",
+    )
+    add(
+        "--input-fps",
+        type=_number(float, SLOWEST, FASTEST),
+        metavar="FPS",
+        help="The rate of .npy and .npz files that do not say (default: 30, or 20 for HumanML3D)",
+    )
+    add(
+        "--joint-layout",
+        type=str.lower,
+        choices=["auto", *map(str.lower, LAYOUTS)],
+        default="auto",
+        help="The order of the joints in .npy and .npz files (default: the one that forms a body)",
     )
 
 

@@ -68,7 +68,7 @@ def run(words: Sequence[str]) -> int:
             return ALL_DONE if indexing.run(arguments.folders(given)) else SOME_FAILED
         request = arguments.parse(given)
         for note in request.notes:
-            print(f"{PROGRAM}: {note}", file=sys.stderr)
+            print(f"{PROGRAM}: {printable(note)}", file=sys.stderr)
         if request.only_lists:
             print("\n".join(task.name for task in request.tasks))
             return ALL_DONE

@@ -7,23 +7,37 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path, PurePosixPath
 
+from ..algorithms.formats.capture import Reading
 from ..algorithms.motion.errors import UserError
 from ..workflows import readers
 from .tasks import Task
 
 SUFFIXES = (*readers.SUFFIXES, ".blend")
-CHARACTERS = (".bvh", *readers.BY_BLENDER, ".blend")
+CHARACTERS = (".bvh", *readers.BY_BLENDER, readers.AVATAR, ".blend")
+MOST_NOTES = 50
 
 
-def name_inputs(inputs: Sequence[Path], out: Path, character: Path | None) -> dict[str, Path]:
-    """Each capture by the name of its outputs, which mirrors its place in its folder."""
+def name_inputs(
+    inputs: Sequence[Path], out: Path, character: Path | None, reading: Reading
+) -> tuple[dict[str, Path], list[str]]:
+    """Each capture by the name of its outputs, which mirrors its place in its folder.
+
+    Also gives a note on each array in a folder that is no motion.
+    """
     found: dict[Path, tuple[Path, PurePosixPath]] = {}
+    notes = []
     for given in inputs:
         for path, place in _captures(given, out):
-            if path == given or not character or identity(path) != identity(character):
+            if path != given and (lack := readers.lack_of_motion(path, reading)):
+                notes.append(f"Passed over {place.parent / path.name}. {lack}")
+            elif path == given or not character or identity(path) != identity(character):
                 found.setdefault(path.parent.resolve() / path.name, (path, place))
+    notes.sort()
+    if len(notes) > MOST_NOTES:
+        notes[MOST_NOTES - 1 :] = [f"Passed over {len(notes) - MOST_NOTES + 1:,} more like those"]
     if not found:
-        raise UserError(f"The folders hold no capture: give files ending in {' '.join(SUFFIXES)}")
+        way = f"The folders hold no capture: give files ending in {' '.join(SUFFIXES)}"
+        raise UserError(". ".join([way, *notes[:1]]))
     rivals = defaultdict(list)
     for path, place in sorted(found.values()):
         rivals[folded(str(place))].append((path, place))
@@ -34,7 +48,7 @@ def name_inputs(inputs: Sequence[Path], out: Path, character: Path | None) -> di
             name = _free(f"{place}_{tag}", taken) if tag else str(place)
             taken.add(folded(name))
             names[name] = path
-    return dict(sorted(names.items()))
+    return dict(sorted(names.items())), notes
 
 
 def _captures(given: Path, out: Path) -> Iterator[tuple[Path, PurePosixPath]]:
@@ -55,7 +69,7 @@ def _captures(given: Path, out: Path) -> Iterator[tuple[Path, PurePosixPath]]:
                 fresh.append(name)
         folders[:] = fresh
         for path in (Path(folder, name) for name in files if not name.startswith(".")):
-            if path.suffix.lower() in SUFFIXES:
+            if path.suffix.lower() in (*SUFFIXES, *readers.PICKLES):
                 yield path, PurePosixPath(*path.parent.relative_to(given).parts, path.stem)
 
 

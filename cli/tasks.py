@@ -30,10 +30,12 @@ class Recipe:
     retarget: str | None  # the character's file
     bone_map: Mapping[str, str]
     adjustments: Mapping[str, Any] = field(default_factory=dict)  # that came with the bone map
+    input_fps: float | None = None  # of arrays that do not say
+    joint_layout: str = "AUTO"
 
     @property
     def reading(self) -> Reading:
-        return Reading(self.life_size)
+        return Reading(self.life_size, self.input_fps or 0.0, self.joint_layout)
 
 
 @dataclass(frozen=True)

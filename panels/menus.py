@@ -70,7 +70,9 @@ def _tools(menu: Menu, context: Context) -> None:
 
 
 def _import(menu: Menu, context: Context) -> None:
-    menu.layout.operator(importing.ImportCapture.bl_idname, text="Capture (.bvh/.fbx/.glb)")
+    menu.layout.operator(
+        importing.ImportCapture.bl_idname, text="Capture (.bvh/.fbx/.glb/.c3d/.npz/.vrma)"
+    )
 
 
 def _export(menu: Menu, context: Context) -> None:

@@ -8,7 +8,7 @@ from bpy.types import ID, Object
 
 from ..algorithms.formats.capture import Capture, Reading, read_bvh
 from ..algorithms.motion.errors import UserError
-from . import exporting, importers, importing, skins
+from . import avatars, exporting, importers, importing, skins
 
 
 def add_character(path: Path) -> Object:
@@ -16,6 +16,8 @@ def add_character(path: Path) -> Object:
     if path.suffix.lower() == ".bvh":
         performers = read_bvh(path, Reading(), least=1).performers
         return importing.add_capture(Capture(performers[:1]), path.stem)[0][0]
+    if path.suffix.lower() == ".vrm":
+        return avatars.add_avatar(path)
     objects = bpy.context.scene.objects
     before = set(objects)
     _append(path) if path.suffix.lower() == ".blend" else importers.read(path)

@@ -1,8 +1,9 @@
 """Running Blender's own importers of FBX and glTF."""
 
 import io
+from collections.abc import Mapping
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import bpy
 
@@ -14,7 +15,7 @@ from .timing import scene_fps
 OLDEST_FBX = 7100  # that the importer written in Python reads
 
 
-def read(path: Path) -> float:
+def read(path: Path, options: Mapping[str, Any] | None = None) -> float:
     """Imports the file, and gives the number of frames that a second of its keys has taken."""
     render = bpy.context.scene.render
     rate = render.fps, render.fps_base
@@ -30,7 +31,7 @@ def read(path: Path) -> float:
         # The importers written in Python ignore the base or misread it.
         render.fps_base = 1
         failure = "{1} is damaged or cut off ({0}): copy or export it again"
-        run_quietly(importer, path, {"disable_bone_shape": True}, failure)
+        run_quietly(importer, path, {"disable_bone_shape": True, **(options or {})}, failure)
         return scene_fps() if is_old else render.fps
     finally:
         render.fps, render.fps_base = rate

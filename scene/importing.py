@@ -87,7 +87,7 @@ def undoing() -> tuple[set[ID], Callable[[], None]]:
 
 
 @contextmanager
-def _undone_on_failure() -> Iterator[set[ID]]:
+def undone_on_failure() -> Iterator[set[ID]]:
     """Gives the data that was there before."""
     before, undo = undoing()
     try:
@@ -105,7 +105,7 @@ def _shortened(name: str) -> str:
 def add_motion(motion: Motion, name: str) -> tuple[Object, tuple[str, ...]]:
     """A new, active armature that plays the motion; and its bones' names in the motion's order."""
     is_first, name = not _is_animated(), _shortened(name)
-    with _undone_on_failure():
+    with undone_on_failure():
         skeleton = replace(motion.skeleton, names=tuple(map(_shortened, motion.skeleton.names)))
         armature, names = build_armature(skeleton, name)
         if len(armature.pose.bones) < len(names) - 1:
@@ -130,7 +130,7 @@ def add_capture(capture: Capture, name: str) -> tuple[list[Object], list[Object]
     The armatures, or else the empties, are selected, and the first is active.
     """
     armatures, empties = [], []
-    with _undone_on_failure():
+    with undone_on_failure():
         for number, performer in enumerate(capture.performers, 1):
             numbered = f"{name} {number}" if number > 1 else name
             armatures.append(_add_performer(performer, performer.name or numbered))
@@ -144,9 +144,9 @@ def _add_performer(performer: Performer, name: str) -> Object:
     armature, bones = add_motion(performer.motion, name)
     if performer.header:
         records.BVH_HEADER.set(armature.data, replace(performer.header, bones=bones))
-    if performer.roles:
-        renamed = dict(zip(performer.motion.skeleton.names[1:], bones, strict=True))
-        records.ROLES.set(armature, {role: renamed[b] for role, b in performer.roles.items()})
+    renamed = dict(zip(performer.motion.skeleton.names[1:], bones, strict=True))
+    for field, named in ((records.ROLES, performer.roles), (records.HUMANOID, performer.humanoid)):
+        field.set(armature, {key: renamed[bone] for key, bone in named.items()} or None)
     return armature
 
 
@@ -164,7 +164,7 @@ def _add_points(points: LoosePoints, name: str) -> list[Object]:
 def import_with_blender(path: Path, life_size: bool) -> Object:
     """FBX and glTF. Gives the animated armature with the most bones, and makes it active."""
     is_first = not _is_animated()
-    with _undone_on_failure() as before:
+    with undone_on_failure() as before:
         leave_edit_modes()
         keyed_fps = importers.read(path)
         new = sorted(_all_data() - before, key=lambda block: block.name)

@@ -29,7 +29,7 @@ def _empty(name: str, frames: Array, path: Array) -> Object:
     """In a gap it has no keys and is hidden, which is how Solve Markers knows a gap."""
     empty = bpy.data.objects.new(name, None)
     empty.empty_display_type, empty.empty_display_size = "SPHERE", SHOWN_SIZE
-    slot, seen = Slot.new(empty.name, empty), np.isfinite(path).all(axis=1)
+    slot, seen = Slot.new(empty.name, empty), np.isfinite(path.sum(axis=1))
     for axis in range(3):
         keys.write_keys(slot.curve("location", axis, ""), frames[seen], path[seen, axis])
     if not seen.all():

@@ -130,6 +130,7 @@ SMOOTHING: Field[schema.Smoothing] = Field("smoothing", schema.SMOOTHING)
 
 # On an armature object, and BVH_HEADER on its data
 ROLES: Field[Mapping[str, str]] = Field("roles")
+HUMANOID: Field[Mapping[str, str]] = Field("humanoid")  # its bones, by the names of VRM
 RESTING: Field[Mapping[str, Values]] = Field("resting")
 AFTER = Link("after")  # the result, while its source is shown for comparison
 EXPORTED: Field[tuple[str, ...]] = Field("exported")  # checksums of BVH clips

@@ -1,7 +1,9 @@
 """Importing a capture or the demo take."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from bpy.types import Object
 
@@ -10,7 +12,7 @@ from ..algorithms.formats.capture import Capture, Reading
 from ..algorithms.motion import limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.progress import Progress, stage
-from ..scene import importing
+from ..scene import avatars, importing
 from . import readers
 from .job import Commit, Job, Outcome, counted
 from .results import sync_markers
@@ -42,9 +44,13 @@ def check_file(path: Path) -> None:
 
 
 def import_capture(path: Path, reading: Reading | None = None) -> Job[Imported]:
-    reading = reading or Reading()
+    reading, suffix = reading or Reading(), path.suffix.lower()
     check_file(path)
-    if path.suffix.lower() not in readers.SUFFIXES:
+    if suffix in readers.PICKLES:
+        raise UserError(readers.lack_of_motion(path))
+    if suffix == readers.AVATAR:
+        return Job(lambda _: lambda: _import_avatar(path))
+    if suffix not in readers.SUFFIXES:
         endings = " ".join(readers.SUFFIXES)
         raise UserError(f"{path.name} is not a capture: choose a file ending in {endings}")
     if not readers.is_ours(path):
@@ -55,6 +61,43 @@ def import_capture(path: Path, reading: Reading | None = None) -> Job[Imported]:
         return lambda: _add(capture, path.stem)
 
     return Job(compute)
+
+
+def import_captures(paths: Sequence[Path], reading: Reading) -> Job[Outcome]:
+    """A file that is refused becomes a warning, unless all are."""
+    if len(paths) == 1:
+        return import_capture(paths[0], reading)
+
+    def compute(progress: Progress) -> Commit[Outcome]:
+        commits, refusals = [], []
+        for number, path in enumerate(paths):
+            part = stage(progress, number / len(paths), (number + 1) / len(paths))
+            try:
+                commits.append(import_capture(path, reading).compute(part))
+            except UserError as error:
+                refusals.append(str(error))
+        return lambda: _commit_all(commits, refusals)
+
+    return Job(compute)
+
+
+def _commit_all(commits: Sequence[Callable[[], Any]], refusals: list[str]) -> Outcome:
+    done = []
+    for commit in commits:
+        try:
+            done.append(commit())
+        except UserError as error:
+            refusals.append(str(error))
+    if not done:
+        raise UserError(refusals[0])
+    warnings = dict.fromkeys((*refusals, *(line for each in done for line in each.warnings)))
+    return Outcome(f"Imported {counted(len(done), 'file')}", tuple(warnings))
+
+
+def _import_avatar(path: Path) -> Imported:
+    armature = avatars.add_avatar(path)
+    message = f'Imported the character "{armature.name}": give it a take with Retarget'
+    return replace(_imported([armature]), message=message)
 
 
 def _add(capture: Capture, name: str) -> Imported:

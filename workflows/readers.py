@@ -4,16 +4,50 @@ A reader imports its modules when it is called, so that Blender does not wait fo
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-from ..algorithms.formats.capture import Capture, Reading, read_bvh
+from ..algorithms.formats.capture import Capture, LoosePoints, Performer, Reading, read_bvh
+from ..algorithms.formats.tracks import PointTracks
+from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.progress import Progress, silent
 
+
+def _read_arrays(path: Path, reading: Reading, progress: Progress) -> Capture:
+    from ..algorithms.formats.arrays import contents
+
+    found = contents.read(path, reading)
+    return found if isinstance(found, Capture) else _solved(found, progress)
+
+
+def _read_vrma(path: Path, reading: Reading, progress: Progress) -> Capture:
+    from ..algorithms.formats.vrm.reading import read
+
+    return read(path, reading)
+
+
+def _solved(tracks: PointTracks, progress: Progress) -> Capture:
+    from ..algorithms.solving.performers import solve_tracks
+
+    solved = solve_tracks(tracks, progress)
+    loose = LoosePoints(left.names, left.rate, left.positions) if (left := solved.loose) else None
+    return Capture(
+        tuple(Performer(each.motion, each.name) for each in solved.performers),
+        loose,
+        (*solved.warnings, *(line for each in solved.performers for line in each.warnings)),
+    )
+
+
+ARRAYS = (".npz", ".npy")  # which hold all sorts of things
 READERS: dict[str, Callable[[Path, Reading, Progress], Capture]] = {
     ".bvh": read_bvh,
+    **dict.fromkeys(ARRAYS, _read_arrays),
+    ".vrma": _read_vrma,
 }
 BY_BLENDER = (".fbx", ".glb", ".gltf")  # which Blender's own importers read
-SUFFIXES = (*READERS, *BY_BLENDER)
+SUFFIXES = (*READERS, *BY_BLENDER)  # of captures
+AVATAR = ".vrm"  # a character without a take
+PICKLES = (".pkl", ".pickle", ".pt", ".pth")  # which are refused with the way out
 
 
 def is_ours(path: Path) -> bool:
@@ -23,3 +57,27 @@ def is_ours(path: Path) -> bool:
 
 def read(path: Path, reading: Reading | None = None, progress: Progress = silent) -> Capture:
     return READERS[path.suffix.lower()](path, reading or Reading(), progress)
+
+
+def lack_of_motion(path: Path, reading: Reading | None = None) -> str:
+    """Why a file that was found in a folder is to be passed over. Empty for a damaged one too."""
+    from ..algorithms.formats.arrays import contents, stored
+
+    if path.suffix.lower() in PICKLES:
+        return str(stored.pickled(path.name))
+    try:
+        if path.suffix.lower() in ARRAYS and path.is_file():
+            contents.survey(path, reading or Reading())
+    except UserError as error:
+        return str(error) if isinstance(error, stored.NoMotion) else ""
+    return ""
+
+
+def open_questions(path: Path) -> tuple[float | None, bool]:
+    """The rate that would be assumed, if any, and whether the layout must be chosen."""
+    from ..algorithms.formats.arrays import contents
+
+    with suppress(UserError):  # reading it will say that
+        if path.suffix.lower() in ARRAYS and path.is_file():
+            return contents.survey(path, Reading())
+    return None, False

@@ -14,6 +14,7 @@ from ..scene import blend_files, importing, takes
 from ..scene.timing import Timing
 from . import captures, results
 from .files import written_whole
+from .readers import AVATAR
 
 FRAMED_POSES = 200
 
@@ -25,6 +26,8 @@ def open_capture(path: Path | None, reading: Reading, progress: Progress) -> cap
         return captures.load_demo()
     if path.name.encode(errors="replace").decode() != path.name:
         raise UserError(f"The name of {path.name} is not Unicode, which Blender needs: rename it")
+    if path.suffix.lower() == AVATAR:
+        raise UserError(f"{path.name} is a character and has no take: give it to --retarget")
     if path.suffix.lower() == ".blend":
         captures.check_file(path)
         blend_files.open_file(path)

@@ -25,6 +25,7 @@ class Performer:
     motion: Motion  # in the scene's space, on bones that point along their own Y axes
     name: str = ""  # by default the file's
     roles: Mapping[str, str] = field(default_factory=dict)  # bones' names, where the file tells
+    humanoid: Mapping[str, str] = field(default_factory=dict)  # the same, by the names of VRM
     header: Header | None = None  # of the BVH file that it came from
 
 

@@ -1,0 +1,29 @@
+"""Which of a file's axes is up, when it does not say."""
+
+import numpy as np
+
+from ...numerics.arrays import Array, unit
+
+AXES = np.vstack([np.eye(3), -np.eye(3)]) + 0.0
+USUAL = AXES[[2, 1]]  # the only ones along which files have a floor at zero
+# Metres above zero of the lowest joint. SMPL-X's translation is 0.35 m above its pelvis.
+LYING, STANDING = (-0.05, 0.15), (-0.15, 0.5)
+MOSTLY = 0.8  # of the frames
+
+
+def find_up(joints: Array, ankles: Array, shoulders: Array) -> Array:
+    """The axis along which the body stands, unless it lies on a floor across another.
+
+    `joints` is (frames, joints, 3) in metres, and the others (frames, 3). NaN is left out.
+    """
+    standing = np.nansum(unit(shoulders - ankles), axis=0)
+    upright = AXES[np.argmax(AXES @ standing)]
+
+    def has_floor(axis: Array, heights: tuple[float, float]) -> bool:
+        lowest = np.fmin.reduce(joints @ axis, axis=1)
+        inside = (heights[0] < lowest) & (lowest < heights[1])
+        return bool(inside.sum() > MOSTLY * np.isfinite(lowest).sum())
+
+    if (USUAL @ upright).max() > 0 and has_floor(upright, STANDING):
+        return upright
+    return next((axis for axis in USUAL if has_floor(axis, LYING)), upright)

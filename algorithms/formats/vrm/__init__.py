@@ -1,0 +1,1 @@
+"""VRM characters and VRM Animation, after the specifications of the VRM Consortium."""
