@@ -27,6 +27,7 @@ FOOT_TURNS = slice(12, 20)
 BODY = slice(20, None)
 HIPS, HIPS_TURN = slice(20, 23), slice(23, 27)
 CREEP = 1e-3  # sizes a second; the root never quite stops, so its distance tells the time
+SEAM_SECONDS = 0.1  # for which a foot goes on as it did, when two steps are joined
 CHANNELS = (4, 7)  # where a bone's translation and its scale start
 
 
@@ -66,6 +67,14 @@ class Example:
 
     def at(self, positions: Array | float) -> Array:
         return interpolate(self.rows, np.atleast_1d(positions))
+
+    @property
+    def ends(self) -> Array:
+        """How far ahead of the root each ball is, at and just after the start and the end."""
+        rows = self.at((self.keys[[0, -1], None] + np.array([0, 1])).ravel())
+        seen = (flat(balls_of(rows)) - root_of(rows)[:, None]) * np.exp(-1j * rows[:, [HEADING]])
+        now, later = seen.real.reshape(2, 2, 2).swapaxes(0, 1)
+        return np.r_[now, now + (later - now) * RATE * SEAM_SECONDS].ravel()
 
     @property
     def length(self) -> float:

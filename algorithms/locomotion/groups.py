@@ -17,6 +17,7 @@ NEIGHBOURS = 5
 SPEED_UNIT, TURNING_UNIT, ACCELERATION_UNIT = 0.12, 0.35, 0.7
 ROUGH_UNIT = 0.2  # the same for the share by which a step jolts more than others of its speed
 ODD_UNIT = 0.2  # the same for the share by which a step is longer or shorter than its like
+SEAM_UNIT = 0.1  # the same for the sizes by which its feet begin and end elsewhere than theirs
 SLOW = 0.3  # sizes a second, below which a share of the speed means little
 BLURRED = 0.5  # units within which examples are as good as each other
 STRIDE_SHARE = 0.55  # of a change of speed that goes into the stride; the rest is cadence
@@ -90,7 +91,17 @@ class Group:
         jolts = np.log([e.piece.jolt / np.sqrt(e.piece.speed + SLOW) for e in self.examples])
         rough = np.maximum(jolts - np.median(jolts), 0) / ROUGH_UNIT
         speeds, turns, _ = self.measures.T
-        return np.c_[_point(speeds, turns, np.array(accelerations)), np.hypot(odd, rough)]
+        apart = np.sqrt(odd**2 + rough**2 + self._misfits**2)
+        return np.c_[_point(speeds, turns, np.array(accelerations)), apart]
+
+    @property
+    def _misfits(self) -> Array:
+        """How unlike the others of its speed a step has its feet, where it meets its neighbours."""
+        ends = np.array([example.ends for example in self.examples])
+        speeds = np.log(self.measures[:, 0] + SLOW) / SPEED_UNIT
+        alike = np.exp(-0.5 * ((speeds[:, None] - speeds) / 2) ** 2)
+        usual = alike @ ends / alike.sum(axis=1, keepdims=True)
+        return np.linalg.norm(ends - usual, axis=1) / SEAM_UNIT
 
     @cached_property
     def _regression(self) -> Array:

@@ -45,6 +45,7 @@ def joined(pose: Array, velocities: Array, rows: Array, duration: float) -> Arra
     turns[:] = f.yawed(turns, left * rotations.to_rotvec(twist)[:, 2])
     turns *= np.where(dot(turns[0], f.foot_turns_of(pose)) < 0, -1, 1)[:, None]
     fade(f.FOOT_TURNS, FOOT_FADE, FOOT_FADE)
-    fade(slice(f.BALLS.start + 2, f.BALLS.stop, 3), FOOT_FADE, FOOT_FADE)
+    for side, seconds in enumerate(np.where(planted[0], FOOT_FADE, braking + BRAKING[0])):
+        fade([f.BALLS.start + 3 * side + 2], seconds, seconds)
     balls[..., 2] = np.maximum(balls[..., 2], np.minimum(lowest, 0))
     return rows

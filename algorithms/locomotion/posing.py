@@ -12,18 +12,24 @@ from ..feet.leg_ik import place_feet
 from ..motion import rotations
 from ..motion.errors import UserError
 from ..motion.model import Motion
+from ..motion.resampling import interpolate
 from ..numerics.arrays import Array, unit
-from ..numerics.filters import blur
+from ..numerics.filters import blur, running
 from ..numerics.progress import Progress, silent
 from . import features as f
 from .avoiding import ducked, stepped_over
+from .features import Coding
 from .graph import NAMES, RUN, STAND, WALK, Examples
 from .groups import Group
 from .obstacles import Crossing, Heights, Obstacle, crossings
 from .steps import Step, sampled
+from .swings import cleared, evened
 from .ways import Way, measured
 
+FINE_RATE = 120.0  # at which the feet are shaped, so that it does not depend on the scene's
 SLOPE_SECONDS = 0.2  # the blur on the height of the ground under the hips
+LANDING = 0.06  # seconds before and after its stance in which a foot must be within reach
+FIRMER = 0.6  # fitted on the runs of CMU subjects 16, 35, 78 and 104: at 0 the knees snap
 SOLE_LENGTH = 0.15  # sizes over which a foot feels the slope
 GENTLE = np.radians(20)
 STEEPEST_FOOT = np.radians(35)
@@ -73,7 +79,9 @@ def perform(
 ) -> Performance:
     coding, anatomy, size = examples.coding, examples.anatomy, examples.size
     seconds = sum(step.duration for step in steps)
-    rows = sampled(steps, np.arange(max(int(seconds * rate + 1e-6), 2) + 1) / rate)
+    rows = sampled(steps, np.arange(max(int(np.ceil(seconds * FINE_RATE)), 4) + 1) / FINE_RATE)
+    rows = cleared(evened(rows, FINE_RATE), coding, FINE_RATE)
+    rows = interpolate(rows, np.arange(max(int(seconds * rate + 1e-6), 2) + 1) * FINE_RATE / rate)
     groups = [step.group for step in steps if step.group]
     lacking = dict.fromkeys(_name(examples, group) for group in groups if group.is_improvised)
     notes = [f"Improvised: the examples have no {' and no '.join(lacking)}"] if lacking else []
@@ -89,17 +97,26 @@ def perform(
     rows = _on_the_ground(rows, examples, scenery)
     progress(0.2)
 
-    motion = coding.motion(rows, rate, blur(floors, SLOPE_SECONDS * rate) * size + coding.sole)
-    ankles = coding.ankles_of(rows) * size + coding.sole * Z_UP
-    planted = rows[:, f.PLANTED] > 0.5
-    motion = place_feet(motion, anatomy, ankles, planted, unit(f.foot_turns_of(rows)))
+    motion = posed(coding, rows, rate, blur(floors, SLOPE_SECONDS * rate))
     progress(0.5)
     if beams := [each for each in met if each.is_beam]:
-        contacts = Contacts.from_mask(np.repeat(planted, 2, axis=1), rate)
+        contacts = Contacts.from_mask(np.repeat(rows[:, f.PLANTED] > 0.5, 2, axis=1), rate)
         motion, touched = ducked(motion, anatomy, contacts, rows, floors, beams, progress)
         notes += [f'"{name}" is too low to duck under, so the body touches it' for name in touched]
     strings = tuple(group.string for group in groups)
     return Performance(motion, strings, tuple(dict.fromkeys(notes)))
+
+
+def posed(coding: Coding, rows: Array, rate: float, floors: Array) -> Motion:
+    """On its feet, with the hips over `floors` (frames,), in sizes."""
+    size = coding.anatomy.size
+    motion = coding.motion(rows, rate, floors * size + coding.sole)
+    ankles, turns = coding.ankles_of(rows) * size + coding.sole * Z_UP, unit(f.foot_turns_of(rows))
+    bearing = running(rows[:, f.PLANTED] > 0.5, round(LANDING * rate)).any(axis=-1)
+    # A calm knee leaves its foot centimetres out, which a second, firmer pass takes back.
+    for freedom in (1.0, FIRMER):
+        motion = place_feet(motion, coding.anatomy, ankles, bearing, turns, freedom)
+    return motion
 
 
 def _trodden(rows: Array) -> Way:
@@ -107,6 +124,14 @@ def _trodden(rows: Array) -> Way:
     if len(onward) < 2:
         return Way.arc(complex(f.root_of(rows[0])), rows[0, f.HEADING], 0, 0.1)
     return Way(onward[:, f.DISTANCE], f.root_of(onward), onward[:, f.HEADING])
+
+
+def tilt(turns: Array, rise: Array) -> Array:
+    """The feet's rotations, laid on ground with the complex gradient `rise`."""
+    rise = rise / np.maximum(np.abs(rise) / np.tan(STEEPEST_FOOT), 1)
+    return rotations.multiply(
+        rotations.between(Z_UP, Z_UP - ground_plane.spatial(rise, Z_UP)), turns
+    )
 
 
 def _on_the_ground(rows: Array, examples: Examples, scenery: Scenery) -> Array:
@@ -122,10 +147,7 @@ def _on_the_ground(rows: Array, examples: Examples, scenery: Scenery) -> Array:
                 - scenery.floors(examples, f.flat(balls) - offset)
                 for offset in (SOLE_LENGTH, SOLE_LENGTH * 1j)
             )
-            rise = (x + 1j * y) / (2 * SOLE_LENGTH)
-            rise /= np.maximum(np.abs(rise) / np.tan(STEEPEST_FOOT), 1)
-            tilts = rotations.between(Z_UP, Z_UP - ground_plane.spatial(rise, Z_UP))
-            turns[:] = rotations.multiply(tilts, turns)
+            turns[:] = tilt(turns, (x + 1j * y) / (2 * SOLE_LENGTH))
     return rows
 
 

@@ -8,15 +8,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from smooth_and_segment.algorithms.blending.measures import jolt
 from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.demo.take import locomotion_examples, perform
 from smooth_and_segment.algorithms.demo.walking import STEP_LENGTH, STEP_TIME
+from smooth_and_segment.algorithms.feet.contacts import foot_points
 from smooth_and_segment.algorithms.locomotion import graph
 from smooth_and_segment.algorithms.locomotion.analysis import analyse
 from smooth_and_segment.algorithms.locomotion.following import Course, follow_path, keep_timetable
 from smooth_and_segment.algorithms.locomotion.pieces import Gait
 from smooth_and_segment.algorithms.motion.errors import UserError
+from smooth_and_segment.algorithms.motion.kinematics import forward
+from support.captures import capture
 from support.forms import apart, joint, varied
+from support.gaits import skid
 
 
 @cache
@@ -113,3 +118,17 @@ def test_a_path_is_followed_alike_at_any_rate_scale_signs_and_names(rate, scale,
         return follow_path(examples, course, 30.0).motion.cut(0, 40)
 
     assert apart(followed, rate, scale, seed) < 0.03
+
+
+def test_a_real_run_neither_skids_nor_limps_nor_pops_at_a_corner():
+    motions = [capture(f"locomotion/16_{number}.bvh") for number in (35, 36, 41, 43, 45, 55, 56)]
+    anatomy = find_anatomy(motions[0])
+    clips = [clip for motion in motions for clip in analyse("", motion, anatomy)]
+    course = Course(np.array([0, 14, 14 + 14j]), np.array([2.9]))
+    poses = forward(follow_path(graph.build(clips, anatomy), course, 30.0).motion)
+    feet = foot_points(poses, anatomy)
+    assert skid(feet, 30) < 0.05
+    fastest = np.linalg.norm(np.diff(feet[70:130, 1::2], axis=0), axis=2).max(axis=0)
+    assert fastest[0] == pytest.approx(fastest[1], rel=0.05)
+    usual = np.median([jolt(forward(clip.motion).heads[:, 1:], 60) for clip in clips])
+    assert jolt(poses.heads[:, 1:], 30) < usual

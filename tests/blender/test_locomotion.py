@@ -11,7 +11,7 @@ from smooth_and_segment.scene import takes
 from smooth_and_segment.workflows.locomotion.examples import COVERAGE
 from support.captures import capture
 from support.characters import add_character, joints, stretched
-from support.gaits import loop, walk
+from support.gaits import FEET, loop, skid, walk
 from support.measures import pop, slide
 from support.paths import add_box, add_path, flat, inside, linked
 from support.stage import add, distance, ops, performance, played, refusal, save_and_reopen
@@ -75,7 +75,7 @@ def test_the_hips_keep_to_the_path_and_the_pace_from_standing_to_standing(speed)
     assert abs(hips[0]) < 0.05 and abs(hips[-1] - S_CURVE[-1]) < 0.1
     assert np.percentile(pace, 70) == pytest.approx(speed, rel=0.08)
     assert distance(poses[-1], poses[-3]) < 0.01 and distance(poses[0], poses[1]) < 0.01
-    assert slide(armature, poses) < 1.5 * slide(armature, example) + 0.001
+    assert skid(joints(armature, poses, *FEET), RATE) < 0.03
     assert pop(poses) < 1.5 * pop(example)
     assert ("running" in state().message) == (speed > 2)
 

@@ -14,6 +14,7 @@ from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from smooth_and_segment.algorithms.motion.resampling import sample
 
+FEET = ("Foot.L", "Toe.L", "Foot.R", "Toe.R")
 X = np.array([1.0, 0, 0])
 
 
@@ -62,3 +63,10 @@ def unevenly(motion):
 def pace(motion):
     hips = joints(motion)[:, 0]
     return np.linalg.norm(hips[-1] - hips[0]) / motion.duration
+
+
+def skid(feet, rate):
+    """The mean speed of the stillest of the points (frames, 4, 3), while one is on the floor."""
+    speeds = np.linalg.norm(np.diff(feet[..., :2], axis=0), axis=2).min(axis=1) * rate
+    lowest = feet[1:, :, 2].min(axis=1)
+    return speeds[lowest < np.percentile(lowest, 10) + 0.025].mean()
