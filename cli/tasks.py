@@ -10,7 +10,7 @@ from ..algorithms.formats.capture import Reading
 from ..workflows.options import Value
 
 SCHEMA = 1
-FORMATS = ("blend", "bvh", "fbx", "glb")
+FORMATS = ("blend", "bvh", "fbx", "glb", "vrma")
 DEMO = "demo"
 
 Report = dict[str, Any]

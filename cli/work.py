@@ -10,6 +10,7 @@ from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.progress import Progress, stage
 from ..scene import takes
 from ..workflows import exporting, shoot
+from ..workflows.captures import noted
 from ..workflows.clean_up import CleanedUp, clean_up
 from ..workflows.clips import ClipSettings, make_clips
 from ..workflows.files import Stage, safe_names, staging
@@ -56,6 +57,7 @@ def process(task: Task, progress: Progress) -> Result:
     with staging() as waiting:
         warnings += _write_all(task, armature, cleaned, clips, waiting, writing)
         report = findings.describe(cleaned, list(dict.fromkeys(warnings)))
+        report["summary"] = noted(report["summary"], imported.note)
         after = cleaned.after.take
         figure = preview.encode(cleaned.source_in_step(), after.motion, after.anatomy)
     report["seconds"] = round(time.monotonic() - started, 2)

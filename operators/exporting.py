@@ -1,5 +1,6 @@
 """Getting takes out of the scene."""
 
+import os
 from typing import Any
 
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
@@ -19,7 +20,7 @@ class ClipChoice(PropertyGroup):
 
 
 class Export(FileTool):
-    """Write what plays, or chosen clips, to a BVH, FBX or glTF file"""
+    """Write what plays, or chosen clips, to a BVH, FBX, glTF or VRMA file"""
 
     bl_idname = "smooth_segment.export"
     bl_label = "Export"
@@ -35,12 +36,12 @@ class Export(FileTool):
     clips: CollectionProperty(type=ClipName, options=ARGUMENT)
     force: BoolProperty(
         name="Replace Edited Files",
-        description="Let the BVH files of several clips replace any files of their names",
+        description="Let the BVH or VRMA files of several clips replace any files of their names",
         options={"SKIP_SAVE"},
     )
 
     # For the file browser alone. Elsewhere the name's ending and `clips` decide.
-    filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb", options={"HIDDEN"})
+    filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb;*.vrma", options={"HIDDEN"})
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
     suffix: EnumProperty(
         name="Format",
@@ -48,6 +49,7 @@ class Export(FileTool):
             (".fbx", "FBX", "With meshes, and all clips in one file"),
             (".glb", "glTF", "With meshes, and all clips in one file"),
             (".bvh", "BVH", "The skeleton alone, in one file for each clip"),
+            (".vrma", "VRMA", "For any VRM avatar, in one file for each clip"),
         ],
         options={"HIDDEN"},
     )
@@ -66,7 +68,7 @@ class Export(FileTool):
 
     def check(self, context: Context) -> bool:
         """Keeps the format and the name's ending alike, whichever of them was changed."""
-        stem, ending = self.filepath[:-4], self.filepath[-4:]
+        stem, ending = os.path.splitext(self.filepath)  # noqa: PTH122 (a Path drops "//")
         if ending.lower() not in exporting.SUFFIXES:
             stem, ending = self.filepath, ""
         elif self.suffix == getattr(self, "_shown_suffix", ending.lower()):
@@ -82,7 +84,7 @@ class Export(FileTool):
         layout.prop(self, "fps", text="Frame Rate" if self.fps else "Frame Rate (the take's)")
         layout.prop(self, "use_choices")
         if self.use_choices:
-            if self.suffix == ".bvh":
+            if self.suffix in (".bvh", ".vrma"):
                 layout.prop(self, "force")
             column = layout.box().column(align=True)
             for choice in self.choices:

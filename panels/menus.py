@@ -76,7 +76,7 @@ def _import(menu: Menu, context: Context) -> None:
 
 
 def _export(menu: Menu, context: Context) -> None:
-    menu.layout.operator(exporting.Export.bl_idname, text="Take or Clips (.bvh/.fbx/.glb)")
+    menu.layout.operator(exporting.Export.bl_idname, text="Take or Clips (.bvh/.fbx/.glb/.vrma)")
 
 
 CLASSES = (*SUBMENUS, ToolsMenu)

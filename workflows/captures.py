@@ -21,13 +21,18 @@ from .results import sync_markers
 @dataclass(frozen=True, kw_only=True)
 class Imported(Outcome):
     armature: Object | None  # None if the file holds only points that are no body
+    note: str = ""  # with which the message ends
 
 
-def _imported(armatures: list[Object], warnings: tuple[str, ...] = ()) -> Imported:
+def _imported(armatures: list[Object], warnings: tuple[str, ...] = (), note: str = "") -> Imported:
     """The first is the active one."""
     sync_markers(armatures[0])
     names = " and ".join(f'"{each.name}"' for each in armatures)
-    return Imported(f"Imported {names}", warnings, armature=armatures[0])
+    return Imported(noted(f"Imported {names}", note), warnings, armature=armatures[0], note=note)
+
+
+def noted(message: str, *notes: str) -> str:
+    return ". ".join(dict.fromkeys(filter(None, (message, *notes))))
 
 
 def check_file(path: Path) -> None:
@@ -91,7 +96,10 @@ def _commit_all(commits: Sequence[Callable[[], Any]], refusals: list[str]) -> Ou
     if not done:
         raise UserError(refusals[0])
     warnings = dict.fromkeys((*refusals, *(line for each in done for line in each.warnings)))
-    return Outcome(f"Imported {counted(len(done), 'file')}", tuple(warnings))
+    return Outcome(
+        noted(f"Imported {counted(len(done), 'file')}", *(each.note for each in done)),
+        tuple(warnings),
+    )
 
 
 def _import_avatar(path: Path) -> Imported:
@@ -103,7 +111,7 @@ def _import_avatar(path: Path) -> Imported:
 def _add(capture: Capture, name: str) -> Imported:
     armatures, empties = importing.add_capture(capture, name)
     if armatures:
-        return _imported(armatures, capture.warnings)
+        return _imported(armatures, capture.warnings, capture.note)
     return Imported(f"Imported {counted(len(empties), 'point')}", capture.warnings, armature=None)
 
 

@@ -45,6 +45,7 @@ class Capture:
     performers: tuple[Performer, ...] = ()
     points: LoosePoints | None = None
     warnings: tuple[str, ...] = ()
+    note: str = ""  # what holds for every file of its kind, and so is no warning
 
 
 def read_bvh(path: Path, reading: Reading, progress: Progress = silent, least: int = 2) -> Capture:

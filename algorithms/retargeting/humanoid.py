@@ -37,8 +37,13 @@ class _Joint:
     at_tail: bool = False  # for a bone that VRM requires and the biped lacks
 
 
-def to_humanoid(motion: Motion, anatomy: Anatomy, bones: Mapping[str, str]) -> Humanoid:
-    """`bones` names the humanoid's, for a skeleton from VRM, which rests in its T-pose."""
+def to_humanoid(
+    motion: Motion, anatomy: Anatomy, bones: Mapping[str, str], unit: float = 1.0
+) -> Humanoid:
+    """`bones` names the humanoid's, for a skeleton from VRM, which rests in its T-pose.
+
+    `unit` is the metres in one of the motion's.
+    """
     if not (anatomy.is_biped and anatomy.arms):
         raise UserError("VRMA takes two legs and two arms: choose them under Bone Roles")
     motion = gaps.bridged(motion)
@@ -65,9 +70,9 @@ def to_humanoid(motion: Motion, anatomy: Anatomy, bones: Mapping[str, str]) -> H
     _aim(order, rest, turns, paths)
 
     turns[..., 1:] = rotations.rotate(TO_GLTF, turns[..., 1:])
-    rest, paths = rotations.rotate(TO_GLTF, rest), rotations.rotate(TO_GLTF, paths)
+    rest, paths = (unit * rotations.rotate(TO_GLTF, each) for each in (rest, paths))
     result = normalized(order, rest, turns, paths[:, 0], motion.rate)
-    misses = length(forward(result).heads[:, 1:] - paths).max(axis=0) / body.leg_length
+    misses = length(forward(result).heads[:, 1:] - paths).max(axis=0) / (unit * body.leg_length)
     return Humanoid(result, float(misses.max()), names[chosen[misses.argmax()]])
 
 

@@ -133,8 +133,8 @@ def test_every_way_to_save_parameters_gives_the_same_poses(tmp_path, variant):
     capture = read(saved(tmp_path, content))
     assert np.abs(joints_of(capture, count) - TRUE[:, :count]).max() < 1e-5
     said = " ".join(capture.warnings)
-    assert "average proportions" in said
-    assert ("fingers are left out" in said) == (variant in ("hands as components", "EasyMocap"))
+    assert "average proportions" in capture.note
+    assert ("are left out" in said) == (variant in ("hands as components", "EasyMocap"))
 
 
 def test_the_figure_shows_its_roles_without_being_told(tmp_path):

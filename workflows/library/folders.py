@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from ...algorithms.body.anatomy import Anatomy, find_anatomy
+from ...algorithms.formats.arrays.stored import NoMotion
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.limits import Limit
 from ...algorithms.motion.model import Motion
@@ -38,7 +39,7 @@ Reader = Callable[[Path], tuple[Motion, Anatomy]]
 class Record:
     stamp: tuple[int, ...]  # the version, and the capture's size and time
     entry: Entry | None
-    error: str = ""  # why there is no entry
+    error: str = ""  # why there is no entry, unless the file is no motion
 
 
 _known: dict[Path, Record] = caches.table(caches.Until.EXIT)  # by the index file
@@ -92,7 +93,8 @@ def update(folder: Path, progress: Progress, read: Reader | None = None) -> dict
             gone.unlink()
     for place in _known.keys() - places.values():
         del _known[place]
-    return {path: records[path] for path in places}
+    # What is no motion has a record too, so that it is not read again.
+    return {path: records[path] for path in places if records[path].entry or records[path].error}
 
 
 def _place(folder: Path, path: Path) -> Path:
@@ -112,7 +114,7 @@ def _stored(place: Path, stamp: tuple[int, ...]) -> Record | None:
     with suppress(*damage), place.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
         if tuple(stored["stamp"].tolist()) == stamp:
             entry, error = None, str(stored["error"])
-            if not error:
+            if "vectors" in stored:
                 groups = tuple(map(Group, stored["groups"].tolist()))
                 entry = Entry(
                     stored["vectors"], stored["words"], stored["starts"], groups, stored["actions"]
@@ -130,7 +132,7 @@ def _indexed(folder: Path, path: Path, read: Reader | None, progress: Progress) 
         found = read(path) if read and not is_ours else read_ours(path, stage(progress, 0, 0.7))
         entry, error = Entry.of(*found, stage(progress, 0.7, 1)), ""
     except UserError as refusal:
-        entry, error = None, str(refusal)
+        entry, error = None, "" if isinstance(refusal, NoMotion) else str(refusal)
     return store(folder, path, entry, error)
 
 

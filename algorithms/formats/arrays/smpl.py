@@ -43,6 +43,7 @@ PCA_HANDS = (78, 87)  # EasyMocap's numbers a frame, of which the first 66 are t
 KNEES = ("left_knee", "right_knee")
 OFF_THE_FLOOR = 0.15  # metres: more than legs differ, and less than SMPL's origin from its pelvis
 SAMPLES = 200
+NOTE = "The skeleton has average proportions, since SMPL's licence forbids shipping its shapes"
 
 Names = tuple[str, ...]
 
@@ -114,15 +115,14 @@ def read(found: Parameters, rate: float, life_size: bool, name: str) -> Capture:
     _check_size(body, name)
     if body.size[1] < 2:
         raise UserError(f"{name} has only one frame: choose a capture that moves")
-    warnings = [
-        f"{name} plays on a skeleton of average proportions, since SMPL's licence forbids "
-        "shipping its body shapes"
-    ]
+    warnings = []
     if found.lacks_hands:
-        warnings.append("Its fingers are left out: save them as rotations, with use_pca=False")
+        warnings.append(
+            f"The fingers of {name} are left out: save them as rotations, with use_pca=False"
+        )
     turns, travel = _rotations(found, name), _travel(found, body.size, name)
     if travel is None:
-        warnings.append("It holds no travel, so the hips stay in place: Ground can restore that")
+        warnings.append(f"{name} holds no travel, so the hips stay in place: run Ground")
         travel = np.zeros((*body.size, 3))
     if BODY[0] not in turns:
         raise UserError(f'{name} lacks the turn of the pelvis: save it too, as "global_orient"')
@@ -133,7 +133,7 @@ def read(found: Parameters, rate: float, life_size: bool, name: str) -> Capture:
         raise UserError(f"{name} holds no numbers, only NaN: run its model again")
     up, floor = _up_and_floor(motions[0]) if life_size else (Z_UP, 0.0)
     performers = tuple(Performer(_stood(each, up, floor), roles=ROLES) for each in motions)
-    return Capture(performers, warnings=tuple(warnings))
+    return Capture(performers, warnings=tuple(warnings), note=NOTE)
 
 
 def _rotations(found: Parameters, name: str) -> dict[str, Array]:
