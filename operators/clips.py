@@ -5,10 +5,16 @@ from bpy.types import Context
 from ..workflows import clips
 from ..workflows.job import Job, Outcome
 from ..workflows.results import ready_armature
-from ..workflows.settings import CLIP_OPTIONS
-from .options import panel_values, properties, with_options
+from ..workflows.settings import CLIP_OPTIONS, OPTIONS, PANEL_DEFAULTS
+from ..workflows.steps.move_travel import CARRIED
+from .options import panel_settings, panel_values, properties, with_options
 from .running import Dialog, Tool, shown_frames
 from .step_tools import StepTool, for_step
+
+SETTINGS = {
+    **properties(OPTIONS, "loop_cycles", *(f"travel_{name}" for name in CARRIED)),
+    **properties(OPTIONS, "loop_to_origin", default=PANEL_DEFAULTS["loop_to_origin"]),
+}
 
 
 @with_options(properties(CLIP_OPTIONS))
@@ -38,6 +44,8 @@ class MakeLoop(StepTool):
     def prepare(self, context: Context) -> None:
         first, last = shown_frames(context)
         self.offer(use_range=context.scene.use_preview_range, frame_start=first, frame_end=last)
+        panel = panel_settings(context)
+        self.offer(cycles=panel.loop_cycles, to_origin=panel.loop_to_origin)
 
     def finished(self, context: Context, outcome: Outcome) -> None:
         if self.use_range:  # the loop starts at frame 1, outside the range that it came from
@@ -48,6 +56,8 @@ class MakeLoop(StepTool):
 class MoveTravel(StepTool):
     def prepare(self, context: Context) -> None:
         """Its menu gives the carrier."""
+        panel = panel_settings(context)
+        self.offer(**{name: getattr(panel, f"travel_{name}") for name in CARRIED})
 
 
 class Bake(Tool):

@@ -20,7 +20,7 @@ from ..workflows import inspection, segments
 from ..workflows.results import ready_armature
 from ..workflows.settings import GROUPS, PANEL_DEFAULTS
 from ..workflows.steps import STEPS
-from . import findings, options, stack_rows
+from . import clips, findings, options, stack_rows
 from .features import FEATURES, PLAIN_TOOLS
 from .options import properties
 from .running import attempt, redraw
@@ -42,6 +42,7 @@ def _resegment(settings: Any, context: Context) -> None:
     properties(GROUPS["job"], "auto", default=PANEL_DEFAULTS["auto"]),
     properties(GROUPS["segment"], "names", default=PANEL_DEFAULTS["names"]),
     properties(GROUPS["segment"], "detail", "behaviours", "shortest", update=_resegment),
+    clips.SETTINGS,
     *(feature.settings for feature in FEATURES),
 )
 class Settings(PropertyGroup):

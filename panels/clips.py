@@ -8,6 +8,7 @@ from ..operators.options import panel_settings
 from ..operators.sequence_list import list_of
 from ..scene.armatures import active_armature
 from ..workflows.settings import CLIP_OPTIONS
+from ..workflows.steps.move_travel import CARRIED
 from .common import SubPanel
 
 
@@ -22,10 +23,18 @@ class ClipsPanel(SubPanel, Panel):
             column.prop(panel_settings(context), name)
         layout.operator("smooth_segment.make_clips")
         layout.operator("smooth_segment.trim")
-        row = layout.row(align=True)
+        column = layout.column(align=True)
+        column.prop(panel_settings(context), "loop_cycles")
+        column.prop(panel_settings(context), "loop_to_origin")
+        row = column.row(align=True)
         row.operator("smooth_segment.make_loop").in_place = False
         row.operator("smooth_segment.make_loop", text="In Place").in_place = True
-        layout.operator_menu_enum("smooth_segment.move_travel", "to")
+        column = layout.column(align=True)
+        column.label(text="The root carries")
+        grid = column.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for name in CARRIED:
+            grid.prop(panel_settings(context), f"travel_{name}", toggle=True)
+        column.operator_menu_enum("smooth_segment.move_travel", "to")
 
 
 class SequencePanel(SubPanel, Panel):

@@ -79,7 +79,9 @@ def lay_out(armature: Object, clips: Sequence[Strip], transitions: Sequence[Stri
     data = armature.animation_data_create()
     data.use_nla = True
     # Just under the layers, also where the take beneath them has been muted to make room.
-    added = list(takewhile(mixes.is_additive, reversed([t for t in data.nla_tracks if t.strips])))
+    added = list(
+        takewhile(mixes.is_additive, reversed([*filter(mixes.has_clips, data.nla_tracks)]))
+    )
     below = (
         next(reversed(data.nla_tracks[: data.nla_tracks[:].index(added[-1])]), None)
         if added

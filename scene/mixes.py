@@ -13,6 +13,8 @@ from bpy.types import NlaStrip, NlaTrack, Object
 
 from .slots import Slot
 
+ROOT_AT_REST = "Root at rest"  # a track that plays nothing; `roots` says what it is for
+
 
 @dataclass(frozen=True)
 class Mix:
@@ -58,7 +60,11 @@ def playing_tracks(armature: Object) -> list[NlaTrack]:
         return []
     tracks = [track for track in data.nla_tracks if track.is_solo]
     tracks = tracks or [track for track in data.nla_tracks if not track.mute]
-    return [track for track in tracks if track.strips]
+    return [track for track in tracks if has_clips(track)]
+
+
+def has_clips(track: NlaTrack) -> bool:
+    return bool(track.strips) and not (track.name == ROOT_AT_REST and track.strips[0].mute)
 
 
 def clips(strips: Any) -> Iterator[NlaStrip]:
@@ -76,7 +82,7 @@ def top_of_the_take(armature: Object) -> NlaTrack | None:
     """The highest track that is no layer, and is not muted."""
     data = armature.animation_data
     tracks = reversed(data.nla_tracks) if data and data.use_nla else ()
-    return next((t for t in tracks if t.strips and not (t.mute or is_additive(t))), None)
+    return next((t for t in tracks if has_clips(t) and not (t.mute or is_additive(t))), None)
 
 
 def layer_tracks(armature: Object) -> list[NlaTrack]:

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from bpy.types import FCurve, NlaTrack, Object
 
-from ..algorithms.body import transfer
+from ..algorithms.body import rooting, transfer
 from ..algorithms.body.anatomy import Anatomy, find_anatomy
 from ..algorithms.feet.contacts import Contacts
 from ..algorithms.motion import gaps, limits
@@ -257,7 +257,7 @@ def read_action(armature: Object, name: str, rig: Rig | None = None) -> Take:
     slot = Slot.find(action, player)
     theirs = records.RIG.get(slot) or keyed_rig(player)
     is_playing = player == armature and slot in playback.playing_slots(armature)
-    if same_rig(theirs, rig.keyed) or is_playing:
+    if same_rig(theirs, rig.keyed) or is_playing or _has_gained_root(theirs, rig.keyed):
         return read_take(armature, slot, rig)
     shown = controls.as_shown(player, keyed_rig(player), follow_parent=False)
     if shown is not shown.keyed and theirs.skeleton.names == shown.keyed.skeleton.names:
@@ -272,11 +272,14 @@ def read_clip(armature: Object, name: str, rig: Rig | None = None) -> Take:
     clip = read_action(armature, name, rig)
     if same_rig(clip.rig, rig):
         return clip
-    if transfer.hierarchy(clip.rig.skeleton) != transfer.hierarchy(rig.skeleton):
+    motion, names = clip.motion, rig.skeleton.names
+    if names[rooting.ROOT] not in motion.skeleton.names:
+        motion = rooting.under_root(motion, names[rooting.ROOT])
+    if transfer.hierarchy(motion.skeleton) != transfer.hierarchy(rig.skeleton):
         raise UserError(
             f'"{name}" is for another skeleton than "{armature.name}": retarget it first'
         )
-    motion = transfer.fit(clip.motion, rig.to_motion({}))
+    motion = transfer.fit(motion, rig.to_motion({}))
     curves = {channel: rig.to_values(motion, channel) for channel in rig.channels()}
     curves = {
         channel: values
@@ -297,6 +300,12 @@ def same_rig(a: Rig, b: Rig) -> bool:
         and np.allclose(a.skeleton.rest_offsets, b.skeleton.rest_offsets, atol=1e-6)
         and np.allclose(a.skeleton.rest_rotations, b.skeleton.rest_rotations, atol=1e-5)
     )
+
+
+def _has_gained_root(old: Rig, new: Rig) -> bool:
+    modes = [bone.mode for index, bone in enumerate(new.bones) if index != rooting.ROOT]
+    is_alike = modes == [bone.mode for bone in old.bones]
+    return is_alike and rooting.only_lacks_root(old.skeleton, new.skeleton)
 
 
 def content_key(take: Take) -> str:

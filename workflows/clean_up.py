@@ -14,7 +14,7 @@ from ..algorithms.segmentation.segmenter import segment
 from ..scene import records, seals
 from ..scene.schema import Entry, LastJob
 from ..scene.slots import Slot
-from . import analyses, auto, recipes, results, segments, stacks
+from . import analyses, auto, recipes, results, root_motion, segments, stacks
 from .diagnosing import Comparison, Diagnosed, examine
 from .drafts import Draft
 from .job import Commit, Job, counted
@@ -45,6 +45,8 @@ class CleanedUp(Diagnosed):
 def clean_up(armature: Object, settings: JobSettings, examines: bool = False) -> Job[CleanedUp]:
     """Auto, and a job that mends the feet, always examine the take before and after."""
     start, below = _starting_point(armature, settings)
+    asked = [Entry(name, settings.of_step(name)) for name in STEPS if name in settings.stages]
+    start = root_motion.prepared(start, asked)
     examines = examines or bool(settings.stages & {"auto", *auto.ON_THE_FEET})
 
     def begin(draft: Draft, progress: Progress) -> Callable[[], CleanedUp | Job[CleanedUp]]:

@@ -95,7 +95,7 @@ def offered_clips(armature: Object) -> dict[str, bool]:
     return {
         slot.name: slot.action.asset_data is not None
         for slot in exporting.slots_for(armature)
-        if not records.PLACEMENT.get(slot)
+        if not (records.PLACEMENT.get(slot) or slot.name.startswith("."))  # Blender hides those too
     }
 
 

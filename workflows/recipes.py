@@ -11,13 +11,13 @@ from bpy.types import Object
 
 from ..algorithms.editing.following import Marks, Traced
 from ..algorithms.numerics.arrays import Array
-from ..scene import actions, importing, records, seals, takes, writing
+from ..scene import actions, importing, records, roots, seals, takes, writing
 from ..scene.schema import Clock, Entry, LastJob, Recipe
 from ..scene.situation import Situation
 from ..scene.slots import Slot
 from ..scene.takes import Take
 from ..scene.timing import Timing, set_scene_fps
-from . import following_layers, results
+from . import following_layers, results, root_motion
 from .drafts import Draft
 from .job import counted
 from .steps import STEPS
@@ -188,11 +188,15 @@ def write(
     """Makes the draft the current take. Gives its action, and any warnings."""
     take, timing = start.draft.take, draft.take.timing
     name = name or " ".join(draft.name_parts)
+    is_rooted = roots.add_missing(take.armature, take.rig)
+    under_layers = root_motion.shown_before(start, draft)
     if draft.entries == start.draft.entries:  # the steps above an earlier take are gone
         slot = results.own_slot(take)
         name = slot.name
     else:
         slot = _new_result(start, draft, last_job, name)
+    if is_rooted:  # Edit Mode has rounded the rest pose
+        writing.stamp(slot, takes.keyed_rig(take.armature), timing.fps)
     results.store_marks(slot, draft.marks)
     if draft.sets_scene_rate:
         set_scene_fps(timing.fps)
@@ -204,6 +208,7 @@ def write(
     old = Clock(start.shown_timing.frames(), shown.origin_times, shown.mirrored)
     new = Clock(timing.frames(), draft.origin_times, draft.mirrored)
     warnings += following_layers.follow(draft.take, origin, old, new)
+    warnings += root_motion.carry_layers(under_layers, draft.take) if under_layers else ()
     fits = any(STEPS[entry.step].fits_scene for entry in draft.entries[len(start.draft.entries) :])
     if fits or (start.replaced and timing != start.shown_timing):
         importing.follow(start.shown_timing, timing)

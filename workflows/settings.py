@@ -84,6 +84,7 @@ DEFAULTS = {name: option.default for name, option in OPTIONS.items()}
 PANEL_DEFAULTS = DEFAULTS | {
     "auto": True,
     "names": True,
+    "loop_to_origin": True,
 }  # scripts and the batch keep what was released
 
 

@@ -10,7 +10,7 @@ from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.progress import Progress, stage
 from ..scene import records
 from ..scene.schema import Entry, LastJob
-from . import recipes
+from . import recipes, root_motion
 from .diagnosing import Comparison, Diagnosed, examine
 from .drafts import Draft
 from .job import Commit, Job, Outcome
@@ -89,6 +89,7 @@ def _writing(
 def add(armature: Object, name: str, settings: Settings) -> Job[Stacked]:
     """A step that mends the feet also says how they were before and after."""
     start, step = recipes.on_top(armature), STEPS[name]
+    start = root_motion.prepared(start, [Entry(name, settings)])
     old, entry = start.draft, Entry(name, settings)
     last_job = LastJob(len(old.entries))
     if step.read is not floor.read:
@@ -119,7 +120,7 @@ def change(armature: Object, stack: Stack, changes: Mapping[int, Entry | None]) 
     changed = [changes.get(index, entry) for index, entry in enumerate(recipe.entries)]
     entries, last_job = [*filter(None, changed)], recipe.last_job
     last_job = replace(last_job, first=len([*filter(None, changed[: last_job.first])]))
-    start = recipes.beneath(stack, armature, entries)
+    start = root_motion.prepared(recipes.beneath(stack, armature, entries), entries)
     # The name that scripts and lists know stays, unless it names a step that is gone.
     name = records.SEAL.get(stack.result).name if all(changed) else ""
     return through(start, entries, lambda new, _: _writing(start, new, last_job, name))

@@ -91,7 +91,11 @@ def make_loop(
             np.r_[np.tile(positions[:-1], repeats), positions[-1]],
         )
     progress(1.0)
-    first, last, times = (at / motion.rate for at in (stretch.first, stretch.last, positions))
+    first, last, times = (
+        stretch.first / motion.rate,
+        stretch.last / motion.rate,
+        positions / motion.rate,
+    )
     return Loop(closed(loop, []) if in_place else loop, first, last, times, stretch.cost**0.5)
 
 

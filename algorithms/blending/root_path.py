@@ -46,7 +46,7 @@ def take_path(
     motion: Motion, anatomy: Anatomy, carried: Carried, contacts: Contacts | None
 ) -> RootPath:
     """Forward is the way in which the take sets out."""
-    planted = contacts and contacts.mask(motion)
+    planted = contacts.mask(motion) if contacts else None
     path = _smooth(motion, anatomy, ground_plane.pieces(motion, anatomy), carried, planted)
     if carried.forward and carried.sideways and carried.turning:
         return path
@@ -58,7 +58,7 @@ def loop_path(
 ) -> RootPath:
     """A straight line at a steady pace, or one spot, unless the body strays far from that."""
     (cycles, samples), period = unrolled(loop), len(loop) - 1
-    planted = contacts and contacts.mask(loop)[samples]
+    planted = contacts.mask(loop)[samples] if contacts else None
     whole = _smooth(cycles, anatomy, [(0, len(cycles))], carried, planted)
     before = len(cycles) // period // 2
     middle = slice(before * period, (before + 1) * period + 1)
@@ -123,7 +123,7 @@ def _rises(poses: Poses, anatomy: Anatomy, planted: Array, rate: float) -> Array
     heights = (foot_points(poses, anatomy) @ anatomy.up).reshape(-1, 2, 2)
     soles = (heights - np.percentile(heights, 5, axis=(0, 1))).min(axis=2)
     stances = planted[:, ::2] | planted[:, 1::2]
-    standing = stances.any(axis=1)
+    standing = stances[:, 0] | stances[:, 1]
     ground = np.where(stances, soles, np.inf).min(axis=1)[standing]
     ground *= ease(2 * ground / (OTHER_FLOOR * anatomy.size) - 1)  # a level floor is exactly so
     rises = np.interp(np.arange(len(soles)), np.flatnonzero(standing), ground)

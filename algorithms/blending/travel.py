@@ -8,11 +8,12 @@ import numpy as np
 from ..body import ground_plane
 from ..body.anatomy import SAMPLES, Anatomy
 from ..body.cycles import closed, is_loop
+from ..body.rooting import has_root
 from ..feet.contacts import Contacts
 from ..motion import rotations
 from ..motion.errors import UserError
 from ..motion.kinematics import forward
-from ..motion.model import OBJECT, Motion, Skeleton
+from ..motion.model import OBJECT, Motion
 from ..numerics.arrays import Array, length
 from .root_path import Carried, RootPath, loop_path, take_path
 
@@ -20,31 +21,12 @@ NEAR_FLOOR = 0.15  # sizes within which a carrier is on the ground already, and 
 SQUARE = np.radians(30)  # from its rest, within which a carrier that never turns stays unturned
 SHIFTED = 1e-3  # sizes by which a joint may miss its place
 ON_THE_GROUND = Carried()
-ROOT = OBJECT + 1  # where `with_root` puts it
-ROOT_LENGTH = 0.2  # of the rig's extent
 
 
 class Carrier(Enum):
     HIPS = "Hips"
     ROOT = "Root Bone"
     OBJECT = "Object"
-
-
-def has_root(anatomy: Anatomy) -> bool:
-    return anatomy.skeleton.parents[anatomy.hips] != OBJECT
-
-
-def with_root(skeleton: Skeleton, name: str) -> Skeleton:
-    """With one bone above all others. It has the object's own axes, so no channel changes."""
-    extent = np.ptp(forward(Motion.at_rest(replace(skeleton, placement=np.eye(4)))).tails()[0], 0)
-    return Skeleton(
-        ("", name, *skeleton.names[ROOT:]),
-        (-1, *(parent + 1 for parent in skeleton.parents)),
-        np.insert(skeleton.rest_rotations, ROOT, rotations.IDENTITY, axis=0),
-        np.insert(skeleton.rest_offsets, ROOT, 0.0, axis=0),
-        np.insert(skeleton.tips, ROOT, (0, ROOT_LENGTH * extent.max(), 0), axis=0),
-        skeleton.placement,
-    )
 
 
 def move_travel(

@@ -2,6 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from smooth_and_segment.algorithms.blending.loops import make_loop
 from smooth_and_segment.algorithms.blending.measures import jolt, slide
@@ -107,3 +109,58 @@ def test_a_large_mismatch_is_not_spread_into_the_floor():
     loop = make_loop(start, anatomy, find_contacts(start, anatomy)).motion
     before, after = (foot_points(forward(m), anatomy)[..., 2].min() for m in (start, loop))
     assert after > before - 0.005
+
+
+def one_of_a_set(motion, cycles=1, anatomy=BODY, **more):
+    contacts = find_contacts(motion, anatomy)
+    return make_loop(motion, anatomy, contacts, cycles=cycles, to_origin=True, **more).motion
+
+
+def hips_of(motion, anatomy=BODY):
+    return forward(motion).heads[:, anatomy.hips]
+
+
+@settings(max_examples=4)
+@given(st.floats(-3, 3), st.integers(0, 20), st.sampled_from([24.0, 30.0, 60.0]))
+def test_a_set_starts_at_the_origin_on_the_left_foot_and_goes_along_y(turn, skipped, rate):
+    walk = perform(["walk left"], rate).cut(round(1.5 * rate) + skipped, round(5 * rate))
+    loop = one_of_a_set(ground_plane.moved(walk, [BODY.hips], BODY.up, turn, np.array([3, 2, 0])))
+    hips, poses = hips_of(loop), forward(repeated(loop, 2))
+    assert np.abs(hips[0, :2]).max() < 1e-6 and abs(hips[-1, 0]) < 1e-6 and hips[-1, 1] < -0.8
+    left, right = foot_points(poses, BODY)[:, ::2, 1].T
+    assert left[0] < right[0] - 0.3 and abs(left[round(0.25 * rate)] - left[1]) < 0.05
+    plain = forward(repeated(looped(walk).motion, 2))
+    ours, usual = (slide(foot_points(each, BODY), BODY.up, rate) for each in (poses, plain))
+    assert ours < max(1.2 * usual, 0.02)
+
+
+@pytest.mark.parametrize("cycles", [2, 3, 7])
+def test_it_has_the_cycles_that_are_asked_for(cycles):
+    one, loop = one_of_a_set(WALK), one_of_a_set(WALK, cycles)
+    lead = np.diff(foot_points(forward(loop), BODY)[:, ::2, 1], axis=1)[:, 0] > 0
+    assert np.count_nonzero(np.diff(lead)) == 2 * cycles
+    assert loop.duration == pytest.approx(cycles * one.duration, rel=0.05)
+    motion = arm(200, drift=0)
+    loop = make_loop(motion, find_anatomy(motion), None, cycles=cycles).motion
+    assert len(loop) - 1 == pytest.approx(cycles * 30.4, rel=0.02)
+
+
+def test_a_walk_backwards_faces_like_the_others():
+    loop = one_of_a_set(WALK.map(lambda values: values[::-1]))
+    assert hips_of(loop)[-1, :2] == pytest.approx((0, 1.2), abs=0.4)
+    assert BODY.facing(forward(loop))[:, 1].max() < -0.95
+
+
+def test_a_body_that_drifts_on_the_spot_stays_there_on_still_feet():
+    wave = perform(["wave"], 30.0).cut(40, 160)
+    drift = np.linspace(0, 0.1, len(wave))[:, None] * (1, 0.5, 0)
+    loop = one_of_a_set(ground_plane.moved(wave, [BODY.hips], BODY.up, 2.0, drift))
+    assert np.abs(hips_of(loop)[[0, -1], :2]).max() < 1e-6
+    assert np.ptp(foot_points(forward(loop), BODY), axis=0).max() < 0.005
+
+
+def test_a_real_run_does_not_veer():
+    run = capture("locomotion/16_37.bvh")
+    anatomy = find_anatomy(run)
+    hips = hips_of(repeated(one_of_a_set(run, anatomy=anatomy), 10), anatomy)
+    assert abs(hips[-1, 0]) < 1e-6 and hips[-1, 1] < -15

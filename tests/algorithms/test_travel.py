@@ -8,6 +8,7 @@ import pytest
 
 from smooth_and_segment.algorithms.blending.loops import make_loop
 from smooth_and_segment.algorithms.blending.measures import jolt
+from smooth_and_segment.algorithms.blending.root_path import Carried
 from smooth_and_segment.algorithms.blending.sequence import Clip, arrange
 from smooth_and_segment.algorithms.blending.travel import Carrier, move_travel
 from smooth_and_segment.algorithms.body import ground_plane
@@ -153,3 +154,33 @@ def test_an_uneven_scale_is_refused_where_it_would_bend_the_poses():
     assert np.allclose(body(move_travel(tall, find_anatomy(tall), Carrier.OBJECT)), body(tall))
     with pytest.raises(UserError, match="scaled unevenly"):
         move_travel(wide, find_anatomy(wide), Carrier.OBJECT)
+
+
+@pytest.mark.parametrize("before", [False, True], ids=["root last", "root first"])
+@pytest.mark.parametrize("script", ["walk left", "squat"])
+def test_the_root_of_a_loop_goes_straight_and_steadily_or_stays(script, before):
+    take = game_rig(perform([script], 30.0).cut(45, 150))
+    take = move_travel(take, BODY, Carrier.ROOT) if before else take
+    loop = make_loop(take, BODY, find_contacts(take, BODY), to_origin=True).motion
+    loop = loop if before else move_travel(loop, BODY, Carrier.ROOT)
+    path = forward(loop).heads[:, 1]
+    assert np.allclose(path, np.linspace(0, 1, len(loop))[:, None] * path[-1], atol=1e-4)
+    assert np.allclose(path[-1, ::2], 0, atol=1e-4) and (path[-1, 1] < -0.8) == (script != "squat")
+    assert np.allclose(np.abs(loop.rotations[:, 1, 0]), 1)
+
+
+@pytest.mark.parametrize("left_out", ["forward", "sideways", "turning"])
+def test_what_the_root_does_not_carry_stays_on_the_hips_of_a_loop(left_out):
+    loop = make_loop(WALK, BODY, None).motion
+    moved = move_travel(loop, BODY, Carrier.ROOT, Carried(**{left_out: False}))
+    assert np.allclose(body(repeated(moved, 2)), body(repeated(loop, 2)), atol=1e-4)
+    assert (np.ptp(forward(moved).heads[:, 1], axis=0).max() > 0.5) == (left_out != "forward")
+
+
+def test_the_root_climbs_with_the_ground_if_it_carries_height():
+    rise = ease(np.linspace(-1, 2, len(WALK)))[:, None] * (0, 0, 0.6)
+    climb = ground_plane.moved(WALK, [BODY.hips], BODY.up, 0.0, rise)
+    moved = move_travel(climb, BODY, Carrier.ROOT, Carried(height=True), find_contacts(WALK, BODY))
+    heights = forward(moved).heads[:, 1, 2]
+    assert np.abs(heights - heights[0] - rise[:, 2]).max() < 0.1
+    assert np.allclose(body(moved), body(climb))

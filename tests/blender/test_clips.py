@@ -121,7 +121,6 @@ def test_corrected_contacts_are_kept_and_used():
 def test_travel_moves_to_the_object_and_the_source_still_plays():
     armature = add(performance("walk left"))
     before = played(armature)
-    assert "root" in refusal(ops.move_travel, to="ROOT").lower()
     ops.move_travel(to="OBJECT")
     assert distance(played(armature), before) < 1e-4 and armature.location.length > 0.5
     assert np.allclose(takes.read_clip(armature, "Take").motion.translations[:, 0], 0)

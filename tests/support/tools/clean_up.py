@@ -41,6 +41,14 @@ TOOLS = [
     Tool("trim", lambda: {"frame_start": 1, "frame_end": 9999}),
     Tool("move_travel", lambda: {"to": "OBJECT"}),
     Tool("make_loop", keeps_time=False, tolerance=0.01),
+    # With another size, the landing on which it starts may be found a frame earlier.
+    Tool(
+        "make_loop",
+        lambda: {"cycles": 2, "to_origin": True},
+        keeps_time=False,
+        tolerance=0.01,
+        looser=(("with_busy_fingers", 0.1),),
+    ),
     Tool("sequence", twice, keeps_time=False, tolerance=0.01),
     Tool("bake"),
     Tool("export", a_file, makes_action=False),
