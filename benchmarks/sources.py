@@ -4,14 +4,24 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import bpy
 import matplotlib.pyplot as plt
 import numpy as np
 
 from ..algorithms.feet.contacts import find_contacts
+from ..algorithms.formats.arrays import contents
+from ..algorithms.formats.arrays.joints import readings
+from ..algorithms.formats.arrays.layouts import LAYOUTS
+from ..algorithms.formats.arrays.stored import opened
+from ..algorithms.formats.capture import Reading
+from ..algorithms.motion import gaps
+from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.kinematics import forward
+from ..algorithms.numerics.arrays import Array
 from ..scene import takes
 from ..workflows.library.folders import read_ours
 from .common import PICTURES, print_table
@@ -20,6 +30,7 @@ from .ground_characters import Film, draw_film
 from .meshes import body_of, deformed
 
 CHARACTER = "characters/unreal_names.glb"
+LEG, ARM = ("hip", "knee", "ankle"), ("shoulder", "elbow", "wrist")
 PICTURED = 12  # poses of each take
 
 
@@ -50,14 +61,63 @@ def films(captures: Path) -> Iterator[tuple[str, Film]]:
             )
 
 
+def real_joints(captures: Path) -> Iterator[dict[str, Array]]:
+    """Every real biped's joints (frames, 3), by the names of the layouts."""
+    for path in sorted([*captures.glob("*/*.bvh"), *captures.glob("smpl/*.npz")]):
+        motion, anatomy = read_ours(path)
+        if anatomy.is_biped and anatomy.arms and anatomy.head:
+            poses = forward(gaps.bridged(motion).cut(1).thinned(300))
+            found = {
+                "pelvis": poses.heads[:, anatomy.hips],
+                "thorax": poses.heads[:, anatomy.chest],
+            }
+            for limbs, joints in ((anatomy.legs, LEG), (anatomy.arms, ARM)):
+                for side, limb in zip(("left", "right"), limbs, strict=True):
+                    paths = limb.points(poses).swapaxes(0, 1)
+                    found |= {f"{side}_{j}": p for j, p in zip(joints, paths, strict=False)}
+            found["spine"] = (found["pelvis"] + found["thorax"]) / 2
+            yield found | {"head": poses.heads[:, anatomy.head]}
+
+
+def layouts(captures: Path, file: Path) -> Iterator[list[object]]:
+    """Along any axes. The points of the face scatter about the head, and tell nothing."""
+    random, bodies = np.random.default_rng(0), list(real_joints(captures))
+    for noise in (0.0, 0.02, 0.05):
+        for key in ("COCO", "H36M"):
+            tally, names, misfits = np.zeros(4, int), LAYOUTS[key].names, []
+            for body in bodies:
+                near = body["head"] + random.normal(0, 0.04, (len(names), *body["head"].shape))
+                true = np.stack([body.get(name, near[n]) for n, name in enumerate(names)], axis=1)
+                axes = np.eye(3)[random.permutation(3)] * random.choice([-1, 1], 3)
+                np.save(file, (true + random.normal(0, noise, true.shape)) @ axes)
+                with opened(file) as arrays:
+                    found = {j.layout.names: j.misfit for j in readings(arrays[""], "")}
+                misfits.append([found.pop(names), *found.values()])
+                with suppress(UserError):
+                    tracks: Any = contents.read(file, Reading(rate=30))
+                    is_mirrored = any("mirror" in line for line in tracks.warnings)
+                    tally += [
+                        1,
+                        tracks.names == names,
+                        np.allclose(tracks.up, axes[2]),
+                        is_mirrored == (np.linalg.det(axes) < 0),
+                    ]
+            worst, best_other = np.max(misfits, axis=0)[0], np.min(misfits, axis=0)[1]
+            yield [key, round(1000 * noise), len(bodies), *tally, worst, best_other]
+
+
 def run(captures: Path) -> None:
+    header = ("", "Noise, mm", "Takes", "Read", "Layout right", "Up right", "Handedness right")
+    with tempfile.TemporaryDirectory() as folder:
+        found = layouts(captures, Path(folder, "joints.npy"))
+        print_table("17 joints", (*header, "Worst misfit", "Best in the wrong order"), found)
     rows = []
     for name, film in films(captures):
         soles = 100 * film.soles()
         off = np.abs(soles[film.planted])
         rows.append([name, (off < 1).mean(), off.max(), soles.min()])
-    header = ("", "Planted soles within 1 cm", "Furthest, cm", "Lowest at any time, cm")
-    print_table("SMPL through --auto onto a character", header, rows)
+    columns = ("", "Planted soles within 1 cm", "Furthest, cm", "Lowest at any time, cm")
+    print_table("SMPL through --auto onto a character", columns, rows)
 
 
 def draw(captures: Path) -> None:

@@ -26,6 +26,7 @@ def add_avatar(path: Path) -> Object:
         whole = (each for each in new if all(name in each.data.bones for name in bones.values()))
         if not (armature := next(whole, None)):
             raise UserError(f"The humanoid of {path.name} is not one skeleton: export it again")
+        armature.name = armature.data.name = importing.shortened(path.stem)
         records.ROLES.set(armature, humanoid.roles_of(bones))
         records.HUMANOID.set(armature, bones)
     select_only([armature])

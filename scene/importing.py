@@ -97,16 +97,16 @@ def undone_on_failure() -> Iterator[set[ID]]:
         raise
 
 
-def _shortened(name: str) -> str:
+def shortened(name: str) -> str:
     """Blender 4.2 would cut a bone's name in the middle of a letter."""
     return name.encode(errors="replace")[:LONGEST_NAME].decode(errors="ignore")
 
 
 def add_motion(motion: Motion, name: str) -> tuple[Object, tuple[str, ...]]:
     """A new, active armature that plays the motion; and its bones' names in the motion's order."""
-    is_first, name = not _is_animated(), _shortened(name)
+    is_first, name = not _is_animated(), shortened(name)
     with undone_on_failure():
-        skeleton = replace(motion.skeleton, names=tuple(map(_shortened, motion.skeleton.names)))
+        skeleton = replace(motion.skeleton, names=tuple(map(shortened, motion.skeleton.names)))
         armature, names = build_armature(skeleton, name)
         if len(armature.pose.bones) < len(names) - 1:
             raise UserError(f'"{name}" has bones too small for Blender: check its offsets')
@@ -155,8 +155,8 @@ def _add_points(points: LoosePoints, name: str) -> list[Object]:
     if is_first := not _is_animated():
         set_scene_fps(points.rate)
     timing = Timing(FIRST_FRAME, scene_fps() / points.rate, len(points.positions), scene_fps())
-    points = replace(points, names=tuple(map(_shortened, points.names)))
-    empties = add_empties(points, _shortened(name), timing)
+    points = replace(points, names=tuple(map(shortened, points.names)))
+    empties = add_empties(points, shortened(name), timing)
     cover(timing, exactly=is_first)
     return empties
 
@@ -194,7 +194,7 @@ def import_with_blender(path: Path, life_size: bool) -> Object:
                 records.FPS.set(each, scene_fps())
         for other, slots in clips.items():
             _free_moving_bones(other, rigs[other], slots)
-            _adopt(other, slots, _shortened(path.stem))
+            _adopt(other, slots, shortened(path.stem))
         slot.assign(armature.animation_data)
         if life_size:
             _rescale(armature, slot, [o for o in new if isinstance(o, Object) and not o.parent])

@@ -254,8 +254,15 @@ def test_each_layout_is_found_and_named_in_every_shape(tmp_path, layout):
 def test_zeros_are_gaps_but_for_a_pelvis_that_is_the_origin(tmp_path):
     values = tracked("H36M") - tracked("H36M")[:, :1]
     values[4], values[7, 3] = 0, 0
-    lost = np.isnan(read(saved(tmp_path, values)).positions[..., 0])
+    tracks = read(saved(tmp_path, values))
+    assert "no travel" in tracks.warnings[-1]
+    lost = np.isnan(tracks.positions[..., 0])
     assert lost.sum() == 18 and lost[4].all() and lost[7, 3]
+
+
+def test_a_body_measured_from_its_hips_is_not_taken_to_lie_at_their_depth(tmp_path):
+    values = tracked("H36M", "wave") - tracked("H36M", "wave")[:, :1]
+    assert read(saved(tmp_path, values[..., [0, 2, 1]] * (-1, -1, -1))).up == (0, -1, 0)
 
 
 def test_freemocaps_whole_array_and_a_size_of_no_unit(tmp_path):
@@ -299,6 +306,13 @@ def test_other_arrays_are_no_motion(tmp_path):
     for content in others:
         with pytest.raises(NoMotion, match="holds no motion"):
             contents.survey(saved(tmp_path, content), Reading())
+
+
+def test_the_truths_beside_real_captures_are_no_motion():
+    paths = sorted(capture_path("pairs").glob("*.npz"))
+    for path in paths[:3] + paths[-3:]:
+        with pytest.raises(NoMotion):
+            contents.survey(path, Reading())
 
 
 class Planted:

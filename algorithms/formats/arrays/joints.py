@@ -26,6 +26,7 @@ ACROSS = {"hip": 0.22, "shoulder": 0.41}
 # Of `_misfit`. benchmarks/sources.py prints how right and wrong orders score.
 WORST_BODY, CLEARLY_BETTER = 0.42, 0.1
 FLAT = 0.02  # legs: thinner than this along an axis are points in a picture
+CENTRED = 0.15  # legs: hips that never get further from the origin are what it is fixed to
 HUMANML3D_FEATURES = 263
 LOST = 1e7  # beyond this, a value is a tracker's mark in any unit
 SAMPLES = 300
@@ -150,11 +151,15 @@ def to_tracks(joints: Joints, rate: float, name: str) -> PointTracks:
         metres = exact
         warnings.append(f"{name} is in no known unit, so its legs are made {USUAL_LEG} m long")
     positions = joints.positions * metres
-    ankles, shoulders = (joints.sample(joint).mean(axis=1) for joint in ("ankle", "shoulder"))
-    up = find_up(positions[0, :: frames // SAMPLES + 1], ankles, shoulders)
+    ankles, hips, shoulders = (
+        metres * joints.sample(joint).mean(axis=1) for joint in ("ankle", "hip", "shoulder")
+    )
+    up = find_up(positions[0, :: frames // SAMPLES + 1], ankles, hips, shoulders)
     if _handedness(joints) < 0:
         positions[..., 1 if up[2] else 2] *= -1
         warnings.append(f"{name} shows a body's mirror image, so one level axis is reversed")
+    if not (length(hips) > CENTRED * metres * joints.leg).any():
+        warnings.append(f"{name} holds no travel, so the hips stay in place: run Ground")
     if joints.count > count:
         warnings.append(f"Of its {joints.count} points, only the body's {count} are used")
     subjects = [f"{name.rpartition('.')[0]} {n + 1}:" * (people > 1) for n in range(people)]
@@ -169,6 +174,10 @@ def _handedness(joints: Joints) -> float:
     left = unit(hips[:, :1] - hips[:, 1:] + shoulders[:, :1] - shoulders[:, 1:])
     ahead = np.cross(left, unit(hips - ankles))
     votes = [dot(knees - (hips + ankles) / 2, ahead)]
+    # Elbows tell where the knees are locked, but count half, as a raised arm may turn them round.
+    elbows, wrists = joints.sample("elbow"), joints.sample("wrist")
+    behind = np.cross(left, unit(wrists - shoulders))
+    votes.append(dot(elbows - (shoulders + wrists) / 2, behind) / 2)
     for toe in {"left_foot", "left_foot_index"}.intersection(joints.layout.names):
         votes.append(dot(joints.sample(toe[5:]) - ankles, np.cross(left, unit(knees - ankles))))
     if "nose" in joints.layout.names:

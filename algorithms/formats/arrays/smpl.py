@@ -181,11 +181,11 @@ def _motion(names: list[str], quats: Array, travel: Array, rate: float) -> Motio
 def _up_and_floor(motion: Motion) -> tuple[Array, float]:
     """Models differ in where the travel's origin is on the body, and some have no floor at all."""
     poses, index = forward(gaps.bridged(motion).thinned(SAMPLES)), motion.skeleton.names.index
-    ankles, shoulders = (
+    ankles, hips, shoulders = (
         poses.heads[:, [index(f"left_{joint}"), index(f"right_{joint}")]].mean(axis=1)
-        for joint in ("ankle", "shoulder")
+        for joint in ("ankle", "hip", "shoulder")
     )
-    up = find_up(poses.heads[:, 1:], ankles, shoulders)
+    up = find_up(poses.heads[:, 1:], ankles, hips, shoulders)
     floor = float(np.percentile((poses.tails()[:, 1:] @ up).min(axis=1), 30))
     return up, floor * (abs(floor) > OFF_THE_FLOOR)
 

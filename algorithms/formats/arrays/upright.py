@@ -8,13 +8,14 @@ AXES = np.vstack([np.eye(3), -np.eye(3)]) + 0.0
 USUAL = AXES[[2, 1]]  # the only ones along which files have a floor at zero
 # Metres above zero of the lowest joint. SMPL-X's translation is 0.35 m above its pelvis.
 LYING, STANDING = (-0.05, 0.15), (-0.15, 0.5)
+HIPS = 0.03  # metres: lower ones are the origin, and do not lie on a floor
 MOSTLY = 0.8  # of the frames
 
 
-def find_up(joints: Array, ankles: Array, shoulders: Array) -> Array:
+def find_up(joints: Array, ankles: Array, hips: Array, shoulders: Array) -> Array:
     """The axis along which the body stands, unless it lies on a floor across another.
 
-    `joints` is (frames, joints, 3) in metres, and the others (frames, 3). NaN is left out.
+    `joints` is (frames, joints, 3) in metres, as are the others (frames, 3). NaN is left out.
     """
     standing = np.nansum(unit(shoulders - ankles), axis=0)
     upright = AXES[np.argmax(AXES @ standing)]
@@ -26,4 +27,5 @@ def find_up(joints: Array, ankles: Array, shoulders: Array) -> Array:
 
     if (USUAL @ upright).max() > 0 and has_floor(upright, STANDING):
         return upright
-    return next((axis for axis in USUAL if has_floor(axis, LYING)), upright)
+    floors = (axis for axis in USUAL if has_floor(axis, LYING) and np.nanmedian(hips @ axis) > HIPS)
+    return next(floors, upright)
