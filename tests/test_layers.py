@@ -26,7 +26,7 @@ TIERS = [
     {"diagnosis", "editing"},
     {"constraints"},
     {"retargeting", "solving"},
-    {"locomotion", "retrieval"},
+    {"game_sets", "locomotion", "retrieval"},
     {"crowd"},
 ]
 

@@ -75,14 +75,14 @@ def find_target(source: Object, name: str) -> Object:
 
 
 @dataclass(frozen=True, eq=False)
-class _Target:
+class Character:
     puppet: Puppet
     roles: Mapping[str, str]
     skinned: frozenset[str]
     take: Take | None
 
     @classmethod
-    def read(cls, armature: Object) -> "_Target":
+    def read(cls, armature: Object) -> "Character":
         puppet, take = Puppet.read(armature), None
         with suppress(UserError):  # a character needs no action
             slot = None if controls.mechanism_of(puppet.rig) else takes.current_slot(armature)
@@ -111,7 +111,7 @@ class _Target:
 def match_bones(
     armature: Object, target: Object, given: BoneMap, adjustments: Adjustments | None = None
 ) -> Job[Matched]:
-    take, character = takes.current_take(armature), _Target.read(target)
+    take, character = takes.current_take(armature), Character.read(target)
     names = armature.name, target.name
     adjusted = character.adjusted(adjustments or Adjustments())
 
@@ -150,7 +150,7 @@ def _lacking(source: Body, target: Body, bone_map: BoneMap) -> tuple[str, ...]:
 
 
 def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[Outcome]:
-    take, character = takes.finished_take(armature), _Target.read(target)
+    take, character = takes.finished_take(armature), Character.read(target)
     puppet, name, source_name = character.puppet, target.name, armature.name
     limits.check_take(take.timing.count, len(puppet.rest().skeleton), f'The take on "{name}"')
     boxes = boxes_of(settings.near, take.timing.frames()) if settings.near else ()
