@@ -7,6 +7,7 @@ from bpy.types import Context
 from ..scene.armatures import active_armature, selected_bones
 from ..scene.timing import scene_fps
 from ..workflows.clean_up import clean_up
+from ..workflows.company import alone
 from ..workflows.job import Job, Outcome
 from ..workflows.results import ready_armature
 from ..workflows.settings import GROUPS
@@ -59,8 +60,24 @@ class Smooth(Stages, StepTool):
     stages = ("smooth",)
 
     @classmethod
+    def check_ready(cls) -> None:
+        if thing := alone.active_thing():
+            alone.members_of(thing)
+        else:
+            super().check_ready()
+
+    def work(self, context: Context) -> Job[Outcome]:
+        if thing := alone.active_thing():
+            return alone.smooth_objects([thing], {**self.settings(context), "bones": None})
+        return super().work(context)
+
+    def finished(self, context: Context, outcome: Any) -> None:
+        if not alone.active_thing():
+            super().finished(context, outcome)
+
+    @classmethod
     def captured(cls, context: Context, chosen: Settings) -> Settings:
-        is_asked = chosen.get("selected_only")
+        is_asked = chosen.get("selected_only") and not alone.active_thing()
         return {"bones": tuple(sorted(selected_bones(active_armature())))} if is_asked else {}
 
 

@@ -41,6 +41,7 @@ def _resegment(settings: Any, context: Context) -> None:
     {"fill_part": options.as_property(STEPS["fill"].options["part"])},
     properties(GROUPS["job"], "auto", default=PANEL_DEFAULTS["auto"]),
     properties(GROUPS["segment"], "names", default=PANEL_DEFAULTS["names"]),
+    properties(GROUPS["smooth"], "shape_keys", default=PANEL_DEFAULTS["shape_keys"]),
     properties(GROUPS["segment"], "detail", "behaviours", "shortest", update=_resegment),
     clips.SETTINGS,
     *(feature.settings for feature in FEATURES),

@@ -23,6 +23,7 @@ class SmoothPanel(SubPanel, Panel):
         layout: Any = self.layout
         settings, take = panel_settings(context), current_summary()
         layout.prop(settings, "strength", slider=True)
+        layout.prop(settings, "shape_keys")
         layout.operator("smooth_segment.smooth")
         row = layout.row(align=True)
         is_before = records.AFTER.get(active_armature()) is not None

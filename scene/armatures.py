@@ -72,6 +72,13 @@ def read_rig(armature: Object, resting: Mapping[str, Values]) -> Rig:
     return Rig(replace(skeleton, placement=_placement(armature)), tuple(setups), _delta(armature))
 
 
+def read_object_rig(thing: Object) -> Rig:
+    """Of an object alone, such as a prop or a camera."""
+    skeleton = Skeleton.from_bones([], [], np.zeros((0, 3)), np.zeros((0, 3)))
+    skeleton = replace(skeleton, placement=_placement(thing))
+    return Rig(skeleton, (_setup(thing, "", {}),), _delta(thing))
+
+
 def _setup(owner: Any, name: str, resting: Mapping[str, Values]) -> BoneSetup:
     mode = owner.rotation_mode
     rotation, translation, scale = (

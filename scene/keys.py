@@ -65,6 +65,13 @@ def evaluate(curve: FCurve, frames: Array) -> Array:
     return np.fromiter(map(curve.evaluate, frames.tolist()), float, len(frames))
 
 
+def played(curve: FCurve, frames: Array) -> Array:
+    """The same, but in bulk where the curve has no modifiers."""
+    if curve.modifiers:
+        return evaluate(curve, frames)
+    return sample(curve, read_keys(curve), frames, snap=1e-4)
+
+
 @contextmanager
 def modifiers_muted(curve: FCurve) -> Iterator[None]:
     muted = []
@@ -91,6 +98,16 @@ def write_keys(curve: FCurve, frames: Array, values: Array, interpolation: int =
     _set(curve, "co", np.column_stack([frames, values]))
     _set(curve, "interpolation", np.full(len(frames), interpolation))
     curve.update()
+
+
+def overwrite(curve: FCurve, frames: Array, values: Array) -> None:
+    """Has the curve play these values. Its keys before and after them stay, as linear ones."""
+    old = read_keys(curve)
+    before, after = old[old[:, 0] < frames[0] - ON_KEY], old[old[:, 0] > frames[-1] + ON_KEY]
+    write_keys(curve, *np.vstack([before, np.column_stack([frames, values]), after]).T)
+    curve.mute = False
+    for modifier in curve.modifiers[:]:
+        curve.modifiers.remove(modifier)
 
 
 def write_spline(curve: FCurve, frames: Array, values: Array, slopes: Array) -> None:

@@ -124,6 +124,10 @@ REPAIRS: Field[tuple[Repair, ...]] = Field("repairs", schema.REPAIRS)
 PLACEMENT: Field[schema.Placement] = Field("placement", schema.PLACEMENT)
 LAYER_NAME: Field[str] = Field("layer_name")
 FOLLOWS: Field[schema.Clock] = Field("follows", schema.CLOCK)  # of the layer that it is a copy of
+# Each face's and prop's name, part and slot. A `Link` named "company 0" and so on has its action.
+COMPANY: Field[tuple[tuple[str, str, int | None], ...]] = Field("company")
+FAMILY: Field[str] = Field("family")  # of a face's or a prop's copy: the name of the first original
+SMOOTHED: Field[tuple[float, ...]] = Field("smoothed")  # frames, of an object alone; none for all
 # Only version 1 wrote these two.
 FINGERPRINT: Field[str] = Field("fingerprint")
 SMOOTHING: Field[schema.Smoothing] = Field("smoothing", schema.SMOOTHING)

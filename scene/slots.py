@@ -28,7 +28,7 @@ class Slot:
         action = bpy.data.actions.new(name)
         if not SLOTTED:
             return cls(action)
-        slot = action.slots.new("OBJECT", _slot_name(armature))
+        slot = action.slots.new(armature.id_type, _slot_name(armature))
         strip: Any = action.layers.new("Layer").strips.new(type="KEYFRAME")
         strip.channelbag(slot, ensure=True)
         return cls(action, slot)
@@ -44,10 +44,12 @@ class Slot:
         """The slot that the armature plays, else the one that suits it best."""
         if not SLOTTED:
             return cls(action)
-        slots = [slot for slot in action.slots if slot.target_id_type in {"OBJECT", "UNSPECIFIED"}]
+        kinds = {armature.id_type, "UNSPECIFIED"}  # shape keys and props have slots too
+        slots = [slot for slot in action.slots if slot.target_id_type in kinds]
         if len(slots) < 2:
             return cls(action, slots[0] if slots else None)
-        paths = {bone.path_from_id() for bone in armature.pose.bones}
+        pose = getattr(armature, "pose", None)
+        paths = {bone.path_from_id() for bone in pose.bones} if pose else set()
 
         def suitability(slot: Any) -> tuple[bool, bool, bool, int]:
             owners = (curve.data_path.rpartition(".")[0] for curve in cls(action, slot).curves())

@@ -24,7 +24,7 @@ TIERS = [
     {"blending", "demo", "formats", "keys", "segmentation", "smoothing"},
     {"restoring"},
     {"diagnosis", "editing"},
-    {"constraints"},
+    {"constraints", "faces", "props"},
     {"retargeting", "solving"},
     {"game_sets", "locomotion", "retrieval"},
     {"crowd"},

@@ -36,4 +36,5 @@ def called_for(
 
 def _is_adjusted(name: str, settings: JobSettings) -> bool:
     chosen, options = settings.of_step(name), STEPS[name].options
-    return any(chosen[key] != each.default for key, each in options.items() if "frame" not in key)
+    telling = [key for key in options if "frame" not in key and key != "shape_keys"]
+    return any(chosen[key] != options[key].default for key in telling)

@@ -15,6 +15,7 @@ from ..scene import records, seals
 from ..scene.schema import Entry, LastJob
 from ..scene.slots import Slot
 from . import analyses, auto, recipes, results, root_motion, segments, stacks
+from .company.stacked import has_noisy_face
 from .diagnosing import Comparison, Diagnosed, examine
 from .drafts import Draft
 from .job import Commit, Job, counted
@@ -47,6 +48,8 @@ def clean_up(armature: Object, settings: JobSettings, examines: bool = False) ->
     start, below = _starting_point(armature, settings)
     asked = [Entry(name, settings.of_step(name)) for name in STEPS if name in settings.stages]
     start = root_motion.prepared(start, asked)
+    if "auto" in settings.stages and settings.values["shape_keys"] and has_noisy_face(start):
+        settings = replace(settings, stages=settings.stages | {"smooth"})
     examines = examines or bool(settings.stages & {"auto", *auto.ON_THE_FEET})
 
     def begin(draft: Draft, progress: Progress) -> Callable[[], CleanedUp | Job[CleanedUp]]:

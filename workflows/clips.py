@@ -12,11 +12,13 @@ from ..algorithms.numerics.progress import Progress
 from ..algorithms.segmentation.model import Segmentation
 from ..algorithms.segmentation.segmenter import segment
 from ..algorithms.segmentation.settings import Method
-from ..scene import actions, records, takes, writing
+from ..scene import actions, company, records, takes, writing
+from ..scene.company import Member
 from ..scene.importing import FIRST_FRAME
 from ..scene.slots import Slot
 from ..scene.takes import Take
 from . import analyses, results
+from .company import clips as accompanied
 from .job import Commit, Job, Outcome, counted
 
 
@@ -33,14 +35,15 @@ class MadeClips(Outcome):
     names: tuple[str, ...]
 
 
-def _write_clip(take: Take, name: str, motion: Motion, first: int) -> Slot:
-    """A motion made from the take's samples from `first` on."""
+def _write_clip(take: Take, members: list[Member], name: str, motion: Motion, first: int) -> Slot:
+    """A motion made from the take's samples from `first` on, with its faces and props."""
     timing = replace(take.timing, first=FIRST_FRAME, count=len(motion))
     times = (first + np.arange(len(motion))) / motion.rate
     curves = writing.all_curves(take.rig, motion, take.curves)
     slot = writing.derive_retimed(take, name, curves, timing, times)
     if take.contacts:
         records.CONTACTS.set(slot, take.contacts.cut(times[0], times[-1]))
+    accompanied.cut(members, take, replace(take, slot=slot, timing=timing, curves=curves), times)
     return slot
 
 
@@ -72,7 +75,8 @@ def make_clips(armature: Object, settings: ClipSettings) -> Job[MadeClips]:
         def commit() -> MadeClips:
             if not stored:
                 results.store_segmentation(armature, results.own_slot(take), segmentation)
-            slots = [_write_clip(take, *clip) for clip in clips]
+            members = accompanied.of_take(take)
+            slots = [_write_clip(take, members, *clip) for clip in clips]
             for slot in slots if settings.as_assets else ():
                 actions.mark_as_asset(slot.action, f"From {take.name}")
             names = tuple(slot.name for slot in slots)
@@ -92,5 +96,6 @@ def bake(armature: Object) -> Outcome:
     result = writing.derive(take, f"{slot.name if slot else armature.name} baked", mended)
     if slot and results.timing_of(armature, slot).count == take.timing.count:
         records.pass_on(slot, result)
+    company.note(result, company.of(armature, slot))
     warnings = results.adopt(take, result, take.timing, rebuild=False)
     return Outcome(f'Baked "{result.name}"', warnings)

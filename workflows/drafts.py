@@ -64,7 +64,7 @@ class Draft:
         suffix = made.suffix or step.suffix
         suffixes = [*(each for each in suffixes if each != suffix), suffix]
         return replace(
-            self._holding(made)._timed(made, take),
+            self.holding(made)._timed(made, take),
             entries=(*self.entries, replace(entry, settings={**entry.settings, **made.kept})),
             mirrored=self.mirrored != made.mirrored,
             name_parts=(stem, *suffixes[-NAME_PARTS:]),
@@ -75,7 +75,7 @@ class Draft:
             found={**self.found, step.name: made.found},
         )
 
-    def _holding(self, made: Made) -> Draft:
+    def holding(self, made: Made) -> Draft:
         take, timing = self.take, made.timing or self.take.timing
         if made.splines:
             curves = {

@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ..algorithms.numerics.arrays import Array
+from ..algorithms.numerics.seams import LEAP
 from ..scene import actions, keys, layers, records, seals, writing
 from ..scene.schema import Clock
 from ..scene.slots import Slot
@@ -15,7 +16,6 @@ from ..scene.takes import Take
 from . import mirroring_layers
 
 SAME_FRAME = 0.01
-LEAP = 3.0  # times the usual step, from which a map of time leaps
 
 
 def follow(take: Take, origin: Action, old: Clock, new: Clock) -> tuple[str, ...]:
@@ -31,10 +31,13 @@ def follow(take: Take, origin: Action, old: Clock, new: Clock) -> tuple[str, ...
 
 
 def _are_alike(old: Clock, new: Clock) -> bool:
-    return old.mirrored == new.mirrored and np.abs(_shown(old, new) - new.frames).max() < SAME_FRAME
+    return (
+        old.mirrored == new.mirrored
+        and np.abs(shown_frames(old, new) - new.frames).max() < SAME_FRAME
+    )
 
 
-def _shown(old: Clock, new: Clock) -> Array:
+def shown_frames(old: Clock, new: Clock) -> Array:
     """The old frame that each new one shows."""
     return _extended(new.times, np.maximum.accumulate(old.times), old.frames)
 
@@ -55,7 +58,7 @@ def _followed(layer: layers.Layer, take: Take, origin: Action, old: Clock, new: 
     result = own
     if not _are_alike(clock, new):
         result = writing.copy_of(own, f"{name} followed")
-        _retime(result, _shown(clock, new), new.frames)
+        _retime(result, shown_frames(clock, new), new.frames)
         if clock.mirrored != new.mirrored:
             mirroring_layers.mirror_keys(result, take)
         records.ORIGIN.set(result, origin)

@@ -12,6 +12,7 @@ from ..scene.slots import Slot
 from ..scene.takes import Take
 from ..scene.timing import Timing, scene_fps
 from . import recipes, results
+from .company import clips as accompanied
 from .job import Outcome
 
 TRAIL_SECONDS = 0.6  # on each side of the playhead
@@ -80,9 +81,11 @@ def before_and_after(armature: Object) -> tuple[Slot, Slot]:
 def toggle_before(armature: Object) -> Outcome:
     before, after = before_and_after(armature)
     if takes.current_slot(armature) == after:
+        warnings = accompanied.show(armature, after, before)
         writing.activate(armature, before)
         records.AFTER.set(armature, after.action)
-        return Outcome(f'Before: "{before.name}"')
+        return Outcome(f'Before: "{before.name}"', warnings)
+    accompanied.show(armature, None, after)
     in_layout = layout.is_playing(armature) and layout.cut_from(armature) == after
     writing.activate(armature, None if in_layout else after)
     records.AFTER.set(armature, None)

@@ -18,6 +18,7 @@ from ..scene.slots import Slot
 from ..scene.takes import Take
 from ..scene.timing import Timing, set_scene_fps
 from . import following_layers, results, root_motion
+from .company import stacked
 from .drafts import Draft
 from .job import counted
 from .steps import STEPS
@@ -186,6 +187,8 @@ def write(
     start: Start, draft: Draft, last_job: LastJob, name: str = "", laid_out: bool = False
 ) -> tuple[Slot, tuple[str, ...]]:
     """Makes the draft the current take. Gives its action, and any warnings."""
+    company = stacked.plan(start, draft)
+    draft = company.draft
     take, timing = start.draft.take, draft.take.timing
     name = name or " ".join(draft.name_parts)
     is_rooted = roots.add_missing(take.armature, take.rig)
@@ -209,6 +212,7 @@ def write(
     new = Clock(timing.frames(), draft.origin_times, draft.mirrored)
     warnings += following_layers.follow(draft.take, origin, old, new)
     warnings += root_motion.carry_layers(under_layers, draft.take) if under_layers else ()
+    warnings += company.write(slot, name)
     fits = any(STEPS[entry.step].fits_scene for entry in draft.entries[len(start.draft.entries) :])
     if fits or (start.replaced and timing != start.shown_timing):
         importing.follow(start.shown_timing, timing)
@@ -218,6 +222,7 @@ def write(
     if slot != take.slot:
         actions.rename(slot.action, name)
         seals.seal(slot)
+    company.tidy(slot)
     keyed = sorted({take.rig.skeleton.names[bone] for bone, _ in draft.changed if bone})
     if held := draft.scene.held(keyed):
         overruled = f"Constraints or drivers overrule the new keys of {counted(len(held), 'bone')}"

@@ -24,6 +24,7 @@ from ..scene.slots import Slot
 from ..scene.takes import Take
 from ..scene.timing import Timing, scene_fps
 from . import results, segments
+from .company import sequences as accompanied
 from .job import Commit, Job, Outcome, counted
 from .steps.step import contacts_of
 
@@ -135,16 +136,20 @@ def _write(
             free = transitions[-1].last if transitions else -np.inf
             transitions.append(layout.Strip(name, slot, max(own.first, free), own.last))
 
+    whole = replace(parts[0][0], slot=None, timing=timing, curves=guide)
+    company = accompanied.make([(take, second) for take, _, second in parts], arrangement, whole)
     layout.lay_out(armature, strips, transitions)
     writing.activate(armature, None)
     records.AFTER.set(armature, None)
     seals.discard(stale)
+    left = company.play([strip.slot for strip in strips])
     for strip in (*strips, *transitions):
         actions.rename(strip.slot.action, strip.name + (" placed" if strip in strips else ""))
         seals.seal(strip.slot)
     cover(timing)
     results.sync_markers(armature)
-    return tuple(f'"{s.name}": {text}' for s in (*strips, *transitions) for text in s.slot.warnings)
+    missed = (f'"{s.name}": {text}' for s in (*strips, *transitions) for text in s.slot.warnings)
+    return (*missed, *left)
 
 
 def _placements(armature: Object) -> list[Slot]:

@@ -85,6 +85,7 @@ PANEL_DEFAULTS = DEFAULTS | {
     "auto": True,
     "names": True,
     "loop_to_origin": True,
+    "shape_keys": True,
 }  # scripts and the batch keep what was released
 
 

@@ -15,6 +15,7 @@ from ...scene.rig import Curves
 from ...scene.takes import Take
 from ...scene.timing import Timing
 from .. import results
+from ..company import clips as accompanied
 from ..steps.step import UNBIND, contacts_of, leg_bones
 
 
@@ -65,4 +66,5 @@ class Retimed:
         elif take.slot and writing.repeats(take.slot):
             writing.repeat_for_ever(slot)  # also the curves that are new
         cover(self.timing)
-        return results.adopt(take, slot, self.timing)
+        new = replace(take, slot=slot, timing=self.timing, curves=self.curves)
+        return accompanied.retimed(take, new, times) + results.adopt(take, slot, self.timing)

@@ -31,6 +31,7 @@ from ...scene.slots import Slot
 from ...scene.soles import read_skin
 from ...scene.takes import Take
 from .. import results
+from ..company.retargeting import Handover
 from ..job import Commit, Job, Outcome, counted
 from ..steps.keep_limbs_out import still_inside
 from ..steps.pose_hands import KEEP
@@ -166,6 +167,7 @@ def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[O
     kept = Kept(settings.feet, settings.touching_hands, boxes, skin)
     their_bound = set() if controls.mechanism_of(take.rig) else _overruled(armature, take.rig)
     our_bound = _overruled(target, puppet.rig)
+    company = Handover.read(take)
 
     def compute(progress: Progress) -> Commit[Outcome]:
         source = Body.performing(take.motion, take.anatomy)
@@ -181,7 +183,8 @@ def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[O
         report = stage(progress, 0.05, 0.9)
         result = retarget(take.motion, source, body, mapped, kept, take.contacts, report, styled)
         toes = [body.skeleton.names[leg.toe] for leg in body.anatomy.legs if leg.toe and skin]
-        curves = puppet.curves(result.motion, body, [*mapped, *toes, *result.posed])
+        handover, motion = company.onto(result.motion, body.anatomy)
+        curves = puppet.curves(motion, body, [*mapped, *toes, *result.posed])
         warnings = (
             *_doubts(source, body, (source_name, name)),
             *_lacking(source, body, mapped),
@@ -207,6 +210,7 @@ def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[O
             if settings.preview:
                 actions.rename(slot.action, title)
                 seals.seal(slot)
+            muted += handover.write(target, slot)
             results.sync_markers(armature)
             return Outcome(
                 f'Retargeted {counted(len(mapped), "bone")} to "{name}", with the travel at '

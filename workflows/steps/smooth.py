@@ -1,6 +1,9 @@
 """Smooth: noise and faults out, hits kept."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ...algorithms.body.anatomy import Part
 from ...algorithms.motion.errors import UserError
@@ -11,6 +14,9 @@ from ...algorithms.smoothing.smoother import smooth
 from ..job import counted
 from ..options import Option, frame_range
 from .step import Given, Made, Settings, Step, outside
+
+if TYPE_CHECKING:
+    from ...scene.takes import Take
 
 PARTS = {f"strength_{part.name.lower()}": part for part in Part}
 STRENGTH = {"soft_max": 4.0}
@@ -41,6 +47,9 @@ OPTIONS = {
         "Limit Knees and Elbows",
         "Keep knees and elbows from bending the wrong way",
         SmoothSettings.limit_hinges,
+    ),
+    "shape_keys": Option(
+        "Shape Keys", "Also smooth the face: the shape keys of the armature's meshes", False
     ),
     "selected_only": Option(
         "Selected Bones",
@@ -78,17 +87,14 @@ def scope(settings: Settings) -> tuple[tuple[str, ...] | None, tuple[int, int] |
     return bones, frames
 
 
-def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
-    from ...algorithms.restoring.fill import fill
-    from ...algorithms.restoring.restore import long_gaps
-
-    take, (bones, frames) = given.take, scope(settings)
+def settings_for(take: "Take", settings: Settings) -> SmoothSettings:
+    bones, frames = scope(settings)
     if bones == ():
         raise UserError("No bone is selected: select some in Pose Mode, or untick Selected Bones")
     span = frames and (take.timing.seconds_at(frames[0]), take.timing.seconds_at(frames[1]))
     if span and min(span[1], take.timing.duration) <= max(span[0], 0):
         raise outside(take.timing)
-    chosen = SmoothSettings(
+    return SmoothSettings(
         strength=settings["strength"],
         method=Method[settings["smooth_method"]],
         part_strengths={part: settings[name] for name, part in PARTS.items()},
@@ -97,13 +103,25 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
         repair=settings["repair"],
         limit_hinges=settings["limit_hinges"],
     )
+
+
+def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
+    from ...algorithms.restoring.fill import fill
+    from ...algorithms.restoring.restore import long_gaps
+
+    take = given.take
+    chosen = settings_for(take, settings)
+    span = chosen.span
     smoothed = smooth(take.raw, take.anatomy, chosen, take.unkeyed, progress)
     note = f"smoothed, {counted(len(smoothed.repairs), 'repair')}"
     marks = replace(given.marks, repairs=joined(given.marks.repairs, smoothed.repairs))
     motion, missing = smoothed.motion, long_gaps(take.motion, take.anatomy, smoothed.repairs)
     if chosen.repair and missing.any():
         motion = fill(motion, take.anatomy, missing)
-    return Made(motion, note, marks=marks, found=smoothed)
+    seconds = span and tuple(np.interp(span, take.timing.seconds(), given.origin_times).tolist())
+    return Made(
+        motion, note, marks=marks, found=smoothed, kept={"seconds": seconds} if span else {}
+    )
 
 
 STEP = Step(
@@ -114,6 +132,6 @@ STEP = Step(
     "smooth",
     _apply,
     OPTIONS,
-    kept={"bones": None},
+    kept={"bones": None, "seconds": None},  # of the range, in the take at the stack's bottom
     prefix="",
 )

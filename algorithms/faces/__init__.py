@@ -1,0 +1,1 @@
+"""Shape keys: their sides, their noise, and the names that trackers give them."""

@@ -1,0 +1,1 @@
+"""Rigid things that move with a body: which hand holds them, and keeping them there."""

@@ -1,0 +1,196 @@
+"""Props and cameras: smoothed alone, and kept in the hand whatever is done to the body."""
+
+import json
+
+import bpy
+import numpy as np
+import pytest
+
+from smooth_and_segment.algorithms.props.paths import Path
+from smooth_and_segment.operators.running import session
+from smooth_and_segment.scene import company, playback
+from smooth_and_segment.scene.rig import from_quats, property_name
+from smooth_and_segment.scene.slots import Slot
+from support import props
+from support.company import add_prop, hand_name, key, matrices, mesh, on_prop, spread
+from support.stage import add, keys_of, ops, performance, refusal
+
+SHOW = performance("walk left", "wave")
+FRAMES = 1 + np.arange(len(SHOW))
+LEFT, RIGHT = (hand_name(SHOW, side) for side in (0, 1))
+STAFF = ((-0.02, -0.7, -0.02), (0.02, 0.7, 0.02))
+
+
+def frames_of(armature):
+    return playback.played_timing(armature).frames()[::2]
+
+
+def armed(motion=SHOW, **when):
+    armature = add(motion)
+    return armature, add_prop(props.in_hand(motion, **when))
+
+
+def smaller(name="Target"):
+    """Of 70% the size, with shoulders that are wider for it, and hands that have other axes."""
+    target = add(SHOW, name)
+    target.animation_data_clear()
+    for bone in target.pose.bones:
+        bone.matrix_basis.identity()
+    bpy.ops.object.mode_set(mode="EDIT")
+    for bone in target.data.edit_bones:
+        bone.use_connect = False
+    arms = [target.data.edit_bones[hand].parent.parent for hand in (LEFT, RIGHT)]
+    for arm in arms:
+        out = arm.head.x / 2
+        for bone in (arm, *arm.children_recursive):
+            bone.head.x, bone.tail.x, bone.roll = (
+                bone.head.x + out,
+                bone.tail.x + out,
+                bone.roll + 1,
+            )
+    bpy.ops.object.mode_set(mode="OBJECT")
+    target.scale, target.location = (0.7, 0.7, 0.7), (2, 1, 0)
+    return target
+
+
+@pytest.mark.parametrize("mode", ["QUATERNION", "XYZ"])
+def test_a_camera_is_smoothed_without_an_armature(mode):
+    truth, rng = props.in_hand(SHOW), np.random.default_rng(0)
+    seen = props.jittered(truth, rng)
+    seen.places[40] += 0.3
+    camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    bpy.context.scene.collection.objects.link(camera)
+    bpy.context.view_layer.objects.active, camera.rotation_mode = camera, mode
+    bpy.context.scene.render.fps = 30
+    assert "no keys" in refusal(ops.smooth)
+    turns = from_quats(seen.turns, mode, seen.turns[0] if mode == "QUATERNION" else np.zeros(3))
+    curves = {("location", i): v for i, v in enumerate(seen.places.T)}
+    curves |= {(property_name(mode, "rotation"), i): v for i, v in enumerate(turns.T)}
+    source = key(camera, "Shot", curves, FRAMES)
+    before = keys_of(source, camera)
+    ops.smooth(strength=3)
+    ops.smooth()
+    errors = np.linalg.norm(matrices(camera, FRAMES)[:, :3, 3] - truth.places, axis=1)
+    assert errors.max() < 0.02 and errors.mean() < 0.8 * 0.004 * 1.6
+    assert "1 repair" in session().message and camera.rotation_mode == mode
+    assert keys_of(source, camera) == before and len(bpy.data.actions) == 2
+
+
+def test_cleaning_steadies_the_prop_in_the_hand_and_leaves_it_on_the_table():
+    rng = np.random.default_rng(1)
+    armature = add(props.shaken(SHOW, rng))
+    truth = props.in_hand(SHOW, first=30)
+    sword = add_prop(props.jittered(truth, rng))
+    source = sword.animation_data.action
+    keys, before = keys_of(source, sword), spread(on_prop(sword, armature, RIGHT, FRAMES[45:]))
+    for _ in range(2):
+        ops.smooth()
+    assert before > 0.03 and spread(on_prop(sword, armature, RIGHT, FRAMES[45:])) < 0.012
+    assert np.abs(matrices(sword, FRAMES[:20])[:, :3, 3] - truth.places[0]).max() < 0.01
+    assert keys_of(source, sword) == keys and len(bpy.data.actions) == 4
+    ops.toggle_before()
+    assert sword.animation_data.action == source
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "hand"),
+    [
+        ("retime", {"speed": 1.5}, RIGHT),
+        ("mirror", {}, LEFT),
+        ("make_loop", {"in_place": True}, RIGHT),
+        ("make_loop", {"to_origin": True}, RIGHT),
+        ("ground", {}, RIGHT),
+    ],
+)
+def test_the_prop_stays_in_the_hand(tool, arguments, hand):
+    motion = performance("walk", "walk").map(np.array)
+    motion.translations[:, 0] += (1, 2, 0.2)
+    armature, sword = armed(motion)
+    grip = on_prop(sword, armature, RIGHT, [5])[0]
+    getattr(ops, tool)(**arguments)
+    frames = frames_of(armature)
+    frames = np.r_[frames, frames + frames[-1]] if tool == "make_loop" else frames
+    now = on_prop(sword, armature, hand, frames)
+    assert np.abs(np.abs(now) - np.abs(grip)).max() < 0.003
+    assert now[0, 1] == pytest.approx(grip[1], abs=0.003)  # the blade points the same way
+    ops.edit_step(index=0, enabled=False, settings=json.dumps({}))
+    assert sword.animation_data.action.name == "Sword track"
+
+
+def test_clips_and_sequences_keep_the_prop_in_the_hand():
+    armature, sword = armed()
+    ops.segment(behaviours=2)
+    ops.make_clips(to_origin=True)
+    clips = [Slot.find(each, armature) for each in bpy.data.actions if each.asset_data]
+    ops.sequence(clips=[{"name": clip.name} for clip in (*clips, *clips)])
+    assert spread(on_prop(sword, armature, RIGHT, frames_of(armature))) < 0.003
+    for clip in clips:
+        company.play(company.of(armature, clip))
+        clip.assign(armature.animation_data)
+        assert spread(on_prop(sword, armature, RIGHT, range(1, 30))) < 0.001
+
+
+def test_retargeting_hands_over_a_prop_that_is_picked_up_and_put_down():
+    target = smaller()
+    armature, sword = armed(first=20, stop=len(SHOW) - 25)
+    before, source = matrices(sword, FRAMES), sword.animation_data.action
+    for _ in range(2):
+        ops.retarget(target="Target", preview=True)
+    after = matrices(sword, FRAMES)
+    assert spread(on_prop(sword, target, RIGHT, FRAMES[35:-40])) < 0.002
+    assert np.linalg.norm(on_prop(sword, target, RIGHT, [60])) < 0.1
+    assert np.abs(after[:, :3, :3] - before[:, :3, :3]).max() < 0.1
+    assert spread(after[:15, :3, 3]) < 1e-4 and spread(after[-20:, :3, 3]) < 1e-4
+    assert np.linalg.norm(np.diff(after[:, :3, 3], axis=0), axis=1).max() < 0.12
+    assert source.use_fake_user and len([a for a in bpy.data.actions if "Sword" in a.name]) == 2
+    ops.retime(speed=2)  # the source's take no longer has it
+    assert matrices(sword, FRAMES[::9]) == pytest.approx(after[::9]) and armature.select_get()
+
+
+@pytest.mark.parametrize("tool", ["retarget", "smooth"])
+def test_a_two_handed_grip_is_kept(tool):
+    motion, path = props.two_handed(SHOW)
+    target = smaller() if tool == "retarget" else None
+    armature = add(motion if target else props.shaken(motion, np.random.default_rng(2), 1.0))
+    staff = add_prop(path, "Staff", STAFF)
+    ops.retarget(target="Target") if target else ops.smooth()
+    left, right = (on_prop(staff, target or armature, hand, FRAMES[::2]) for hand in (LEFT, RIGHT))
+    assert max(spread(left), spread(right)) < (0.005 if target else 0.015)
+    assert np.median(right - left, axis=0) == pytest.approx([0, 0.3, 0], abs=0.03)
+
+
+def test_what_does_not_follow_is_named_and_left_alone():
+    armature, sword = armed()
+    door = add_prop(Path(np.outer(FRAMES, [0.01, 0, 0]) + 3, props.in_hand(SHOW).turns), "Door")
+    ops.smooth()
+    assert not session().warning
+    ops.retime(speed=2)
+    assert '"Door"' in session().warning and '"Sword"' not in session().warning
+    assert door.animation_data.action.name == "Door track"
+    assert spread(on_prop(sword, armature, RIGHT, frames_of(armature))) < 0.003
+
+
+def test_the_keys_of_an_attached_prop_are_retimed():
+    armature, torch = add(SHOW), mesh("Torch")
+    hold = torch.constraints.new("COPY_TRANSFORMS")
+    hold.target, hold.subtarget = armature, RIGHT
+    key(torch, "Pick up", {(hold.path_from_id("influence"), 0): [0, 1]}, [21, 41])
+    ops.retime(speed=2)
+    bpy.context.scene.frame_set(16)
+    assert hold.influence == pytest.approx(0.5, abs=1e-4)
+    ops.mirror()
+    assert '"Torch"' in session().warning
+
+
+def test_a_prop_that_two_performers_hold_follows_once():
+    (first, sword), second = armed(), add(SHOW, "Second")
+    before = matrices(sword, [41])
+    for armature in (second, first):
+        armature.select_set(True)
+        bpy.context.view_layer.objects.active = armature
+        ops.retime(speed=2)
+    assert matrices(sword, [21]) == pytest.approx(before, abs=0.01)
+    ops.edit_step(index=0, settings=json.dumps({"speed": 0.5}))
+    bpy.context.view_layer.objects.active = second
+    ops.edit_step(index=0, settings=json.dumps({"speed": 0.5}))
+    assert matrices(sword, [81]) == pytest.approx(before, abs=0.01)

@@ -1,0 +1,82 @@
+"""Smoothing the shape keys of a face."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import FCurve
+
+from ...algorithms.faces.noise import find_noise
+from ...algorithms.faces.smoothing import CLEAN, smooth_key
+from ...algorithms.numerics.arrays import Array
+from ...algorithms.smoothing.stretches import span_weights
+from ...scene import accompanying, keys
+from ...scene.company import Member
+from ...scene.playback import Address
+from ...scene.timing import SLOWEST_CAPTURE, find_timing
+
+
+@dataclass(frozen=True)
+class Smoothing:
+    strength: float
+    frames: tuple[float, float] | None = None  # the first and the last; None is all
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    """A captured shape key, at its own samples."""
+
+    address: Address
+    frames: Array
+    values: Array
+    rate: float
+    limits: tuple[float, float]
+
+    @property
+    def is_noisy(self) -> bool:
+        low, high = self.limits
+        is_broken = not np.isfinite(self.values).all()
+        return is_broken or find_noise(self.values, low, high) > CLEAN * (high - low)
+
+    def smoothed(self, smoothings: Sequence[Smoothing]) -> Array:
+        values = self.values
+        for each in smoothings:
+            step = self.frames[1] - self.frames[0]
+            span = each.frames and tuple(
+                (at - self.frames[0]) / step / self.rate for at in each.frames
+            )
+            shares = span_weights(len(values), self.rate, span)  # type: ignore[arg-type]
+            smooth = smooth_key(values, self.rate, *self.limits, each.strength)[0]
+            values = np.where(np.isfinite(values), values + shares * (smooth - values), smooth)
+        return values
+
+
+def captured_keys(member: Member, fps: float) -> Iterator[Key]:
+    """An animator's sparse keys have no noise, and are left out."""
+    ranges = accompanying.shape_ranges(member)
+    for curve in member.slot.curves() if member.slot else ():
+        if curve.data_path in ranges and keys.is_playing(curve) and _is_dense(curve, fps):
+            found, timing = keys.read_keys(curve), find_timing([curve], fps)
+            frames = timing.frames()
+            if timing.step < 0.75 * np.median(np.diff(found[:, 0])):  # a phone's uneven clock
+                frames = np.linspace(found[0, 0], found[-1, 0], len(found), dtype=float)
+            rate, address = fps / (frames[1] - frames[0]), (curve.data_path, curve.array_index)
+            values = keys.sample(curve, found, frames)
+            yield Key(address, frames, values, rate, ranges[curve.data_path])
+
+
+def _is_dense(curve: FCurve, fps: float) -> bool:
+    steps = np.diff(keys.read_keys(curve)[:, 0])
+    return len(steps) > 8 and bool(0 < np.median(steps) <= 1.01 * fps / SLOWEST_CAPTURE)
+
+
+def changed(captured: Iterable[Key], smoothings: Sequence[Smoothing]) -> list[tuple[Key, Array]]:
+    """The keys that have noise, each with its new values."""
+    found = ((key, key.smoothed(smoothings)) for key in (captured if smoothings else ()))
+    return [(key, values) for key, values in found if not np.array_equal(values, key.values)]
+
+
+def write(member: Member, changed: Sequence[tuple[Key, Array]]) -> None:
+    """Into a copy. Modifiers stay, as they do on a body."""
+    for key, values in changed:
+        keys.write_keys(member.slot.curve(*key.address, ""), key.frames, values)
