@@ -118,7 +118,7 @@ def _add_main(add: Callable[..., object]) -> None:
     add(
         "--fps",
         type=_number(float, SLOWEST, FASTEST),
-        help="The rate of BVH, FBX and glTF results (default: the input's)",
+        help="The rate of exported results (default: the input's)",
     )
     add("--clips", action="store_true", help="Also write one file for each behaviour")
     add("--retarget", metavar="RIG", help="Give every take to the character in this file")

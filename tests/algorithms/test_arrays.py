@@ -177,7 +177,7 @@ def test_the_rate_is_the_files_or_the_users_or_assumed_with_a_warning(tmp_path):
     ):
         capture = read(saved(tmp_path, content | more), rate=said)
         assert capture.performers[0].motion.rate == rate
-        assert ("is assumed" in capture.warnings[0]) == is_assumed
+        assert ("is assumed" in "".join(capture.warnings)) == is_assumed
     assert read(saved(tmp_path, tracked("HUMANML3D"))).rate == 20
 
 

@@ -16,6 +16,7 @@ from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.formats.capture import Reading
 from smooth_and_segment.algorithms.formats.vrm import character, humanoid, reading, writing
+from smooth_and_segment.algorithms.formats.vrm.glb import Glb
 from smooth_and_segment.algorithms.formats.vrm.nodes import Curve
 from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.errors import UserError
@@ -242,6 +243,21 @@ def test_faults_are_named(tmp_path, place, value, cause):
     content, binary = unpacked(path := written(tmp_path, walk()))
     with pytest.raises(UserError, match=cause):
         read(packed(path, changed(content, place, value), binary))
+
+
+def test_sparse_values_are_read_and_endless_zeros_are_not(tmp_path):
+    content, binary = unpacked(path := written(tmp_path, walk()))
+    rows, binary = appended(content, binary, np.array([3, 7], np.int16))
+    moved, binary = appended(content, binary, [(1, 2, 3), (4, 5, 6)])
+    indices = {"bufferView": rows, "componentType": 5123}
+    sparse = {"count": 2, "indices": indices, "values": {"bufferView": moved}}
+    content["accessors"][1] = {"count": 30, "type": "VEC3", "componentType": 5126, "sparse": sparse}
+    (back,) = read(packed(path, content, binary)).performers
+    hips = places(back.motion, back.roles, ["hips"])[[3, 5, 7], 0]
+    assert np.allclose(hips, [(1, -3, 2), (0, 0, 0), (4, -6, 5)], atol=1e-6)
+    content["accessors"][1]["count"] = 10**7
+    with pytest.raises(ValueError):
+        Glb(content, binary).values(1)
 
 
 def test_two_keys_a_year_apart_are_refused(tmp_path):

@@ -79,6 +79,8 @@ class Glb:
         accessor = item(self.content["accessors"], index)
         shape = accessor["count"], WIDTHS[accessor["type"]]
         kind = np.dtype(COMPONENTS[accessor["componentType"]])
+        if shape[0] > len(self.binary):  # without a view, it is zeros of any length
+            raise ValueError
         values = self._view(accessor, kind, shape) if "bufferView" in accessor else np.zeros(shape)
         values = values.astype(float)
         if sparse := accessor.get("sparse"):
