@@ -10,7 +10,7 @@ from pathlib import Path
 from ..algorithms.formats.capture import Capture, LoosePoints, Performer, Reading, read_bvh
 from ..algorithms.formats.tracks import PointTracks
 from ..algorithms.motion.errors import UserError
-from ..algorithms.numerics.progress import Progress, silent
+from ..algorithms.numerics.progress import Progress, silent, stage
 
 
 def _read_arrays(path: Path, reading: Reading, progress: Progress) -> Capture:
@@ -24,6 +24,23 @@ def _read_vrma(path: Path, reading: Reading, progress: Progress) -> Capture:
     from ..algorithms.formats.vrm.reading import read
 
     return read(path, reading)
+
+
+def _read_c3d(path: Path, reading: Reading, progress: Progress) -> Capture:
+    try:
+        from ..algorithms.formats.c3d import read
+    except ModuleNotFoundError:
+        raise UserError(
+            f"{path.name} needs the c3d package: install the add-on from its zip, "
+            'or in a checkout run "make wheels"'
+        ) from None
+    return _solved(read(path, stage(progress, 0, 0.05)), stage(progress, 0.05, 1))
+
+
+def _read_trc(path: Path, reading: Reading, progress: Progress) -> Capture:
+    from ..algorithms.formats.trc import read
+
+    return _solved(read(path, stage(progress, 0, 0.05)), stage(progress, 0.05, 1))
 
 
 def _solved(tracks: PointTracks, progress: Progress) -> Capture:
@@ -41,6 +58,8 @@ def _solved(tracks: PointTracks, progress: Progress) -> Capture:
 ARRAYS = (".npz", ".npy")  # which hold all sorts of things
 READERS: dict[str, Callable[[Path, Reading, Progress], Capture]] = {
     ".bvh": read_bvh,
+    ".c3d": _read_c3d,
+    ".trc": _read_trc,
     **dict.fromkeys(ARRAYS, _read_arrays),
     ".vrma": _read_vrma,
 }

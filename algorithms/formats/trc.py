@@ -69,7 +69,8 @@ def _tracks(lines: Lines, name: str, progress: Progress) -> PointTracks:
     unit = header.get("units", "").casefold()
     if unit not in METRES:
         raise _Fault(None, 'names no known unit: write "mm", "cm" or "m" under "Units"')
-    rows, notes = [], []
+    rows: list[Array] = []
+    notes = []
     for number, line in lines:
         cells = _cells(number, line, separator)
         if not rows and all(AXIS.fullmatch(cell) for cell in cells if cell):

@@ -1,6 +1,6 @@
 """Solving a named set of markers: whether they suit the skeleton, and how well each one fits."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from .jitter import calm_paths
 from .links import median_seen
 from .roots import hung_from_top, with_roots
 from .solver import solve_markers
+from .swaps import Swap
 
 MISFIT = 1.5  # times larger or smaller, from which the markers are not this skeleton's
 TELLING = 0.1  # sizes between two markers whose distance shows the performer's size
@@ -37,6 +38,10 @@ class Mixup:
     markers: tuple[str, ...]  # the two that had each other's labels
     start: float
     end: float  # the last sample with the wrong labels
+
+    @classmethod
+    def of(cls, swap: Swap, names: Sequence[str], rate: float) -> "Mixup":
+        return cls(tuple(names[m] for m in swap.markers), swap.first / rate, (swap.stop - 1) / rate)
 
 
 @dataclass(frozen=True)
@@ -82,13 +87,11 @@ def fit_markers(
         misses[:, marker] = length(paths[bone] - positions[:, marker])
         is_inside[marker] = True
 
-    fits = [_fit(names[m], places[names[m]], misses[:, m], rate) for m in np.flatnonzero(is_inside)]
-    swaps = [
-        Mixup(
-            tuple(names[used[m]] for m in swap.markers), swap.first / rate, (swap.stop - 1) / rate
-        )
-        for swap in solution.swaps
+    fits = [
+        fit_of(names[m], places[names[m]].bone, misses[:, m], rate)
+        for m in np.flatnonzero(is_inside)
     ]
+    swaps = [Mixup.of(swap, [names[m] for m in used], rate) for swap in solution.swaps]
     parts = body.anatomy.parts()
     marked = {parts[bone] for bone in mounts.free}
     return motion, Report(
@@ -118,8 +121,8 @@ def _scale(mounts: Mounts, positions: Array) -> float:
     return scale
 
 
-def _fit(name: str, place: Place, misses: Array, rate: float) -> Fit:
+def fit_of(name: str, bone: str, misses: Array, rate: float) -> Fit:
     used = np.isfinite(misses)
     misses = np.where(used, misses, 0)
     mean = misses.sum() / max(used.sum(), 1)
-    return Fit(name, place.bone, mean, misses.max(), int(misses.argmax()) / rate, used.mean())
+    return Fit(name, bone, mean, misses.max(), int(misses.argmax()) / rate, used.mean())
