@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..formats.arrays.upright import LYING, find_up
+from ..formats.arrays.upright import HIPS, LYING, find_up
 from ..formats.tracks import PointTracks
 from ..motion import rotations
 from ..motion.model import Motion
@@ -183,13 +183,14 @@ def _space(bodies: list[_Found], tracks: PointTracks) -> tuple[Array, float, lis
         notes.append(f"The performer would be {height:.3g} m tall, and is scaled by {factor:.3g}.")
     stance = first.model.stance(first.poses[:: len(first.poses) // 300 + 1])
     joints = np.hstack([stance.heads, stance.markers]) * first.size * factor
-    ankles, shoulders = (
-        stance.heads[:, np.isin(figure.KINDS, kind)].mean(axis=1) for kind in ("Foot", "UpperArm")
+    ankles, hips, shoulders = (
+        joints[:, np.flatnonzero(np.isin(figure.KINDS, kind))].mean(axis=1)
+        for kind in ("Foot", "Thigh", "UpperArm")
     )
-    up = find_up(joints, ankles, shoulders)
+    up = find_up(joints, ankles, hips, shoulders)
     # One who lies on the source's floor may by chance have their feet near another axis's zero.
     said, found = (LYING[0] < np.median((joints @ a).min(axis=1)) < LYING[1] for a in (told, up))
-    return told if said and not found else up, factor, notes
+    return told if said and not found and np.median(hips @ told) > HIPS else up, factor, notes
 
 
 def _performer(
