@@ -16,7 +16,7 @@ HEADLESS = "$(BLENDER)" -b --factory-startup --offline-mode --python-exit-code 1
 SOURCES = __init__.py batch.py algorithms benchmarks cli operators panels scene tools training workflows
 NEED_PYTHON = @test -n "$(PYTHON)" || { echo "Install Python 3.11 or 3.13, or set PYTHON."; exit 1; }
 
-.PHONY: demo test test-needs wheels zip lint bench pictures film train
+.PHONY: demo test test-needs readers wheels zip lint bench pictures film train
 
 demo: $(VENV)/blender.done
 	$(PY) batch.py --demo --auto --out out --format blend,bvh
@@ -49,6 +49,10 @@ endif
 # What the zip bundles. A Blender executable needs them to read C3D from a checkout.
 wheels: $(VENV)/blender.done
 	$(PY) tools/fetch_wheels.py
+
+# The programs that judge exports. Without them, those tests skip.
+readers:
+	PYTHON=$(PYTHON) bash tests/readers/install.sh
 
 zip: $(VENV)/blender.done
 	$(PY) tools/build_zip.py dist
