@@ -39,7 +39,7 @@ def films(captures: Path) -> Iterator[tuple[str, Film]]:
     with tempfile.TemporaryDirectory() as out, addon():
         words = [captures / "smpl", "--auto", "--retarget", captures / CHARACTER, "--out", out]
         batch = Path(__file__).parents[1] / "batch.py"
-        subprocess.run([sys.executable, batch, *words], check=True, capture_output=True)
+        subprocess.run([sys.executable, batch, *map(str, words)], check=True, capture_output=True)
         for path in sorted(Path(out).glob("*.blend")):
             bpy.ops.wm.open_mainfile(filepath=str(path))
             take = takes.current_take(bpy.context.object)
