@@ -8,7 +8,8 @@ from ..workflows.results import ready_armature
 from ..workflows.settings import CLIP_OPTIONS, OPTIONS, PANEL_DEFAULTS
 from ..workflows.steps.move_travel import CARRIED
 from .options import panel_settings, panel_values, properties, with_options
-from .running import Dialog, Tool, shown_frames
+from .performers import SELECTED, CastTool
+from .running import Dialog, shown_frames
 from .step_tools import StepTool, for_step
 
 SETTINGS = {
@@ -17,8 +18,8 @@ SETTINGS = {
 }
 
 
-@with_options(properties(CLIP_OPTIONS))
-class MakeClips(Tool):
+@with_options(properties(CLIP_OPTIONS), SELECTED)
+class MakeClips(CastTool):
     """Make one named action of each behaviour"""
 
     bl_idname = "smooth_segment.make_clips"
@@ -29,7 +30,7 @@ class MakeClips(Tool):
 
     def work(self, context: Context) -> Job[Outcome]:
         settings = clips.ClipSettings(**{name: getattr(self, name) for name in CLIP_OPTIONS})
-        return clips.make_clips(ready_armature(), settings)
+        return clips.make_clips(ready_armature(), settings, self.partners())
 
 
 @for_step("trim")
@@ -60,7 +61,7 @@ class MoveTravel(StepTool):
         self.offer(**{name: getattr(panel, f"travel_{name}") for name in CARRIED})
 
 
-class Bake(Tool):
+class Bake(CastTool):
     """Make one action of what the NLA plays"""
 
     bl_idname = "smooth_segment.bake"

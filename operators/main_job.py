@@ -14,13 +14,13 @@ from ..workflows.settings import GROUPS
 from ..workflows.steps.step import Settings
 from . import findings
 from .options import job_settings, panel_settings, panel_values, properties, with_options
-from .running import Tool
+from .performers import SELECTED, CastTool
 from .step_tools import StepTool, for_step
 
 FILLED = 0.5  # seconds around the current frame, without a preview range
 
 
-class Stages(Tool):
+class Stages(CastTool):
     stages = ()  # type: tuple[str, ...]
 
     def prepare(self, context: Context) -> None:
@@ -29,7 +29,7 @@ class Stages(Tool):
     def work(self, context: Context) -> Job[Outcome]:
         stages = {*self.stages, *(name for name in GROUPS["job"] if getattr(self, name, False))}
         stages -= {"smooth"} if "auto" in stages else set()
-        return clean_up(ready_armature(), job_settings(self, *stages))
+        return clean_up(ready_armature(), job_settings(self, *stages), partners=self.partners())
 
     def finished(self, context: Context, outcome: Any) -> None:
         findings.show(outcome)
@@ -39,7 +39,8 @@ class Stages(Tool):
     *(
         properties(GROUPS[name])
         for name in ("job", "restore", "smooth", "ground", "lock_feet", "segment")
-    )
+    ),
+    SELECTED,
 )
 class SmoothAndSegment(Stages):
     """Mend the take, cut it into behaviours and cycles, and lay it out in the NLA"""
@@ -92,7 +93,7 @@ class Fill(StepTool):
         self.offer(frame_start=scene.frame_current - reach, frame_end=scene.frame_current + reach)
 
 
-@with_options(properties(GROUPS["segment"]))
+@with_options(properties(GROUPS["segment"]), SELECTED)
 class Segment(Stages):
     """Find the behaviours, transitions and cycles, and mark them on the timeline"""
 
@@ -101,7 +102,7 @@ class Segment(Stages):
     stages = ("segment",)
 
 
-@with_options()
+@with_options(SELECTED)
 class BuildNla(Stages):
     """Lay the take out as one strip for each behaviour, blended through the transitions"""
 

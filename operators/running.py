@@ -1,6 +1,7 @@
 """What all our operators share: polling, reporting, and staying alive during long work."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -86,6 +87,10 @@ class Tool(Operator):
 
     def finished(self, context: Context, outcome: Any) -> None:
         """Runs once the result is written."""
+
+    def left_out(self) -> tuple[str, ...]:
+        """Warnings of what was selected, and was not worked on."""
+        return ()
 
     def offer(self, **values: Any) -> None:
         """Sets those properties that the caller has not."""
@@ -192,6 +197,7 @@ class Tool(Operator):
             return {"RUNNING_MODAL"}
         self.cancel(context)
         self.finished(context, outcome)
+        outcome = replace(outcome, warnings=outcome.warnings + self.left_out())
         announce(outcome)
         self.report({"INFO"}, outcome.message)
         for warning in outcome.warnings:

@@ -19,8 +19,9 @@ from ..algorithms.motion.errors import UserError
 from ..scene import layout, records
 from ..workflows import sequences
 from ..workflows.job import Job
-from ..workflows.results import ready_armature
+from ..workflows.results import ready_armature, ready_partners
 from ..workflows.sequences import Entry, Sequenced
+from .options import panel_settings
 from .running import attempt
 
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
@@ -64,10 +65,18 @@ def store(armature: Object, new: Sequence[Entry]) -> None:
     listed.index, listed.is_filling = max(min(listed.index, len(new) - 1), 0), False
 
 
-def build(armature: Object, new: Sequence[Entry]) -> Job[Sequenced]:
+def build(armature: Object, new: Sequence[Entry], partners: Sequence[Object]) -> Job[Sequenced]:
     """The sequence starts where our strips now do."""
     strips = layout.clip_strips(armature)
-    return sequences.sequence(armature, new, strips[0].frame_start if strips else None)
+    return sequences.sequence(armature, new, strips[0].frame_start if strips else None, partners)
+
+
+def _build_as_listed(armature: Object) -> Sequenced:
+    partners = ready_partners() if panel_settings(bpy.context).selected else []
+    outcome = build(armature, entries(armature), partners).run()
+    for partner, own in zip(partners, outcome.entries[1:], strict=True):
+        store(partner, own)
+    return outcome
 
 
 def _rebuild(row: Any, context: Context) -> None:
@@ -75,7 +84,7 @@ def _rebuild(row: Any, context: Context) -> None:
     if list_of(armature).is_filling:
         return
     if bpy.app.background:
-        attempt(lambda: build(armature, entries(armature)).run())
+        attempt(lambda: _build_as_listed(armature))
         return
     # A dragged slider changes many times a second, so the layout waits until it rests.
     cancel_rebuild()
@@ -83,7 +92,7 @@ def _rebuild(row: Any, context: Context) -> None:
 
 
 def _rebuild_active() -> None:
-    attempt(lambda: build(ready_armature(), entries(ready_armature())).run())
+    attempt(lambda: _build_as_listed(ready_armature()))
     bpy.ops.ed.undo_push(message="Build Sequence")
 
 

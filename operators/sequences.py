@@ -14,7 +14,9 @@ from ..workflows import segments, sequences
 from ..workflows.job import Job, Outcome
 from ..workflows.results import ready_armature
 from ..workflows.sequences import Entry, Sequenced
-from .running import Dialog, Tool
+from .options import with_options
+from .performers import SELECTED, CastTool
+from .running import Dialog
 from .sequence_list import build, entries, list_of, store
 
 ARGUMENT: Any = {"HIDDEN", "SKIP_SAVE"}
@@ -24,7 +26,7 @@ class ClipName(PropertyGroup):
     """Has only the name that every property group has."""
 
 
-class SequenceTool(Tool):
+class SequenceTool(CastTool):
     """The list changes only once the layout has been built from it."""
 
     @classmethod
@@ -32,9 +34,13 @@ class SequenceTool(Tool):
         editable_armature()
 
     def finished(self, context: Context, outcome: Sequenced) -> None:
-        store(active_armature(), outcome.entries)
+        for armature, own in zip(
+            [active_armature(), *self.partners()], outcome.entries, strict=True
+        ):
+            store(armature, own)
 
 
+@with_options(SELECTED)
 class Sequence(SequenceTool):
     """Lay the clips out one after another in the NLA, aligned on the ground and blended"""
 
@@ -50,8 +56,8 @@ class Sequence(SequenceTool):
     def work(self, context: Context) -> Job[Outcome]:
         armature = ready_armature()
         if not self.clips:
-            return build(armature, entries(armature))
-        return sequences.sequence(armature, self._given())
+            return build(armature, entries(armature), self.partners())
+        return sequences.sequence(armature, self._given(), None, self.partners())
 
     def _given(self) -> list[Entry]:
         repeats = _numbers(self.repeats, "repeats", len(self.clips), 1)
@@ -73,6 +79,7 @@ def _numbers(text: str, name: str, count: int, default: float) -> list[float]:
     return [default if word == "auto" else float(word) for word in words]
 
 
+@with_options(SELECTED)
 class FillSequence(SequenceTool):
     """Replace the list with the take's behaviours, ready to be reordered"""
 
@@ -85,9 +92,10 @@ class FillSequence(SequenceTool):
 
     def work(self, context: Context) -> Job[Outcome]:
         armature = ready_armature()
-        return build(armature, sequences.entries_of_segments(armature))
+        return build(armature, sequences.entries_of_segments(armature), self.partners())
 
 
+@with_options(SELECTED)
 class AddClip(SequenceTool, Dialog):
     """Add an action to the end of the sequence"""
 
@@ -101,7 +109,7 @@ class AddClip(SequenceTool, Dialog):
 
     def work(self, context: Context) -> Job[Outcome]:
         armature = ready_armature()
-        return build(armature, [*entries(armature), Entry(self.clip)])
+        return build(armature, [*entries(armature), Entry(self.clip)], self.partners())
 
 
 class ListTool(SequenceTool):
@@ -112,6 +120,7 @@ class ListTool(SequenceTool):
             raise UserError("No clip is chosen: add one, or fill the list from the segments")
 
 
+@with_options(SELECTED)
 class RemoveClip(ListTool):
     """Take the chosen clip out of the sequence"""
 
@@ -124,14 +133,14 @@ class RemoveClip(ListTool):
         if all(row.action for row in listed.clips) and len(listed.clips) > 1:
             kept = entries(armature)
             del kept[listed.index]
-            return build(armature, kept)
+            return build(armature, kept, self.partners())
         # Rows whose actions were deleted must be removable one by one.
         listed.clips.remove(listed.index)
         listed.index = max(listed.index - 1, 0)
         if not listed.clips:
             layout.mute(armature)
         elif all(row.action for row in listed.clips):
-            return build(armature, entries(armature)).run()
+            return build(armature, entries(armature), self.partners()).run()
         return Outcome("Removed the clip")
 
     def finished(self, context: Context, outcome: Any) -> None:
@@ -139,6 +148,7 @@ class RemoveClip(ListTool):
             super().finished(context, outcome)
 
 
+@with_options(SELECTED)
 class MoveClip(ListTool):
     """Move the chosen clip one place in the sequence"""
 
@@ -159,13 +169,14 @@ class MoveClip(ListTool):
         armature = ready_armature()
         order = entries(armature)
         order.insert(self._target(), order.pop(list_of(armature).index))
-        return build(armature, order)
+        return build(armature, order, self.partners())
 
     def finished(self, context: Context, outcome: Sequenced) -> None:
         list_of(active_armature()).index = self._target()
         super().finished(context, outcome)
 
 
+@with_options(SELECTED)
 class Realign(SequenceTool):
     """Mend the roots and blends after strips were moved, trimmed or deleted in the NLA"""
 
@@ -178,7 +189,7 @@ class Realign(SequenceTool):
             raise UserError("There are no Smooth & Segment tracks: build a sequence first")
 
     def work(self, context: Context) -> Job[Outcome]:
-        return sequences.realign(ready_armature())
+        return sequences.realign(ready_armature(), self.partners())
 
 
 CLASSES = (ClipName, Sequence, FillSequence, AddClip, RemoveClip, MoveClip, Realign)

@@ -20,7 +20,7 @@ from ..workflows import inspection, segments
 from ..workflows.results import ready_armature
 from ..workflows.settings import GROUPS, PANEL_DEFAULTS
 from ..workflows.steps import STEPS
-from . import clips, findings, options, stack_rows
+from . import clips, findings, options, performers, stack_rows
 from .features import FEATURES, PLAIN_TOOLS
 from .options import properties
 from .running import attempt, redraw
@@ -47,6 +47,7 @@ def _resegment(settings: Any, context: Context) -> None:
     *(feature.settings for feature in FEATURES),
 )
 class Settings(PropertyGroup):
+    selected: BoolProperty(**performers.TEXTS, default=True, options=set())
     show_band: BoolProperty(
         name="Timeline Band",
         description="Show behaviours, transitions, cycles and contacts over the timeline",

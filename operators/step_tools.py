@@ -8,15 +8,16 @@ from mathutils import Vector
 
 from ..workflows import options, stacks
 from ..workflows.job import Job, Outcome
+from ..workflows.performance.steps import TOGETHER
 from ..workflows.results import ready_armature
 from ..workflows.steps import STEPS
 from ..workflows.steps.step import Settings
 from . import findings
 from .options import as_stored, panel_settings, properties, with_options
-from .running import Tool
+from .performers import SELECTED, CastTool
 
 
-class StepTool(Tool):
+class StepTool(CastTool):
     step_name = ""
 
     @classmethod
@@ -40,7 +41,7 @@ class StepTool(Tool):
         return {**values, **self.captured(context, values)}
 
     def work(self, context: Context) -> Job[Outcome]:
-        return stacks.add(ready_armature(), self.step_name, self.settings(context))
+        return stacks.add(ready_armature(), self.step_name, self.settings(context), self.partners())
 
     def finished(self, context: Context, outcome: Any) -> None:
         findings.show(outcome)
@@ -57,7 +58,9 @@ def for_step(name: str) -> Callable[[T], T]:
         step = STEPS[name]
         cls.step_name, cls.bl_idname = name, f"smooth_segment.{name}"
         cls.bl_label, cls.bl_description = step.label, step.description
-        TOOLS[name] = with_options(properties(step.options))(cls)
+        TOOLS[name] = with_options(properties(step.options), SELECTED if name in TOGETHER else {})(
+            cls
+        )
         return cls
 
     return declare

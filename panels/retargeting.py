@@ -8,6 +8,7 @@ from ..operators.options import panel_settings
 from ..operators.retargeting.bone_map import folder
 from ..operators.sequence_list import list_of
 from ..scene.armatures import active_armature
+from ..workflows.performance.casts import others_selected
 from ..workflows.presets import preset_names
 from ..workflows.retargeting.adjustments import OPTIONS
 from .common import SubPanel, paragraph
@@ -22,6 +23,9 @@ class RetargetPanel(SubPanel, Panel):
         layout: Any = self.layout
         settings = panel_settings(context).retarget
         layout.prop(settings, "target", text="", icon="ARMATURE_DATA", placeholder="Target")
+        for other in others_selected() if panel_settings(context).selected else ():
+            if other != settings.target:
+                layout.prop(list_of(other), "character", text=other.name, translate=False)
         column = layout.column(align=True)
         column.label(text="Keep in place:")
         column.prop(settings, "feet")

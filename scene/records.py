@@ -116,6 +116,7 @@ SEAL: Field[schema.Seal] = Field("seal", schema.SEAL)
 SOURCE = Link("source")  # what it was made from last, which Before shows
 ORIGIN = Link("origin")  # the take at the bottom of its stack
 RECIPE: Field[schema.Recipe] = Field("recipe", schema.RECIPE)
+SEAT: Field[schema.Seat] = Field("seat", schema.SEAT)  # in the last job on several performers
 SEGMENTATION: Field[Segmentation] = Field("segmentation", schema.SEGMENTATION)
 ANALYSIS: Field[str] = Field("analysis")  # the cache key of what it was cut from
 CONTACTS: Field[Contacts] = Field("contacts", schema.CONTACTS)

@@ -74,12 +74,22 @@ def _struct(make: Callable[..., Any], plain: str, **others: Codec) -> Codec:
 
 
 @dataclass(frozen=True)
+class Seat:
+    """One performer's part in what a job has made of several."""
+
+    token: str  # the same for all of them
+    performer: str  # the armature's name at that time
+    cast: tuple[str, ...]  # everyone's, the leading one first
+
+
+@dataclass(frozen=True)
 class Entry:
     """One step of a stack."""
 
     step: str
     settings: Mapping[str, Any]  # by the names of the step's options
     enabled: bool = True
+    seat: Seat | None = None  # if it ran on several performers
 
 
 @dataclass(frozen=True)
@@ -177,11 +187,12 @@ REPAIRS = _many(_struct(Repair, "bone start end kind"))
 _TRACED = _struct(
     Traced, "duration known", segmentation=_optional(SEGMENTATION), contacts=_optional(CONTACTS)
 )
+SEAT = _struct(Seat, "token performer cast")
 RECIPE = _struct(
     Recipe,
     "name_parts fps basis mirrored",
     last_job=_struct(LastJob, "first is_main"),
-    entries=_many(_struct(Entry, "step settings enabled")),
+    entries=_many(_struct(Entry, "step settings enabled", seat=_optional(SEAT))),
     times=ARRAY,
     traced=_TRACED,
 )

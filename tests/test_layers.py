@@ -26,7 +26,7 @@ TIERS = [
     {"diagnosis", "editing"},
     {"constraints", "faces", "props"},
     {"retargeting", "solving"},
-    {"game_sets", "locomotion", "retrieval"},
+    {"game_sets", "locomotion", "performance", "retrieval"},
     {"crowd"},
 ]
 

@@ -1,6 +1,6 @@
 """The main job, and any of its stages alone: steps into one new action, then cuts and strips."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,14 +12,16 @@ from ..algorithms.numerics.progress import Progress, stage
 from ..algorithms.segmentation.analysis import Analysis
 from ..algorithms.segmentation.segmenter import segment
 from ..scene import records, seals
-from ..scene.schema import Entry, LastJob
+from ..scene.schema import Entry, LastJob, Seat
 from ..scene.slots import Slot
 from . import analyses, auto, recipes, results, root_motion, segments, stacks
 from .company.stacked import has_noisy_face
-from .diagnosing import Comparison, Diagnosed, examine
-from .drafts import Draft
+from .diagnosing import Comparison, Diagnosed, Examined, examine
+from .drafts import Draft, reading
 from .job import Commit, Job, counted
+from .performance import casts, cuts
 from .recipes import Start
+from .running_steps import Run, advance
 from .settings import JobSettings
 from .steps import STEPS, floor, smooth
 from .steps.floor import Underfoot
@@ -43,84 +45,144 @@ class CleanedUp(Diagnosed):
         return replace(source.map(lambda values: values[samples]), rate=self.after.take.timing.rate)
 
 
-def clean_up(armature: Object, settings: JobSettings, examines: bool = False) -> Job[CleanedUp]:
+def clean_up(
+    armature: Object, settings: JobSettings, examines: bool = False, partners: Sequence[Object] = ()
+) -> Job[CleanedUp]:
     """Auto, and a job that mends the feet, always examine the take before and after."""
-    start, below = _starting_point(armature, settings)
+    cast = [armature, *partners]
+    plans, seats = [_starting_point(each, settings) for each in cast], casts.new_seats(cast)
     asked = [Entry(name, settings.of_step(name)) for name in STEPS if name in settings.stages]
-    start = root_motion.prepared(start, asked)
-    if "auto" in settings.stages and settings.values["shape_keys"] and has_noisy_face(start):
+    plans = [(root_motion.prepared(start, asked), below) for start, below in plans]
+    starts = [start for start, _ in plans]
+    stacks.check_together(settings.stages & STEPS.keys(), starts)
+    if (
+        "auto" in settings.stages
+        and settings.values["shape_keys"]
+        and any(map(has_noisy_face, starts))
+    ):
         settings = replace(settings, stages=settings.stages | {"smooth"})
     examines = examines or bool(settings.stages & {"auto", *auto.ON_THE_FEET})
 
-    def begin(draft: Draft, progress: Progress) -> Callable[[], CleanedUp | Job[CleanedUp]]:
-        compute = partial(_compute, start, draft, settings)
+    def begin(drafts: list[Draft], progress: Progress) -> Callable[[], CleanedUp | Job[CleanedUp]]:
+        compute = partial(_compute, starts, drafts, seats, settings)
         if examines:
-            return draft.reading(floor.read, settings.values, compute)
-        return compute(None, progress)
+            return reading(drafts, floor.read, settings.values, compute)
+        return compute([None] * len(drafts), progress)
 
-    return stacks.through(start, below, begin, share=0)
+    return stacks.through(plans, begin, share=0)
 
 
-def _compute(
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """One performer's."""
+
+    start: Start
+    before: Draft
+    underfoot: Underfoot | None
+    found: Examined | None
+    stages: frozenset[str]
+
+
+def _examined(
     start: Start,
     before: Draft,
-    settings: JobSettings,
     underfoot: Underfoot | None,
+    settings: JobSettings,
     progress: Progress,
-) -> Callable[[], CleanedUp | Job[CleanedUp]]:
-    stages, found, begun = settings.stages, None, 0.0
-    if underfoot:
-        found = examine(before, underfoot, stage(progress, 0, begun := 0.2))
+) -> _Part:
+    stages, found = settings.stages, underfoot and examine(before, underfoot, progress)
     if found and "auto" in stages:
         wanted, warnings = auto.called_for(before, found.diagnosis, settings)
         notes = () if wanted or stages & STEPS.keys() else ("nothing needs mending",)
         stages, before = stages | wanted, replace(before, notes=notes, warnings=warnings)
-    added = [Entry(name, settings.of_step(name)) for name in STEPS if name in stages]
-    cost = sum(STEPS[entry.step].cost for entry in added)
-    rest = SEGMENTING * bool(stages & {"segment", "nla"}), EXAMINING * bool(found)
+    return _Part(start, before, underfoot, found, stages)
+
+
+def _compute(
+    starts: list[Start],
+    befores: list[Draft],
+    seats: list[Seat | None],
+    settings: JobSettings,
+    underfoot: list[Underfoot | None],
+    progress: Progress,
+) -> Callable[[], CleanedUp | Job[CleanedUp]]:
+    begun, count = 0.2 * bool(underfoot[0]), len(starts)
+    parts = [
+        _examined(*each, settings, stage(progress, begun * at / count, begun * (at + 1) / count))
+        for at, each in enumerate(zip(starts, befores, underfoot, strict=True))
+    ]
+    # A step that only some need is in everyone's stack, and switched off for the others.
+    names = [name for name in STEPS if any(name in part.stages for part in parts)]
+    runs = [
+        Run(
+            part.before,
+            tuple(Entry(name, settings.of_step(name), name in part.stages, seat) for name in names),
+            {floor.read: part.underfoot} if part.underfoot else {},
+        )
+        for part, seat in zip(parts, seats, strict=True)
+    ]
+    stages, cost = settings.stages, sum(STEPS[name].cost for name in names)
+    rest = SEGMENTING * bool(stages & {"segment", "nla"}), EXAMINING * bool(begun)
     stepped, cut = (
         begun + (1 - begun) * done / (cost + sum(rest) or 1) for done in (cost, cost + rest[0])
     )
 
-    def finish(draft: Draft, progress: Progress) -> Commit[CleanedUp]:
-        draft = replace(draft, marks=recipes.final_marks(start, draft))
-        analysed = None
-        if "segment" in stages or ("nla" in stages and not draft.marks.segmentation):
-            draft, analysed = _segmented(draft, settings, stage(progress, stepped, cut))
-        told = stage(progress, cut, 1)
-        unsure = before.take.anatomy.warnings() if analysed or found else ()
-        compared = Comparison.of(before, found, draft, underfoot, told) if found else None
+    def finish(drafts: list[Draft], progress: Progress) -> Commit[CleanedUp]:
+        pairs = zip(starts, drafts, strict=True)
+        drafts = [replace(draft, marks=recipes.final_marks(start, draft)) for start, draft in pairs]
+        analysed, is_cut = None, all(draft.marks.segmentation for draft in drafts)
+        if "segment" in stages or ("nla" in stages and not is_cut):
+            drafts, analysed = _segmented(drafts, settings, stage(progress, stepped, cut))
+        commits = [
+            _commit(part, draft, settings, analysed, stage(stage(progress, cut, 1), at / count, 1))
+            for at, (part, draft) in enumerate(zip(parts, drafts, strict=True))
+        ]
+        cast = [draft.take.armature for draft in drafts]
+        return lambda: casts.committed(cast, lambda index: commits[index](), seats)
 
-        def commit() -> CleanedUp:
-            if analysed:
-                analyses.keep(draft.marks.analysis, analysed)
-            last_job = LastJob(len(before.entries), is_main=len(settings.stages) > 1)
-            warnings = _write(start, draft, last_job, lays_out="nla" in stages)
-            strips = len(draft.marks.segmentation.behaviours) if "nla" in stages else 0
-            message = draft.message(*[f"{counted(strips, 'strip')} in the NLA"] * bool(strips))
-            return CleanedUp(
-                ". ".join(filter(None, (message, compared and compared.text()))),
-                (*dict.fromkeys(unsure + warnings), *(compared.warnings() if compared else ())),
-                faults=compared.after.faults if compared else None,
-                before=start.draft,
-                after=draft,
-                compared=compared,
-            )
-
-        return commit
-
-    known = {floor.read: underfoot} if underfoot else {}
-    return stacks.advance(before, added, finish, (begun, stepped), progress, known)
+    return advance(runs, finish, (begun, stepped), progress)
 
 
-def _segmented(draft: Draft, settings: JobSettings, progress: Progress) -> tuple[Draft, Analysis]:
-    key, analysis = analyses.analysis_of(
-        draft.take, settings.segment_method, stage(progress, 0, 0.8), settings.names
-    )
+def _commit(
+    part: _Part, draft: Draft, settings: JobSettings, analysed: Analysis | None, progress: Progress
+) -> Commit[CleanedUp]:
+    start, before, found, lays_out = part.start, part.before, part.found, "nla" in settings.stages
+    unsure = before.take.anatomy.warnings() if analysed or found else ()
+    compared = Comparison.of(before, found, draft, part.underfoot, progress) if found else None
+
+    def commit() -> CleanedUp:
+        if analysed and draft.marks.analysis:
+            analyses.keep(draft.marks.analysis, analysed)
+        last_job = LastJob(len(before.entries), is_main=len(settings.stages) > 1)
+        warnings = _write(start, draft, last_job, lays_out)
+        strips = len(draft.marks.segmentation.behaviours) if lays_out else 0
+        message = draft.message(*[f"{counted(strips, 'strip')} in the NLA"] * bool(strips))
+        return CleanedUp(
+            ". ".join(filter(None, (message, compared and compared.text()))),
+            (*dict.fromkeys(unsure + warnings), *(compared.warnings() if compared else ())),
+            faults=compared.after.faults if compared else None,
+            before=start.draft,
+            after=draft,
+            compared=compared,
+        )
+
+    return commit
+
+
+def _segmented(
+    drafts: list[Draft], settings: JobSettings, progress: Progress
+) -> tuple[list[Draft], Analysis]:
+    lead, cast = drafts[0], [draft.take for draft in drafts]
+    told = stage(progress, 0, 0.8)
+    key, analysis = cuts.analysis_of(cast, settings.segment_method, told, settings.names)
     found = segment(analysis, settings.segmenting, stage(progress, 0.8, 1))
-    cut = segments.with_corrections(draft.marks.segmentation, found, settings)
-    marks = replace(draft.marks, segmentation=cut, analysis=key)
-    return replace(draft, marks=marks, notes=(*draft.notes, segments.describe(cut))), analysis
+    cut = segments.with_corrections(lead.marks.segmentation, found, settings)
+    marks = replace(lead.marks, segmentation=cut, analysis=key)
+    done = [replace(lead, marks=marks, notes=(*lead.notes, segments.describe(cut)))]
+    for draft in drafts[1:]:
+        own = cuts.at_the_same_frames(cut, lead.take.timing, draft.take.timing)
+        done.append(replace(draft, marks=replace(draft.marks, segmentation=own, analysis=None)))
+    return done, analysis
 
 
 def _write(start: Start, draft: Draft, last_job: LastJob, lays_out: bool) -> tuple[str, ...]:
@@ -129,13 +191,13 @@ def _write(start: Start, draft: Draft, last_job: LastJob, lays_out: bool) -> tup
         return recipes.write(start, draft, last_job, laid_out=lays_out)[1]
     armature, marks, slot = draft.take.armature, draft.marks, results.own_slot(draft.take)
     records.ANALYSIS.set(slot, marks.analysis)
-    results.store_segmentation(armature, slot, marks.segmentation)
+    results.store_own_segmentation(armature, slot, marks.segmentation)
     if lays_out:
         results.lay_out_take(armature, slot, marks.segmentation, draft.take.timing)
     return draft.warnings
 
 
-def _starting_point(armature: Object, settings: JobSettings) -> tuple[Start, tuple[Entry, ...]]:
+def _starting_point(armature: Object, settings: JobSettings) -> stacks.Plan:
     """Smoothing again takes the place of the last smoothing. Also gives the entries that stay."""
     result = recipes.shown_result(armature) if settings.stages & {"smooth", "auto"} else None
     scope, whole = _scope(settings.of_step("smooth")), len(settings.stages) > 1

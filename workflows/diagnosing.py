@@ -10,7 +10,7 @@ from ..algorithms.diagnosis.movement import Moved, how_far_moved
 from ..algorithms.numerics.progress import Progress
 from ..scene import takes
 from . import recipes
-from .drafts import Draft
+from .drafts import Draft, reading
 from .job import Commit, Job, Outcome, counted
 from .steps import floor
 from .steps.floor import Underfoot
@@ -133,8 +133,8 @@ class Diagnosed(Outcome):
 def diagnose_take(armature: Object, settings: Settings) -> Job[Diagnosed]:
     draft = recipes.draft_of(takes.finished_take(armature))
 
-    def compute(underfoot: Underfoot, progress: Progress) -> Commit[Diagnosed]:
-        found = examine(draft, underfoot, progress)
+    def compute(underfoot: list[Underfoot], progress: Progress) -> Commit[Diagnosed]:
+        found = examine(draft, underfoot[0], progress)
         unlisted, text = found.diagnosis.unlisted, ", ".join(measures(found.diagnosis.quality))
         count = len(found.faults) + unlisted
         message = f"Found {counted(count, 'fault')}" if count else "Found no fault"
@@ -143,4 +143,4 @@ def diagnose_take(armature: Object, settings: Settings) -> Job[Diagnosed]:
         outcome = Diagnosed(message, draft.take.anatomy.warnings(), faults=found.faults)
         return lambda: outcome
 
-    return Job(lambda _: draft.reading(floor.read, settings, compute))
+    return Job(lambda _: reading([draft], floor.read, settings, compute))

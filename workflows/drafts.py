@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -54,12 +54,15 @@ class Draft:
     warnings: tuple[str, ...] = ()
     found: Mapping[str, Any] = field(default_factory=dict)  # by step
 
-    def after(self, entry: Entry, read: Any, progress: Progress) -> Draft:
-        if not entry.enabled:
+    def given(self, read: Any) -> Given:
+        take = _with_contacts(self.take, self.marks)
+        return Given(take, self.marks, self.origin_times, self.scene, read)
+
+    def having(self, entry: Entry, take: Take, made: Made | None) -> Draft:
+        """`take` is the one that the step was given. Nothing is `made` by one that is off."""
+        if not made:
             return replace(self, entries=(*self.entries, entry))
-        step, take = STEPS[entry.step], _with_contacts(self.take, self.marks)
-        given = Given(take, self.marks, self.origin_times, self.scene, read)
-        made = step.apply(given, step.completed(entry.settings), progress)
+        step = STEPS[entry.step]
         stem, *suffixes = self.name_parts
         suffix = made.suffix or step.suffix
         suffixes = [*(each for each in suffixes if each != suffix), suffix]
@@ -111,16 +114,6 @@ class Draft:
             times=np.interp(made.times, seconds, seconds if self.times is None else self.times),
         )
 
-    def reading(
-        self,
-        read: Callable[[Take, Settings], T],
-        settings: Settings,
-        compute: Callable[[T, Progress], Callable[[], R | Job[R]]],
-    ) -> Callable[[], Job[R]]:
-        """Ends a job's computation, to read more from Blender and go on with that."""
-        self.take.anatomy  # noqa: B018 (a reader may need it, and the window must not wait for it)
-        return lambda: Job(partial(compute, read(self.take, settings)))
-
     def message(self, *more: str) -> str:
         text = ", ".join((*self.notes, *more))
         return text[:1].upper() + text[1:]
@@ -133,3 +126,15 @@ def _with_contacts(take: Take, marks: Marks) -> Take:
     result = copy(take)
     vars(result).update(contacts=marks.contacts)
     return result
+
+
+def reading(
+    drafts: Sequence[Draft],
+    read: Callable[[Take, Settings], T],
+    settings: Settings,
+    compute: Callable[[list[T], Progress], Callable[[], R | Job[R]]],
+) -> Callable[[], Job[R]]:
+    """Ends a job's computation, to read more from Blender for each draft and go on with that."""
+    for draft in drafts:
+        draft.take.anatomy  # noqa: B018 (a reader may need it, and the window must not wait for it)
+    return lambda: Job(partial(compute, [read(draft.take, settings) for draft in drafts]))

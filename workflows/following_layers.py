@@ -7,6 +7,7 @@ from that one again, so switching a step off brings every key back.
 import numpy as np
 from bpy.types import Action, Object
 
+from ..algorithms.editing.mirror import Plane
 from ..algorithms.numerics.arrays import Array
 from ..algorithms.numerics.seams import LEAP
 from ..scene import actions, keys, layers, records, seals, writing
@@ -18,13 +19,18 @@ from . import mirroring_layers
 SAME_FRAME = 0.01
 
 
-def follow(take: Take, origin: Action, old: Clock, new: Clock) -> tuple[str, ...]:
-    """`take` is the new one, and `new` has each of its samples. Gives the warnings."""
+def follow(
+    take: Take, origin: Action, old: Clock, new: Clock, plane: Plane | None
+) -> tuple[str, ...]:
+    """`take` is the new one, and `new` has each of its samples. Gives the warnings.
+
+    `plane` is that of a mirror which the take shares with others.
+    """
     warnings = []
     if layers.listed(take.armature) and not _are_alike(old, new):
         for name in [layer.name for layer in layers.listed(take.armature)]:
             layer = next(each for each in layers.listed(take.armature) if each.name == name)
-            if not _followed(layer, take, origin, old, new) and not layer.is_muted:
+            if not _followed(layer, take, origin, old, new, plane) and not layer.is_muted:
                 layers.set_muted(layer, True)
                 warnings.append(f'The layer "{name}" cannot follow this change, and is muted.')
     return tuple(warnings)
@@ -48,7 +54,9 @@ def _extended(at: Array, known: Array, values: Array) -> Array:
     return np.interp(at, known, values) + slope * (at - at.clip(known[0], known[-1]))
 
 
-def _followed(layer: layers.Layer, take: Take, origin: Action, old: Clock, new: Clock) -> bool:
+def _followed(
+    layer: layers.Layer, take: Take, origin: Action, old: Clock, new: Clock, plane: Plane | None
+) -> bool:
     if not layer.is_plain():
         return False
     armature, name, present = take.armature, layer.name, layer.slots[0]
@@ -60,7 +68,7 @@ def _followed(layer: layers.Layer, take: Take, origin: Action, old: Clock, new: 
         result = writing.copy_of(own, f"{name} followed")
         _retime(result, shown_frames(clock, new), new.frames)
         if clock.mirrored != new.mirrored:
-            mirroring_layers.mirror_keys(result, take)
+            mirroring_layers.mirror_keys(result, take, plane)
         records.ORIGIN.set(result, origin)
         records.FOLLOWS.set(result, clock)
     if not result.action.library:

@@ -1,5 +1,6 @@
 """Looking at the current take: its summary, its rate, and before and after."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bpy.types import Object
@@ -8,12 +9,14 @@ from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.numerics.arrays import Array
 from ..scene import caches, layout, mixes, playback, records, takes, writing
+from ..scene.schema import Seat
 from ..scene.slots import Slot
 from ..scene.takes import Take
 from ..scene.timing import Timing, scene_fps
 from . import recipes, results
 from .company import clips as accompanied
 from .job import Outcome
+from .performance import casts
 
 TRAIL_SECONDS = 0.6  # on each side of the playhead
 
@@ -79,17 +82,35 @@ def before_and_after(armature: Object) -> tuple[Slot, Slot]:
 
 
 def toggle_before(armature: Object) -> Outcome:
-    before, after = before_and_after(armature)
-    if takes.current_slot(armature) == after:
-        warnings = accompanied.show(armature, after, before)
-        writing.activate(armature, before)
-        records.AFTER.set(armature, after.action)
-        return Outcome(f'Before: "{before.name}"', warnings)
-    accompanied.show(armature, None, after)
-    in_layout = layout.is_playing(armature) and layout.cut_from(armature) == after
-    writing.activate(armature, None if in_layout else after)
+    """Also for those who were worked on together with it."""
+    is_after = takes.current_slot(armature) == before_and_after(armature)[1]
+    for partner in casts.partners([armature], _seats_shown):
+        with suppress(UserError):  # its take needed nothing, and so has no source
+            _show(partner, before=is_after)
+    return _show(armature, before=is_after)
+
+
+def _seats_shown(armature: Object) -> list[Seat]:
+    with suppress(UserError):
+        slot = recipes.shown_result(armature)
+        return [seat] if slot and (seat := records.SEAT.get(slot)) else []
+    return []
+
+
+def _show(armature: Object, before: bool) -> Outcome:
+    source, result = before_and_after(armature)
+    if before == (takes.current_slot(armature) == source):
+        return Outcome("")
+    if before:
+        warnings = accompanied.show(armature, result, source)
+        writing.activate(armature, source)
+        records.AFTER.set(armature, result.action)
+        return Outcome(f'Before: "{source.name}"', warnings)
+    accompanied.show(armature, None, result)
+    in_layout = layout.is_playing(armature) and layout.cut_from(armature) == result
+    writing.activate(armature, None if in_layout else result)
     records.AFTER.set(armature, None)
-    return Outcome(f'After: "{after.name}"')
+    return Outcome(f'After: "{result.name}"')
 
 
 @caches.recent(caches.Until.EDIT, 2)

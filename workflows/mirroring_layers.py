@@ -1,10 +1,13 @@
 """Taking a layer's keys to the other side of a take that has been mirrored."""
 
+from collections.abc import Callable
+from functools import partial
+
 import bpy
 import numpy as np
 
 from ..algorithms.controls.mirroring import Sides
-from ..algorithms.editing.mirror import mirror
+from ..algorithms.editing.mirror import Plane, mirror
 from ..algorithms.motion import rotations
 from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.arrays import Array
@@ -38,7 +41,7 @@ def _sides(take: Take) -> Sides | None:
     return Sides(mechanism, limbs[0].upper, limbs[1].upper, bpy.utils.flip_name)
 
 
-def mirror_keys(slot: Slot, take: Take) -> None:
+def mirror_keys(slot: Slot, take: Take, plane: Plane | None) -> None:
     """`take` is the mirrored one. The keys stay at their frames."""
     keyed = {
         path: np.unique(
@@ -51,14 +54,15 @@ def mirror_keys(slot: Slot, take: Take) -> None:
     timing, frames = take.timing, np.unique(np.concatenate(list(keyed.values()))).astype(float)
     samples = ((frames - timing.first) / timing.step).round().clip(0, timing.count - 1).astype(int)
     ours = take.motion.map(lambda values: values[samples])
-    theirs, values = mirror(ours, take.anatomy, like=take.motion), layers.values_at(slot, frames)
+    reflect = partial(mirror, anatomy=take.anatomy, like=take.motion, plane=plane)
+    theirs, values = reflect(ours), layers.values_at(slot, frames)
     mirrored: Keyed = []
     for times in {tuple(each.tolist()) for each in keyed.values()}:
         fix = {path: values[path] for path in keyed if tuple(keyed[path].tolist()) == times}
         if sides := _sides(take):
             offsets = _on_controls(fix, take.rig.keyed, sides, theirs, ours)
         else:
-            offsets = _on_bones(fix, take, theirs, ours)
+            offsets = _on_bones(fix, take.rig, reflect, theirs, ours)
         rows = np.isin(frames, times)
         mirrored.append((frames[rows], {path: each[rows] for path, each in offsets.items()}))
     layers.clear(slot, keyed.keys())
@@ -66,14 +70,16 @@ def mirror_keys(slot: Slot, take: Take) -> None:
         layers.write(slot, at, offsets, keys.BEZIER)
 
 
-def _on_bones(fix: layers.Values, take: Take, theirs: Motion, ours: Motion) -> dict[str, Array]:
+def _on_bones(
+    fix: layers.Values, rig: Rig, reflect: Callable[[Motion], Motion], theirs: Motion, ours: Motion
+) -> dict[str, Array]:
     """The fixed poses are mirrored, which suits any rest pose."""
-    rig, offsets = take.rig, {}
+    offsets = {}
     curves = {channel: rig.to_values(theirs, channel) for channel in rig.channels()}
     for channel, below in curves.items():
         if (path := rig.path(channel)) in fix:
             curves[channel] = combining.combined(path, below, fix[path])
-    posed = mirror(rig.to_motion(curves, ours.rate), take.anatomy, like=take.motion)
+    posed = reflect(rig.to_motion(curves, ours.rate))
     for channel in rig.channels():
         path, under = rig.path(channel), rig.to_values(ours, channel)
         offset = combining.difference(path, rig.to_values(posed, channel, under[0]), under)

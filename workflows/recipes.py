@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..algorithms.editing.following import Marks, Traced
+from ..algorithms.editing.mirror import Plane
 from ..algorithms.numerics.arrays import Array
 from ..scene import actions, importing, records, roots, seals, takes, writing
 from ..scene.schema import Clock, Entry, LastJob, Recipe
@@ -132,8 +133,11 @@ def beneath(stack: Stack, armature: Object, entries: Sequence[Entry]) -> Start:
 
 
 def _opens(first: Sequence[Entry], entries: Sequence[Entry]) -> bool:
-    """A step that reads the scene is run again, since that may have changed."""
-    reads = any(each.step not in STEPS or STEPS[each.step].read for each in first)
+    """A step that reads the scene is run again, since that may have changed.
+
+    So is one that other performers share, who need this one's part in it.
+    """
+    reads = any(each.step not in STEPS or STEPS[each.step].read or each.seat for each in first)
     return not reads and tuple(first) == tuple(entries[: len(first)])
 
 
@@ -201,6 +205,7 @@ def write(
     if is_rooted:  # Edit Mode has rounded the rest pose
         writing.stamp(slot, takes.keyed_rig(take.armature), timing.fps)
     results.store_marks(slot, draft.marks)
+    records.SEAT.set(slot, records.SEAT.get(start.shown) if start.shown else None)
     if draft.sets_scene_rate:
         set_scene_fps(timing.fps)
     warnings = results.adopt(replace(take, slot=start.shown), slot, timing, keeps_layers=True)
@@ -210,7 +215,7 @@ def write(
     shown, origin = start.replaced or start.draft, records.ORIGIN.get(slot) or slot.action
     old = Clock(start.shown_timing.frames(), shown.origin_times, shown.mirrored)
     new = Clock(timing.frames(), draft.origin_times, draft.mirrored)
-    warnings += following_layers.follow(draft.take, origin, old, new)
+    warnings += following_layers.follow(draft.take, origin, old, new, _shared_mirror(draft))
     warnings += root_motion.carry_layers(under_layers, draft.take) if under_layers else ()
     warnings += company.write(slot, name)
     fits = any(STEPS[entry.step].fits_scene for entry in draft.entries[len(start.draft.entries) :])
@@ -228,6 +233,12 @@ def write(
         overruled = f"Constraints or drivers overrule the new keys of {counted(len(held), 'bone')}"
         warnings += (f'{overruled}, such as "{held[0]}"',)
     return slot, draft.warnings + warnings
+
+
+def _shared_mirror(draft: Draft) -> Plane | None:
+    mirrors = [each for each in draft.entries if each.step == "mirror" and each.enabled]
+    plane = mirrors and mirrors[-1].settings.get("plane")
+    return (np.array(plane[0]), np.array(plane[1])) if plane else None
 
 
 def _new_result(start: Start, draft: Draft, last_job: LastJob, name: str) -> Slot:

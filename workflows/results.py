@@ -15,22 +15,32 @@ from ..algorithms.segmentation import corrections
 from ..algorithms.segmentation.model import Segmentation
 from ..algorithms.segmentation.segmenter import find_cycles
 from ..scene import handles, layers, layout, markers, mixes, playback, records, takes, writing
-from ..scene.armatures import editable_armature
+from ..scene.armatures import checked_editable, editable_armature
 from ..scene.slots import Slot
 from ..scene.takes import Take
 from ..scene.timing import Timing
 from . import analyses, first_keys
+from .performance import casts, cuts
 
 QUICK_TO_ANALYSE = 1_000_000  # bone poses that take about a second
 
 
 def ready_armature() -> Object:
     """The active armature, with any edits to the markers read back."""
-    armature = editable_armature()
+    armature = _ready(editable_armature())
+    sync_markers(armature)
+    return armature
+
+
+def ready_partners() -> list[Object]:
+    """The other selected armatures that have a take."""
+    return [_ready(checked_editable(each, f'"{each.name}"')) for each in casts.others_selected()]
+
+
+def _ready(armature: Object) -> Object:
     if handles.layer_of(armature):
         raise UserError("The take has handles: apply or cancel them first")
     first_keys.adopt(armature)
-    sync_markers(armature)
     return armature
 
 
@@ -145,6 +155,19 @@ def _show_markers(slot: Slot, timing: Timing) -> None:
 
 
 def store_segmentation(armature: Object, slot: Slot, segmentation: Segmentation | None) -> None:
+    """Also on the takes of those who have shared its cuts so far."""
+    old = records.SEGMENTATION.get(slot)
+    for partner in casts.on_stage_with(armature) if old and segmentation else ():
+        theirs = takes.current_slot(partner)
+        timings = timing_of(armature, slot), timing_of(partner, theirs)
+        if cuts.are_the_same(
+            cuts.at_the_same_frames(old, *timings), records.SEGMENTATION.get(theirs)
+        ):
+            store_own_segmentation(partner, theirs, cuts.at_the_same_frames(segmentation, *timings))
+    store_own_segmentation(armature, slot, segmentation)
+
+
+def store_own_segmentation(armature: Object, slot: Slot, segmentation: Segmentation | None) -> None:
     """Stores it on the take, and brings the markers and our layout up to date."""
     records.SEGMENTATION.set(slot, segmentation)
     timing = timing_of(armature, slot)
@@ -179,13 +202,6 @@ def as_corrected(armature: Object, slot: Slot, edited: Segmentation) -> Segmenta
     return replace(edited, behaviours=behaviours)
 
 
-def _current_or_none(armature: Object) -> Slot | None:
-    try:
-        return takes.current_slot(armature)
-    except UserError:
-        return None
-
-
 def sync_markers(armature: Object) -> bool:
     """Reads edits to the markers back, and has them show this armature's take. True if changed."""
     scene = bpy.context.scene
@@ -203,7 +219,7 @@ def sync_markers(armature: Object) -> bool:
                 records.SEGMENTATION.set(slot, edited and corrections.noted(stored, edited))
                 markers.clear(scene)
 
-    current = _current_or_none(armature)
+    current = casts.current_or_none(armature)
     shown = markers.shown(scene)
     is_comparing = shown is not None and records.AFTER.get(armature) == shown[0].action
     if is_comparing or markers.is_shown(scene, current):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from bpy.types import Object
 
 from ..algorithms.motion.errors import UserError
+from ..algorithms.numerics.progress import silent
 from ..algorithms.segmentation import corrections, edits
 from ..algorithms.segmentation.model import Segmentation
 from ..algorithms.segmentation.segmenter import segment
@@ -13,6 +14,7 @@ from ..scene import markers, records, takes
 from ..scene.slots import Slot
 from . import analyses, results
 from .job import Outcome, counted
+from .performance import casts, cuts
 from .settings import JobSettings
 
 
@@ -94,7 +96,9 @@ def resegment(armature: Object, settings: JobSettings) -> Outcome:
     analysis = analyses.cached(key)
     if not analysis or not analyses.suits(key, settings.segment_method, settings.names):
         take = takes.read_take(armature, slot)
-        key, analysis = analyses.analysis_of(take, settings.segment_method, names=settings.names)
+        cast = [take, *map(takes.current_take, casts.on_stage_with(armature))]
+        key, analysis = cuts.analysis_of(cast, settings.segment_method, silent, settings.names)
+        analyses.keep(key, analysis)
         records.ANALYSIS.set(slot := results.own_slot(take), key)
     segmentation = with_corrections(old, segment(analysis, settings.segmenting), settings)
     results.store_segmentation(armature, slot, segmentation)

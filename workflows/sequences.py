@@ -1,7 +1,7 @@
 """Laying clips out one after another in the NLA, and mending such a layout."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -9,13 +9,15 @@ import bpy
 import numpy as np
 from bpy.types import NlaStrip, Object
 
-from ..algorithms.blending.sequence import Arrangement, Clip, arrange
+from ..algorithms.blending.sequence import Arrangement, Clip
 from ..algorithms.body.anatomy import find_anatomy
 from ..algorithms.feet.contacts import Contacts
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.limits import check_take
 from ..algorithms.motion.resampling import resample
+from ..algorithms.numerics.arrays import Array
 from ..algorithms.numerics.progress import Progress, stage
+from ..algorithms.performance.sequence import arrange_together
 from ..scene import actions, layout, records, seals, takes, writing
 from ..scene.importing import cover
 from ..scene.rig import Channel
@@ -26,8 +28,10 @@ from ..scene.timing import Timing, scene_fps
 from . import results, segments
 from .company import sequences as accompanied
 from .job import Commit, Job, Outcome, counted
+from .performance import casts
 from .steps.step import contacts_of
 
+FAR = 0.3  # sizes that a performer makes up around a join, from which it may show
 MOVED = 0.02  # frames by which a strip's end must have moved to count as trimmed
 
 
@@ -42,7 +46,7 @@ class Entry:
 
 @dataclass(frozen=True, kw_only=True)
 class Sequenced(Outcome):
-    entries: tuple[Entry, ...]
+    entries: tuple[tuple[Entry, ...], ...]  # for each performer
     arrangement: Arrangement
 
 
@@ -60,37 +64,68 @@ def clip_of(take: Take, contacts: Contacts | None, entry: Entry, rate: float) ->
 
 
 def sequence(
-    armature: Object, entries: Sequence[Entry], frame: float | None = None
+    armature: Object,
+    entries: Sequence[Entry],
+    frame: float | None = None,
+    partners: Sequence[Object] = (),
 ) -> Job[Sequenced]:
-    """The entries in order, starting at `frame` or else at the scene's first."""
+    """The entries in order, starting at `frame` or else at the scene's first.
+
+    Partners play their own parts in the same clips.
+    """
     if not entries:
         raise UserError("The sequence is empty: add a clip, or fill it from the segments")
-    sources = {name: takes.read_clip(armature, name) for name in {entry.name for entry in entries}}
-    rate, fps = max(take.timing.rate for take in sources.values()), scene_fps()
+    cast, names = [armature, *partners], list(dict.fromkeys(entry.name for entry in entries))
+    named = [{n: casts.counterpart(n, armature, other) for n in names} for other in partners]
+    lists = [entries, *([replace(e, name=own[e.name]) for e in entries] for own in named)]
+    sources = [
+        {name: takes.read_clip(each, name) for name in {entry.name for entry in own}}
+        for each, own in zip(cast, lists, strict=True)
+    ]
+    rate, fps = max(take.timing.rate for own in sources for take in own.values()), scene_fps()
     start = bpy.context.scene.frame_start if frame is None else frame
 
     def compute(progress: Progress) -> Commit[Sequenced]:
-        contacts = {name: contacts_of(take) for name, take in sources.items()}
-        made = {e: clip_of(sources[e.name], contacts[e.name], e, rate) for e in set(entries)}
-        samples = sum(len(made[entry][0].motion) * entry.repeats for entry in entries)
-        check_take(samples, len(made[entries[0]][0].motion.skeleton), "The sequence")
-        order = [entry for entry in entries for _ in range(entry.repeats)]
-        arrangement = arrange([made[entry][0] for entry in order], stage(progress, 0.1, 1))
+        cut = [_parts(*each, rate) for each in zip(sources, lists, strict=True)]
+        staged = arrange_together([clips for clips, _ in cut], stage(progress, 0.1, 1))
 
-        def commit() -> Sequenced:
+        def write(index: int) -> Sequenced:
+            (clips, parts), arrangement = cut[index], staged.arrangements[index]
             last = arrangement.placed[-1]
             timing = Timing(start, fps / rate, last.at + last.last - last.first + 1, fps)
-            parts = [(sources[entry.name], entry, made[entry][1]) for entry in order]
-            missed = _write(armature, arrangement, parts, timing)
-            message = f"{counted(len(order), 'clip')} in the NLA, {timing.duration:.1f} s"
-            unsure = parts[0][0].role_warnings()
-            return Sequenced(
-                message, unsure + missed, entries=tuple(entries), arrangement=arrangement
-            )
+            missed = _write(cast[index], arrangement, parts, timing)
+            message = f"{counted(len(clips), 'clip')} in the NLA, {timing.duration:.1f} s"
+            unsure = parts[0][0].role_warnings() + detour_warnings(clips, staged.detours[index])
+            every = tuple(map(tuple, lists))
+            return Sequenced(message, unsure + missed, entries=every, arrangement=arrangement)
+
+        def commit() -> Sequenced:
+            for name in names if partners else ():
+                casts.seat_in(cast, [name, *(own[name] for own in named)])
+            return casts.committed(cast, write)
 
         return commit
 
     return Job(compute)
+
+
+def _parts(
+    sources: Mapping[str, Take], entries: Sequence[Entry], rate: float
+) -> tuple[list[Clip], list[tuple[Take, Entry, float]]]:
+    """For each time that an entry plays: its clip, and where that is from."""
+    contacts = {name: contacts_of(take) for name, take in sources.items()}
+    made = {e: clip_of(sources[e.name], contacts[e.name], e, rate) for e in set(entries)}
+    samples = sum(len(made[entry][0].motion) * entry.repeats for entry in entries)
+    check_take(samples, len(made[entries[0]][0].motion.skeleton), "The sequence")
+    order = [entry for entry in entries for _ in range(entry.repeats)]
+    return [made[e][0] for e in order], [(sources[e.name], e, made[e][1]) for e in order]
+
+
+def detour_warnings(clips: Sequence[Clip], detours: Array) -> tuple[str, ...]:
+    if not (detours > FAR * clips[0].anatomy.size).any():
+        return ()
+    name, way = clips[int(detours.argmax()) + 1].name, detours.max() / clips[0].anatomy.size
+    return (f'It has to go {way:.1f} leg lengths to its place in "{name}": check that join.',)
 
 
 def _write(
@@ -181,7 +216,7 @@ def _entry(armature: Object, strip: NlaStrip, unedited: list[Slot]) -> Entry:
     return Entry(source.name, repeats, placement.blend, trim, "" if label == source.name else label)
 
 
-def realign(armature: Object) -> Job[Sequenced]:
+def realign(armature: Object, partners: Sequence[Object] = ()) -> Job[Sequenced]:
     """Builds the sequence again from its strips, in the order and with the trims that they have."""
     strips = [strip for strip in layout.clip_strips(armature) if strip.action and not strip.mute]
     if not strips:
@@ -199,7 +234,7 @@ def realign(armature: Object) -> Job[Sequenced]:
                 entries[-1] = replace(before, trim=(a, (b + c) / 2))
                 entry = replace(entry, trim=((b + c) / 2, d))
         entries.append(entry)
-    return sequence(armature, entries, strips[0].frame_start)
+    return sequence(armature, entries, strips[0].frame_start, partners)
 
 
 def entries_of_segments(armature: Object) -> list[Entry]:

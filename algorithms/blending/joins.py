@@ -48,11 +48,8 @@ def link(
         part = later.motion.cut(first, last + 1)
         return ground_plane.moved(part, travellers, up, placement.turn, placement.shift)
 
-    if carries_on := continuation(earlier, later):
-        (gap, placement), last, first = carries_on, earlier.closing[1], later.opening[0]
-        step = concatenate([earlier.motion.cut(last, last + 1), placed(first, first, placement)])
-        return Link(last, first, gap, step if gap else None, placement, first)
-
+    if going_on := carrying_on(earlier, later, travellers):
+        return going_on
     matches = find_matches(earlier, later, shown_from, blend)
     tried: list[tuple[float, Link]] = []
     for index, match in enumerate(matches):
@@ -73,6 +70,17 @@ def link(
         made = Link(start, end, len(motion) - 1, motion, placement, end)
         tried.append((match.cost + FAULT_COST * excess, made))
     return min(tried, key=lambda entry: entry[0])[1]
+
+
+def carrying_on(earlier: AnalysedClip, later: AnalysedClip, travellers: list[int]) -> Link | None:
+    """The join of a later clip that simply goes on from the earlier."""
+    if not (found := continuation(earlier, later)):
+        return None
+    (gap, placement), last, first = found, earlier.closing[1], later.opening[0]
+    pose, up = later.motion.cut(first, first + 1), earlier.anatomy.up
+    pose = ground_plane.moved(pose, travellers, up, placement.turn, placement.shift)
+    step = concatenate([earlier.motion.cut(last, last + 1), pose])
+    return Link(last, first, gap, step if gap else None, placement, first)
 
 
 def crossfade(out: Motion, into: Motion) -> Motion:

@@ -72,36 +72,43 @@ def arrange(clips: Sequence[Clip], progress: Progress = silent) -> Arrangement:
     """The clips must share a skeleton and a rate. The first one stays where it is."""
     if not clips:
         raise UserError("The sequence is empty: add a clip to it")
-    for clip in clips[1:]:
-        _require_alike(clips[0], clip)
-    analysed, travellers = _analysed(clips, stage(progress, 0.0, 0.2))
-    up = clips[0].anatomy.up
+    analysed, travellers = analysed_clips(clips, stage(progress, 0.0, 0.2))
+    known: dict[tuple[AnalysedClip, AnalysedClip, int, float | None], Link] = {}
+    links: list[Link] = []
+    for index, clip in enumerate(clips[1:]):
+        report = stage(stage(progress, 0.2, 1.0), index / len(clips), (index + 1) / len(clips))
+        report(0.0)
+        shown_from = links[-1].shown_from if links else 0
+        key = (analysed[index], analysed[index + 1], shown_from, clip.blend)
+        if key not in known:
+            known[key] = link(*key, travellers, report)
+        links.append(known[key])
+    progress(1.0)
+    return laid_out(analysed, travellers, links)
+
+
+def laid_out(
+    analysed: Sequence[AnalysedClip], travellers: list[int], links: Sequence[Link]
+) -> Arrangement:
+    up = analysed[0].anatomy.up
 
     def moved(motion: Motion, placement: Placement) -> Motion:
         return ground_plane.moved(motion, travellers, up, placement.turn, placement.shift)
 
     placed = [Placed(_signed(analysed[0].motion), 0, len(analysed[0].motion) - 1, 0)]
     joins: list[Join] = []
-    placement, shown_from = UNMOVED, 0
-    links: dict[tuple[AnalysedClip, AnalysedClip, int, float | None], Link] = {}
-    for index, clip in enumerate(clips[1:]):
-        report = stage(stage(progress, 0.2, 1.0), index / len(clips), (index + 1) / len(clips))
-        report(0.0)
-        key = (analysed[index], analysed[index + 1], shown_from, clip.blend)
-        if key not in links:
-            links[key] = link(*key, travellers, report)
-        made, earlier = links[key], placed.pop()
-        overlap = made.length if made.motion is None else 0
+    placement = UNMOVED
+    for clip, made in zip(analysed[1:], links, strict=True):
+        earlier, overlap = placed.pop(), made.length if made.motion is None else 0
         at = earlier.at + made.last - earlier.first - overlap
         before = earlier.motion.cut(made.last - overlap)
         middle = made.motion and _signed(moved(made.motion, placement), 0, before)
-        placement, shown_from = placement.after(made.placement, up), made.shown_from
-        later = moved(analysed[index + 1].motion, placement)
+        placement = placement.after(made.placement, up)
+        later = moved(clip.motion, placement)
         later = _signed(later, made.first, middle.cut(made.length) if middle else before)
         placed.append(replace(earlier, last=made.last))
         placed.append(Placed(later, made.first, len(later) - 1, at + made.length - overlap))
         joins.append(Join(at, made.length, middle))
-    progress(1.0)
     return Arrangement(tuple(placed), tuple(joins))
 
 
@@ -125,8 +132,12 @@ def _signed(motion: Motion, sample: int = 0, like: Motion | None = None) -> Moti
     return replace(motion, rotations=quats)
 
 
-def _analysed(clips: Sequence[Clip], progress: Progress) -> tuple[list[AnalysedClip], list[int]]:
+def analysed_clips(
+    clips: Sequence[Clip], progress: Progress
+) -> tuple[list[AnalysedClip], list[int]]:
     """One for each clip, all with their travel on one bone; and the bones that place them."""
+    for clip in clips[1:]:
+        _require_alike(clips[0], clip)
     anatomy, stage_motion = clips[0].anatomy, clips[0].motion
     carriers = {clip.motion: ground_plane.carrier(clip.motion, anatomy) for clip in clips}
     bone = min(carriers.values())

@@ -17,19 +17,26 @@ FACING_SECONDS = 1.0  # about two steps, over which the hips' swing cancels
 SQUARE = np.radians(3)  # from a world axis, within which a clip is meant to face along it
 EVEN_LEGS = 1e-3  # sizes by which the feet may miss their images
 
+Plane = tuple[Array, Array]  # its normal, and a point on it
+
 
 def mirror(
-    motion: Motion, anatomy: Anatomy, contacts: Contacts | None = None, like: Motion | None = None
+    motion: Motion,
+    anatomy: Anatomy,
+    contacts: Contacts | None = None,
+    like: Motion | None = None,
+    plane: Plane | None = None,
 ) -> Motion:
     """The mirror image, which starts at the same place and faces the same way.
 
     With `contacts`, those of the source, legs of unequal length still leave mirrored footprints.
     A few poses are mirrored `like` the whole motion that they belong to.
+    With a `plane`, the image is in that one.
     """
     whole, poses = like or motion, forward(motion)
     symmetry = find_symmetry(whole, anatomy)
     skeleton, hips = motion.skeleton, anatomy.hips
-    normal, origin = _plane(whole, forward(like) if like else poses, anatomy)
+    normal, origin = plane or plane_of(whole, forward(like) if like else poses, anatomy)
     glass = reflection(normal)
     result = _swapped(motion, symmetry)
     # The bones that place the body are reflected in the world. One that is parked stays so.
@@ -82,8 +89,8 @@ def _swapped(motion: Motion, symmetry: Symmetry) -> Motion:
     return result
 
 
-def _plane(motion: Motion, poses: Poses, anatomy: Anatomy) -> tuple[Array, Array]:
-    """The upright mirror's normal, and a point on it. A T-pose in front is not the start."""
+def plane_of(motion: Motion, poses: Poses, anatomy: Anatomy) -> Plane:
+    """The upright mirror through its start. A T-pose in front is not the start."""
     up, count = anatomy.up, max(round(FACING_SECONDS * motion.rate), 1)
     ranges = ground_plane.pieces(motion, anatomy)
     longest = max(ranges, key=lambda ends: ends[1] - ends[0])

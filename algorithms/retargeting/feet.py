@@ -69,14 +69,14 @@ def keep_feet(motion: Motion, anatomy: Anatomy, soles: Soles, footprints: Footpr
             pivots = footprints.pivots[span, side]
             held += _less_slip(pivots, planted[span, side], anatomy, footprints.scale)
             shifts[span, side] = ground_plane.spatial(held, up) + rises[span, side, None] * up
-        shifts[:, side] = _faded(shifts[:, side], stance[:, side], rate)
+        shifts[:, side] = faded(shifts[:, side], stance[:, side], rate)
     # What both feet need is cheaper to do with the hips, as it changes no angle.
     weights = stance + 1e-3
     shared = (shifts @ up * weights).sum(axis=1) / weights.sum(axis=1)
     lift = averaged(shared, HIPS_SECONDS * rate)[:, None] * up
     ankles = points[:, :, 0] + shifts
     for side in range(2):
-        free = _faded(lift * stance[:, side, None], stance[:, side], rate)
+        free = faded(lift * stance[:, side, None], stance[:, side], rate)
         ankles[:, side] += lift - free
     # A foot in the air may be lower than the source's, but not under the floor.
     floor = np.minimum(levels, _faded_floor(levels, stance))
@@ -138,7 +138,7 @@ def _less_slip(pivots: Array, planted: Array, anatomy: Anatomy, scale: float) ->
     return -path * small * max(1 - 1 / scale, 0)
 
 
-def _faded(shifts: Array, stance: Array, rate: float) -> Array:
+def faded(shifts: Array, stance: Array, rate: float) -> Array:
     """Carries the shifts at the ends of the contacts on into the swings, where they die away."""
     shifts = shifts.copy()
     for first, stop in runs(~stance):

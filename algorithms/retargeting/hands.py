@@ -97,19 +97,30 @@ def keep_hands(
     freedom = 1 - work.holding + 1e-6
     places += (freedom / freedom.sum(axis=1, keepdims=True) * (1, -1))[..., None] * gap[:, None]
 
-    movable = running(matters > 0, round(4 * SMOOTHING * motion.rate)).any(axis=-1)
-    turned = world_rotations(motion)
-    goals: list[Goal] = []
-    for side, palm in enumerate(points):
-        hand = int(palm.bones[0])
-        goals += [Position(palm, places[:, side]), Orientation(hand, turned[:, hand], HAND_WEIGHT)]
-    legs = {bone for leg in anatomy.legs for bone in motion.skeleton.chain(leg.upper)}
-    joints = find_joints(motion, anatomy).only(set(range(len(motion.skeleton))) - legs)
-    motion = solver.solve(motion, goals, joints, SMOOTHING, np.asarray(movable), progress)
-
+    motion = reach_with_palms(motion, body, anatomy, places, matters > 0, progress)
     misses = np.zeros(len(motion))
     for first, stop in runs(matters > 0.99):
         poses = forward(motion.cut(first, stop))
         reached = np.stack([palm.path(poses) for palm in points], axis=1)
         misses[first:stop] = length(reached - places[first:stop]).max(axis=1)
     return motion, misses
+
+
+def reach_with_palms(
+    motion: Motion,
+    body: Body,
+    anatomy: Anatomy,
+    places: Array,
+    when: Array,
+    progress: Progress,
+    others: Sequence[Goal] = (),
+) -> Motion:
+    """With the arms and the spine, for `places` (frames, 2, 3). The hands keep their angles."""
+    movable = running(when, round(4 * SMOOTHING * motion.rate)).any(axis=-1)
+    turned, goals = world_rotations(motion), [*others]
+    for side, palm in enumerate(palms(body)):
+        hand = int(palm.bones[0])
+        goals += [Position(palm, places[:, side]), Orientation(hand, turned[:, hand], HAND_WEIGHT)]
+    legs = {bone for leg in anatomy.legs for bone in motion.skeleton.chain(leg.upper)}
+    joints = find_joints(motion, anatomy).only(set(range(len(motion.skeleton))) - legs)
+    return solver.solve(motion, goals, joints, SMOOTHING, np.asarray(movable), progress)

@@ -6,13 +6,16 @@ import bpy
 from bpy.props import BoolProperty, PointerProperty, StringProperty
 from bpy.types import Context, Object, PropertyGroup
 
+from ...scene.armatures import active_armature
 from ...workflows.job import Job, Outcome
 from ...workflows.options import Option
 from ...workflows.results import ready_armature
-from ...workflows.retargeting import retarget
+from ...workflows.retargeting import retarget, together
 from ...workflows.steps.pose_hands import KEEP, POSES, SIDES
 from ..options import Options, as_property, panel_settings, with_options
-from ..running import Tool, shown_frames
+from ..performers import SELECTED, CastTool
+from ..running import shown_frames
+from ..sequence_list import list_of
 from ..step_tools import StepTool, for_step
 from .bone_map import Targeted, stored_adjustments, stored_map
 
@@ -78,8 +81,8 @@ class RetargetSettings(PropertyGroup):
     )
 
 
-@with_options(kept_options())
-class Retarget(Targeted, Tool):
+@with_options(kept_options(), SELECTED)
+class Retarget(Targeted, CastTool):
     """Give the take to the target armature, whatever its names, proportions and rest pose"""
 
     bl_idname = "smooth_segment.retarget"
@@ -97,12 +100,34 @@ class Retarget(Targeted, Tool):
         self.offer(target=self.chosen_target(context).name)
 
     def work(self, context: Context) -> Job[Outcome]:
-        target = self.chosen_target(context)
+        source, target = ready_armature(), self.chosen_target(context)
+        cast = {source: target} | {each: character_of(each) for each in self.partners()}
+        cast = {e: own for e, own in cast.items() if e == source or e not in cast.values()}
         kept = {name: getattr(self, name) for name in kept_options()}
-        settings = retarget.Settings(
-            stored_map(target), adjustments=stored_adjustments(target), preview=self.preview, **kept
-        )
-        return retarget.retarget_take(ready_armature(), target, settings)
+
+        def settings(of: Object) -> "retarget.Settings":
+            adjustments = stored_adjustments(of)
+            return retarget.Settings(
+                stored_map(of), adjustments=adjustments, preview=self.preview, **kept
+            )
+
+        if len(cast) < 2:
+            return retarget.retarget_take(source, target, settings(target))
+        chosen = {each: retarget.find_target(each, own.name) for each, own in cast.items() if own}
+        parts = [(each, own, settings(own)) for each, own in chosen.items()]
+        return together.retarget_together(parts, [each for each in cast if each not in chosen])
+
+    def bystanders(self) -> list[Object]:
+        return [each for each in super().bystanders() if each != self.chosen_target(bpy.context)]
+
+    def finished(self, context: Context, outcome: Outcome) -> None:
+        list_of(active_armature()).character = self.chosen_target(context)
+
+
+def character_of(performer: Object) -> Object | None:
+    """The one that it was last retargeted to, or that is chosen for it."""
+    chosen = list_of(performer).character
+    return chosen if chosen and chosen.name in bpy.context.scene.objects else None
 
 
 @for_step("pose_hands")

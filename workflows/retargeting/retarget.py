@@ -150,48 +150,82 @@ def _lacking(source: Body, target: Body, bone_map: BoneMap) -> tuple[str, ...]:
     return (f"No bone follows the {', '.join(roles)}: see Bone Map",) if roles else ()
 
 
-def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[Outcome]:
-    take, character = takes.finished_take(armature), Character.read(target)
-    puppet, name, source_name = character.puppet, target.name, armature.name
-    limits.check_take(take.timing.count, len(puppet.rest().skeleton), f'The take on "{name}"')
-    boxes = boxes_of(settings.near, take.timing.frames()) if settings.near else ()
-    anatomy = find_anatomy(puppet.rest(), character.roles, skinned=character.skinned)
-    skin = read_skin(target, puppet.rig, anatomy)
-    left, right = (pose * (pose != KEEP) for pose in (settings.left_hand, settings.right_hand))
-    styled = Styled(
-        character.adjusted(settings.adjustments),
-        (left, right),
-        settings.limbs_out,
-        read_skin(target, puppet.rig, anatomy, whole=True) if settings.limbs_out else None,
-    )
-    kept = Kept(settings.feet, settings.touching_hands, boxes, skin)
-    their_bound = set() if controls.mechanism_of(take.rig) else _overruled(armature, take.rig)
-    our_bound = _overruled(target, puppet.rig)
-    company = Handover.read(take)
+@dataclass(frozen=True, eq=False)
+class Solved:
+    source: Body
+    body: Body
+    mapped: BoneMap
+    result: Retargeted
 
-    def compute(progress: Progress) -> Commit[Outcome]:
-        source = Body.performing(take.motion, take.anatomy)
-        body, bone_map = character.matched(source, settings.bone_map)
+
+@dataclass(frozen=True, eq=False)
+class Casting:
+    """A take and the character that is to get it, as read from the scene."""
+
+    take: Take
+    target: Object
+    names: tuple[str, str]
+    character: Character
+    settings: Settings
+    kept: Kept
+    styled: Styled
+    bound: tuple[set[str], set[str]]  # the bones of each that keys cannot move
+    company: Handover
+
+    @classmethod
+    def read(cls, armature: Object, target: Object, settings: Settings) -> "Casting":
+        take, character = takes.finished_take(armature), Character.read(target)
+        puppet, names = character.puppet, (armature.name, target.name)
+        count = len(puppet.rest().skeleton)
+        limits.check_take(take.timing.count, count, f'The take on "{target.name}"')
+        boxes = boxes_of(settings.near, take.timing.frames()) if settings.near else ()
+        anatomy = find_anatomy(puppet.rest(), character.roles, skinned=character.skinned)
+        skin = read_skin(target, puppet.rig, anatomy)
+        left, right = (pose * (pose != KEEP) for pose in (settings.left_hand, settings.right_hand))
+        styled = Styled(
+            character.adjusted(settings.adjustments),
+            (left, right),
+            settings.limbs_out,
+            read_skin(target, puppet.rig, anatomy, whole=True) if settings.limbs_out else None,
+        )
+        kept = Kept(settings.feet, settings.touching_hands, boxes, skin)
+        theirs = set() if controls.mechanism_of(take.rig) else _overruled(armature, take.rig)
+        bound = theirs, _overruled(target, puppet.rig)
+        return cls(
+            take, target, names, character, settings, kept, styled, bound, Handover.read(take)
+        )
+
+    def solve(self, progress: Progress) -> Solved:
+        take, source = self.take, Body.performing(self.take.motion, self.take.anatomy)
+        body, bone_map = self.character.matched(source, self.settings.bone_map)
         mapped = {own: other for own, other in bone_map.items() if other}
-        if bound := sorted(their_bound & set(mapped.values())):
+        if bound := sorted(self.bound[0] & set(mapped.values())):
             raise UserError(f'A constraint or driver moves "{bound[0]}" of the source: {UNBIND}')
-        if bound := sorted(our_bound & mapped.keys()):
+        if bound := sorted(self.bound[1] & mapped.keys()):
             raise UserError(
-                f'A constraint or driver would overrule the keys on "{bound[0]}" of "{name}": turn '
-                "it off, or clear that bone under Bone Map"
+                f'A constraint or driver would overrule the keys on "{bound[0]}" of '
+                f'"{self.names[1]}": turn it off, or clear that bone under Bone Map'
             )
-        report = stage(progress, 0.05, 0.9)
-        result = retarget(take.motion, source, body, mapped, kept, take.contacts, report, styled)
-        toes = [body.skeleton.names[leg.toe] for leg in body.anatomy.legs if leg.toe and skin]
-        handover, motion = company.onto(result.motion, body.anatomy)
+        made = retarget(
+            take.motion, source, body, mapped, self.kept, take.contacts, progress, self.styled
+        )
+        return Solved(source, body, mapped, made)
+
+    def writing(self, solved: Solved) -> Commit[Outcome]:
+        take, settings, puppet = self.take, self.settings, self.character.puppet
+        source, body, mapped, result = solved.source, solved.body, solved.mapped, solved.result
+        legs = body.anatomy.legs if self.kept.skin else ()
+        toes = [body.skeleton.names[leg.toe] for leg in legs if leg.toe]
+        handover, motion = self.company.onto(result.motion, body.anatomy)
         curves = puppet.curves(motion, body, [*mapped, *toes, *result.posed])
         warnings = (
-            *_doubts(source, body, (source_name, name)),
+            *_doubts(source, body, self.names),
             *_lacking(source, body, mapped),
             *(_far_off(take, body, each, settings.feet) for each in result.strays),
             *_hand_warnings(take, body, result, settings.near),
             *still_inside(take, result.stuck),
         )
+        target, name = self.target, self.names[1]
 
         def commit() -> Outcome:
             blank = Take(target, None, name, puppet.rig, take.timing, {}, {})
@@ -211,7 +245,7 @@ def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[O
                 actions.rename(slot.action, title)
                 seals.seal(slot)
             muted += handover.write(target, slot)
-            results.sync_markers(armature)
+            results.sync_markers(take.armature)
             return Outcome(
                 f'Retargeted {counted(len(mapped), "bone")} to "{name}", with the travel at '
                 f"{result.scale:.0%}",
@@ -220,7 +254,10 @@ def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[O
 
         return commit
 
-    return Job(compute)
+
+def retarget_take(armature: Object, target: Object, settings: Settings) -> Job[Outcome]:
+    casting = Casting.read(armature, target, settings)
+    return Job(lambda progress: casting.writing(casting.solve(stage(progress, 0.05, 0.9))))
 
 
 def _shown_preview(target: Object) -> Slot | None:

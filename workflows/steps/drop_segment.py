@@ -1,10 +1,11 @@
 """Drop Behaviour: the take without it. One from the middle leaves a join like a sequence's."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ...algorithms.blending.sequence import arrange
+from ...algorithms.blending.sequence import Arrangement
 from ...algorithms.motion.errors import UserError
 from ...algorithms.numerics.progress import Progress
 from ...algorithms.segmentation import edits
@@ -21,7 +22,12 @@ OPTIONS = {
 
 
 def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
+    return dropped_from([given], settings, progress)[0]
+
+
+def dropped_from(cast: Sequence[Given], settings: Settings, progress: Progress) -> list[Made]:
     """The stretch is kept in the origin's time, so later cuts and retimings leave it the same."""
+    given = cast[0]
     timing, reached = given.take.timing, np.maximum.accumulate(given.origin_times)
     seconds, dropped = np.arange(timing.count) / timing.rate, settings["dropped"]
     if dropped and dropped["index"] == settings["index"]:
@@ -31,12 +37,13 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
         span = np.interp([start, end], seconds, reached).tolist()
         dropped = {"index": settings["index"], "label": label, "span": span}
     if end > timing.duration - edits.SHORTEST:
-        made = trim.between(given, 0, start)
+        made = [trim.between(each, 0, start) for each in cast]
     elif start < edits.SHORTEST:
-        made = trim.between(given, end, timing.duration)
+        made = [trim.between(each, end, timing.duration) for each in cast]
     else:
-        made = _joined(given, start, end, progress)
-    return replace(made, note=f'dropped "{dropped["label"]}"', kept={"dropped": dropped})
+        made = _joined(cast, start, end, progress)
+    note = f'dropped "{dropped["label"]}"'
+    return [replace(each, note=note, kept={"dropped": dropped}) for each in made]
 
 
 def _behaviour(segmentation: Segmentation | None, index: int) -> tuple[str, float, float]:
@@ -47,15 +54,33 @@ def _behaviour(segmentation: Segmentation | None, index: int) -> tuple[str, floa
     return segmentation.behaviours[index].label, *segmentation.spans()[index]
 
 
-def _joined(given: Given, start: float, end: float, progress: Progress) -> Made:
-    from ..sequences import Entry, clip_of
+def _joined(cast: Sequence[Given], start: float, end: float, progress: Progress) -> list[Made]:
+    from ...algorithms.performance.sequence import arrange_together
+    from ..sequences import Entry, clip_of, detour_warnings
 
-    take, rate, contacts = given.take, given.take.timing.rate, contacts_of(given.take)
-    kept = (0, start), (end, np.inf)
-    parts = [clip_of(take, contacts, Entry(take.name, trim=each), rate) for each in kept]
-    arrangement = arrange([clip for clip, _ in parts], progress)
+    kept, casts = ((0, start), (end, np.inf)), []
+    for take in (given.take for given in cast):
+        contacts, rate = contacts_of(take), take.timing.rate
+        parts = [clip_of(take, contacts, Entry(take.name, trim=each), rate) for each in kept]
+        casts.append([clip for clip, _ in parts])
+    staged = arrange_together(casts, progress)
+    return [
+        replace(
+            _without(given, arrangement, (start, end), parts[1][1]),
+            warnings=detour_warnings(clips, detours),
+        )
+        for given, arrangement, clips, detours in zip(
+            cast, staged.arrangements, casts, staged.detours, strict=True
+        )
+    ]
+
+
+def _without(
+    given: Given, arrangement: Arrangement, span: tuple[float, float], resumed: float
+) -> Made:
+    take, rate, (start, end) = given.take, given.take.timing.rate, span
     motion, later, join = arrangement.played(), arrangement.placed[1], arrangement.joins[0]
-    removed = parts[1][1] + (later.first - later.at) / rate
+    removed = resumed + (later.first - later.at) / rate
     seam = (join.at + join.length / 2) / rate
     times = np.arange(len(motion)) / rate
     times[times > seam] += removed

@@ -1,15 +1,39 @@
 """Mirror: left for right."""
 
-from ...algorithms.editing.mirror import mirror
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...algorithms.editing.mirror import Plane, mirror, plane_of
+from ...algorithms.motion.kinematics import forward
 from ...algorithms.numerics.progress import Progress
 from .step import Given, Made, Settings, Step, contacts_of
 
+if TYPE_CHECKING:
+    from ...scene.takes import Take
 
-def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
+
+def plane_between(takes: Sequence["Take"]) -> Plane:
+    """Along the way that the first one faces, through the middle of where all start."""
+    planes = [plane_of(take.motion, forward(take.motion), take.anatomy) for take in takes]
+    return planes[0][0], np.mean([origin for _, origin in planes], axis=0)
+
+
+def mirrored(given: Given, plane: Plane | None, progress: Progress) -> Made:
     take, contacts = given.take, contacts_of(given.take)
     progress(0.4)
-    motion = mirror(take.motion, take.anatomy, contacts)
-    return Made(motion, "mirrored left for right", marks=given.marks.mirrored(), mirrored=True)
+    return Made(
+        mirror(take.motion, take.anatomy, contacts, plane=plane),
+        "mirrored left for right",
+        marks=given.marks.mirrored(),
+        mirrored=True,
+        kept={"plane": np.array(plane).tolist()} if plane else {},  # for the layers
+    )
+
+
+def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
+    return mirrored(given, None, progress)
 
 
 STEP = Step(

@@ -5,6 +5,7 @@ import numpy as np
 from ...algorithms.body.cycles import is_loop
 from ...algorithms.editing import retime as retiming
 from ...algorithms.motion.errors import UserError
+from ...algorithms.motion.model import Motion
 from ...algorithms.numerics.progress import Progress, stage
 from ..options import SECONDS, Option
 from .step import Given, Made, Settings, Step
@@ -44,9 +45,19 @@ OPTIONS = {
 
 
 def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
+    return retimed(given, settings, (given.take.timing.first, given.take.timing.last), progress)
+
+
+def retimed(
+    given: Given, settings: Settings, span: tuple[float, float], progress: Progress
+) -> Made:
+    """As a part of the frames in `span`, whose start stays and which the duration is of."""
     from ...scene.timing import FASTEST_CAPTURE, SLOWEST_CAPTURE, Timing
 
     take, speed, duration = given.take, settings["speed"], settings["duration"]
+    before = (take.timing.first - span[0]) / take.timing.step
+    count = round((span[1] - span[0]) / take.timing.step) + 1
+    whole = Motion.at_rest(take.rig.skeleton, take.timing.rate, count)
     new_rate = round(settings["rate"], 4)  # single precision does not hold 29.97
     if duration and not 0 < duration < np.inf:
         raise UserError("The duration must be above zero: give it in seconds")
@@ -55,17 +66,21 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
     if settings["use_curve"]:
         if not settings["curve"]:
             raise UserError("The Speed has no keys: point at it in the Retime panel and press I")
-        speed = np.interp(take.timing.frames(), *settings["curve"])
+        speed = np.interp(span[0] + take.timing.step * np.arange(count), *settings["curve"])
     rate, fps = new_rate or take.timing.rate, take.timing.fps
     if new_rate:
         fps = rate if settings["set_scene_rate"] else given.scene.fps
     source, anatomy = take.motion, take.anatomy
     if duration:
-        positions = retiming.positions_for_duration(source, speed, rate, duration)
+        positions = retiming.positions_for_duration(whole, speed, rate, duration)
     else:
-        positions = retiming.positions_at_speed(source, speed, rate, is_loop(source, anatomy))
+        positions = retiming.positions_at_speed(whole, speed, rate, is_loop(source, anatomy))
+    own = np.flatnonzero(np.abs(positions - before - (len(source) - 1) / 2) < len(source) / 2)
+    if len(own) < 2:
+        raise UserError("Less than two frames would be left: lower the speed or raise the rate")
+    positions = (positions[own] - before).clip(0, len(source) - 1)
     motion = retiming.retime(source, anatomy, positions, rate, stage(progress, 0.1, 0.9))
-    timing = Timing(take.timing.first, fps / rate, len(motion), fps)
+    timing = Timing(span[0] + float(own[0]) * fps / rate, fps / rate, len(motion), fps)
     return Made(
         motion,
         f"retimed to {timing.duration:.2f} s at {rate:.5g} fps",

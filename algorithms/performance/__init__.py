@@ -1,0 +1,1 @@
+"""Several bodies as one performance: on one clock and one floor, and in touch."""

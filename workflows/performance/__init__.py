@@ -1,0 +1,1 @@
+"""Several armatures as one performance."""
