@@ -7,14 +7,15 @@ import numpy as np
 import pytest
 
 from smooth_and_segment.algorithms.formats.arrays.smpl_figure import ORDERS
+from smooth_and_segment.algorithms.formats.vrm import humanoid
 from smooth_and_segment.benchmarks.meshes import body_of, deformed
 from smooth_and_segment.operators.importing import DropCapture
 from smooth_and_segment.operators.running import session
-from smooth_and_segment.scene import takes
+from smooth_and_segment.scene import records, takes
 from smooth_and_segment.scene.armatures import select_only
 from smooth_and_segment.workflows.library import folders
 from smooth_and_segment.workflows.roles import anatomy_of
-from support import arrays, control_rigs, variants
+from support import arrays, control_rigs, readers, variants
 from support.arrays import parameters, saved, smpl_joints, tracked
 from support.captures import capture_path
 from support.characters import degrees_apart, joints
@@ -162,6 +163,25 @@ def test_a_vrm_character_faces_front_has_its_roles_and_takes_a_walk(tmp_path, ch
     select_only([avatar])
     ops.export(filepath=str(tmp_path / "walk.vrma"))
     assert distance(limbs(imported(tmp_path / "walk.vrma")), found) < 1e-3
+
+
+def test_pixivs_player_shows_what_blender_showed(tmp_path):
+    avatar = imported(path := capture_path("characters/voxel.vrm"))
+    true = limbs(add(WALK))
+    ops.export(filepath=str(tmp_path / "other.vrma"))
+    found = readers.three_vrm(path, tmp_path / "other.vrma")
+    # The avatar's own limbs are a few degrees from straight.
+    found = np.stack([found[humanoid.ROLES[role]] for role in ROLES], axis=1)
+    assert degrees_apart(*(each[: len(found)].reshape(-1, 3, 3) for each in (found, true))) < 6
+    ankles = found[:, [2, 8], 2].min(axis=1)
+    assert abs(np.median(ankles) - limbs(avatar, [1])[0, 2, 2]) < 0.02
+
+    ops.retarget(target=avatar.name)
+    select_only([avatar])
+    ops.export(filepath=str(tmp_path / "own.vrma"))
+    found, bones = readers.three_vrm(path, tmp_path / "own.vrma"), records.HUMANOID.get(avatar)
+    shown = joints(avatar, played(avatar)[:-1], *(bones[bone] for bone in found))
+    assert len(found) == 43 and distance(np.stack([*found.values()], axis=1), shown) < 1e-4
 
 
 def test_a_character_that_blender_cannot_read_leaves_nothing_behind(tmp_path):

@@ -94,6 +94,16 @@ def three(path, times=()):
     return _answer(["node", SCRIPTS / "read_three.mjs", modules, path], times)
 
 
+def three_vrm(avatar, animation):
+    """Each humanoid bone's path as the avatar plays a .vrma, in which nothing may be amiss."""
+    command = ["node", SCRIPTS / "play_vrma.mjs", _installed("three") / "node_modules"]
+    with tempfile.TemporaryDirectory() as folder:
+        _run(*command, avatar, animation, out := Path(folder, "found.json"))
+        found = json.loads(out.read_text(encoding="utf-8"))
+    assert not found["faults"]
+    return {bone: np.array(path) @ TO_Z_UP["Y"].T for bone, path in found["joints"].items()}
+
+
 def godot(path, times=()):
     """As the editor imports a file that is dropped into a new project."""
     with tempfile.TemporaryDirectory() as folder:
