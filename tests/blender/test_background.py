@@ -7,10 +7,11 @@ from types import SimpleNamespace
 import bpy
 import pytest
 
+from smooth_and_segment.algorithms.formats.capture import Reading
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.operators import watcher
 from smooth_and_segment.scene import caches, records
-from smooth_and_segment.workflows import analyses, stacks
+from smooth_and_segment.workflows import analyses, captures, exporting, stacks
 from smooth_and_segment.workflows.background import worker
 from smooth_and_segment.workflows.clean_up import clean_up
 from smooth_and_segment.workflows.settings import settings_from
@@ -48,6 +49,15 @@ def test_the_worker_gives_what_a_script_gets(no_patience):
 
     with pytest.raises(UserError, match="above zero"):
         waited(worker.Running(stacks.add(armature, "retime", {"speed": 0}), fractions.append))
+
+
+def test_the_worker_writes_vrma_and_reads_several_files(no_patience, tmp_path):
+    armature = add(performance("wave").cut(0, 10))
+    paths = [tmp_path / name for name in ("a.vrma", "b.glb", "none.npz")]
+    ops.export(filepath=str(paths[1]))
+    waited(worker.Running(exporting.export(armature, paths[0]), lambda _: None))
+    outcome = waited(worker.Running(captures.import_captures(paths, Reading()), lambda _: None))
+    assert outcome.message == "Imported 2 files" and "none.npz" in outcome.warnings[0]
 
 
 def test_a_small_job_answers_at_once(monkeypatch):
