@@ -6,6 +6,7 @@ from . import (  # noqa: F401
     constraints,
     crowd,
     editing,
+    faces,
     library,
     locomotion,
     main_job,
@@ -18,6 +19,7 @@ from .step_tools import TOOLS, plain_tool
 NAMED = {
     "Edit": editing.FEATURE,
     "Fit to Scene": constraints.FEATURE,
+    "Faces and Props": faces.FEATURE,
     "Retarget": retargeting.FEATURE,
     "Solve Markers": solving.FEATURE,
     "Library": library.FEATURE,

@@ -73,6 +73,7 @@ def _import(menu: Menu, context: Context) -> None:
     menu.layout.operator(
         importing.ImportCapture.bl_idname, text="Capture (.bvh/.fbx/.glb/.c3d/.npz/.vrma)"
     )
+    menu.layout.operator("smooth_segment.import_face", text="Live Link Face (.csv)")
 
 
 def _export(menu: Menu, context: Context) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from bpy.types import FCurve
+from bpy.types import Action, FCurve
 
 from ..algorithms.faces import sides
 from ..algorithms.numerics.arrays import Array
@@ -13,6 +13,7 @@ from ..algorithms.numerics.seams import eased, leaps
 from . import company, keys, playback, records, writing
 from .company import Member
 from .playback import Address
+from .schema import Clock
 from .slots import Slot
 
 SEAM = 0.1  # seconds on each side, over which a face is eased where time leaps
@@ -49,6 +50,16 @@ def copy(member: Member) -> Member:
     records.FAMILY.set(slot, family(member))
     slot.action.use_frame_range = False
     return replace(member, slot=slot)
+
+
+def lead_back(member: Member, source: Member, origin: Action, clock: Clock) -> None:
+    """So that a later run of the origin's stack can start from the source, which has that clock."""
+    corners = ~np.pad(np.abs(np.diff(clock.times, 2)) < 1e-9, 1)
+    records.SOURCE.set(member.slot, source.slot.action)
+    records.ORIGIN.set(member.slot, origin)
+    records.FOLLOWS.set(
+        member.slot, Clock(clock.frames[corners], clock.times[corners], clock.mirrored)
+    )
 
 
 def name_after(member: Member, take: str) -> None:

@@ -143,6 +143,14 @@ def attached(armature: Object) -> list[Object]:
     return [each for each in found if not records.IS_HELPER.get(each)]
 
 
+def performer(thing: Any) -> Object | None:
+    """The armature that it is a part of."""
+    above = thing
+    while above and above.type != "ARMATURE":
+        above = above.parent
+    return above or thing.find_armature()
+
+
 def movers(thing: Any) -> list[Object]:
     """Its parent and the targets of its constraints, also of those on its bones."""
     owners = [thing, *(thing.pose.bones if thing.pose else ())]

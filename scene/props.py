@@ -115,21 +115,13 @@ def animated(armature: Object) -> list[Object]:
         each
         for each in bpy.context.scene.objects
         if each.type != "ARMATURE" and any(company.playing(each, part) for part in company.PARTS)
-        if not each.get(records.PROPERTY) and not _performer(each)
+        if not each.get(records.PROPERTY) and not company.performer(each)
     ]
     points = [each for each in found if _is_point(each)]
     sets = Counter(each.users_collection[0] for each in points)
     markers = {each for each in points if sets[each.users_collection[0]] >= MARKER_SET}
     own = set(company.attached(armature))
     return [each for each in found if each not in markers and each not in own]
-
-
-def _performer(thing: Any) -> Object | None:
-    """The armature that it is a part of."""
-    above = thing
-    while above and above.type != "ARMATURE":
-        above = above.parent
-    return above or thing.find_armature()
 
 
 def _is_point(thing: Object) -> bool:

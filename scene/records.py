@@ -129,6 +129,7 @@ FOLLOWS: Field[schema.Clock] = Field("follows", schema.CLOCK)  # of the layer th
 COMPANY: Field[tuple[tuple[str, str, int | None], ...]] = Field("company")
 FAMILY: Field[str] = Field("family")  # of a face's or a prop's copy: the name of the first original
 SMOOTHED: Field[tuple[float, ...]] = Field("smoothed")  # frames, of an object alone; none for all
+IMPORTED: Field[str] = Field("imported")  # the name of the file that a face came from
 # Only version 1 wrote these two.
 FINGERPRINT: Field[str] = Field("fingerprint")
 SMOOTHING: Field[schema.Smoothing] = Field("smoothing", schema.SMOOTHING)

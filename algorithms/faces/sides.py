@@ -21,7 +21,7 @@ def _other_side(match: re.Match[str]) -> str:
 def twins(names: Collection[str]) -> dict[str, str]:
     """The key that does on the other side what each does. A key without one is left out."""
     found = {}
-    for name in names:
+    for name in (each for each in names if len(each) > 1):  # L and R alone are sounds
         others = [each.sub(_other_side, name) for each in (_SIDE, _JOINED)]
         others.append(name + "右" if "右" not in name else name.removesuffix("右"))  # MMD's winks
         if twin := next((each for each in others if each != name and each in names), None):
@@ -30,4 +30,4 @@ def twins(names: Collection[str]) -> dict[str, str]:
 
 
 def is_sided(name: str) -> bool:
-    return bool(_SIDE.search(name))
+    return len(name) > 1 and bool(_SIDE.search(name))

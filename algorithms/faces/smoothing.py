@@ -9,7 +9,7 @@ with the fewest coefficients: a long one in a slow smile, and a short one at a b
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..numerics.arrays import Array, runs
+from ..numerics.arrays import Array, ease, runs
 from ..numerics.filters import averaged
 from .noise import find_noise, unclipped
 
@@ -24,6 +24,8 @@ MISFIT = 2.0  # the error that noise alone may explain
 SHARPNESS = 4.0  # the weight falls by e to this power for each unit of error beyond that
 SHUT = 4.5  # from a limit, within which a quick movement may have reached it
 DEPTH = 7.5  # from that limit, where such a movement starts and ends
+DULLED = 0.3  # the share of a deep one that the filter may have taken off
+AT_REST = 1.0  # from a limit, within which a key is drawn onto it
 QUICK = 0.15  # seconds for which it stays near, at most, and which it takes to get there
 DOUBT = 3.0  # standard errors by which such movements may usually fall short
 
@@ -46,8 +48,9 @@ def smooth_key(
     seen = unclipped(values, low, high, found) / noise
     result = _shrunk(seen, _shrunk(seen, None))
     for limit, way in ((low / noise, 1), (high / noise, -1)):
-        result = limit + way * _closing(way * (result - limit), way * (seen - limit), rate)
-    return (noise * result).clip(low, high), found
+        inside = _closing(way * (result - limit), way * (seen - limit), rate)
+        result = limit + way * inside * ease(inside / AT_REST)
+    return (noise * result).round(9).clip(low, high), found
 
 
 def _shrunk(seen: Array, pilot: Array | None) -> Array:
@@ -94,9 +97,11 @@ def _closing(values: Array, seen: Array, rate: float) -> Array:
     Both are in units of the noise, from the limit inwards.
     """
     reach, dips = max(round(QUICK * rate), 2), []
-    for first, stop in runs(values < SHUT).tolist():
+    for first, stop in runs(np.minimum(values, seen) < SHUT).tolist():
         sides = values[max(first - reach, 0) : first], values[stop : stop + reach]
-        if stop - first <= reach and min(side.max(initial=0) for side in sides) > DEPTH:
+        depth = min(side.max(initial=0) for side in sides)
+        is_near = values[first:stop].min() < max(SHUT, DULLED * depth)
+        if stop - first <= reach and depth > DEPTH and is_near:
             dips.append((first, stop, first + int(values[first:stop].argmin())))
     gaps = seen[[lowest for *_, lowest in dips]]
     if not dips or np.median(gaps) > DOUBT / np.sqrt(len(dips)):

@@ -11,7 +11,7 @@ def leaps(times: Array) -> Array:
     """The samples that do not go on from the one before."""
     steps = np.diff(times)
     around = np.pad(steps, 1, mode="reflect") if len(steps) > 1 else np.tile(steps, 3)
-    usual = np.maximum(np.minimum(np.abs(around[:-2]), np.abs(around[2:])), np.median(steps))
+    usual = np.maximum(np.maximum(around[:-2], around[2:]), np.median(steps))
     return np.flatnonzero((steps < 0) | (steps > LEAP * usual)) + 1
 
 

@@ -53,3 +53,20 @@ def noisy(values, deviation, rng, clipped=True):
 def left_of(result, seen, truth):
     """The share of the noise that is left."""
     return float(np.linalg.norm(result - truth) / np.linalg.norm(seen - truth))
+
+
+def timecode(frames, rate=60):
+    """As the app writes it, from frames since midnight."""
+    seconds, frame = divmod(round(frames * 1000), rate * 1000)
+    return (
+        f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}:{frame / 1000:06.3f}"
+    )
+
+
+def live_link(curves, start=14 * 3600 * 60 + 50.25, step=1.0, rate=60):
+    """The text of a CSV. `start` and `step` are in frames of its timecode."""
+    lines = [f"Timecode,BlendshapeCount,{','.join(curves)},HeadYaw"]
+    for row, values in enumerate(zip(*curves.values(), strict=True)):
+        cells = ",".join(f"{value:.6f}" for value in values)
+        lines.append(f"{timecode(start + row * step, rate)},{len(curves) + 1},{cells},-0.25")
+    return "\n".join(lines) + "\n"

@@ -41,11 +41,9 @@ class Key:
     def smoothed(self, smoothings: Sequence[Smoothing]) -> Array:
         values = self.values
         for each in smoothings:
-            step = self.frames[1] - self.frames[0]
-            span = each.frames and tuple(
-                (at - self.frames[0]) / step / self.rate for at in each.frames
-            )
-            shares = span_weights(len(values), self.rate, span)  # type: ignore[arg-type]
+            seconds = np.arange(len(values)) / self.rate
+            ends = np.interp(each.frames or (-np.inf, np.inf), self.frames, seconds).tolist()
+            shares = span_weights(len(values), self.rate, (ends[0], ends[1])) * (ends[1] > ends[0])
             smooth = smooth_key(values, self.rate, *self.limits, each.strength)[0]
             values = np.where(np.isfinite(values), values + shares * (smooth - values), smooth)
         return values
@@ -57,11 +55,12 @@ def captured_keys(member: Member, fps: float) -> Iterator[Key]:
     for curve in member.slot.curves() if member.slot else ():
         if curve.data_path in ranges and keys.is_playing(curve) and _is_dense(curve, fps):
             found, timing = keys.read_keys(curve), find_timing([curve], fps)
-            frames = timing.frames()
-            if timing.step < 0.75 * np.median(np.diff(found[:, 0])):  # a phone's uneven clock
-                frames = np.linspace(found[0, 0], found[-1, 0], len(found), dtype=float)
-            rate, address = fps / (frames[1] - frames[0]), (curve.data_path, curve.array_index)
-            values = keys.sample(curve, found, frames)
+            frames, values = found.astype(float).T
+            step = float(np.median(np.diff(frames)))
+            # Exporters leave out the keys of a hold. A phone's uneven keys are its samples.
+            if timing.step > 0.75 * step and timing.count > 1.1 * len(found):
+                frames, values = timing.frames(), keys.sample(curve, found, timing.frames())
+            rate, address = fps / step, (curve.data_path, curve.array_index)
             yield Key(address, frames, values, rate, ranges[curve.data_path])
 
 

@@ -102,9 +102,9 @@ class Plan:
         if path:
             each.moved.prop.write(result.slot, path, retiming.timing.frames())
         if not each.moved:
-            records.SOURCE.set(result.slot, base.slot.action)
-            records.ORIGIN.set(result.slot, records.ORIGIN.get(slot) or slot.action)
-            records.FOLLOWS.set(result.slot, _corners(each.clock))
+            accompanying.lead_back(
+                result, base, records.ORIGIN.get(slot) or slot.action, each.clock
+            )
         repeats = writing.repeats(slot) and (retiming.closed or writing.repeats(base.slot))
         finish(result, name, repeats)
         return result
@@ -138,11 +138,6 @@ def _old_clock(start: Start) -> Clock:
 
 def _clock(draft: Draft) -> Clock:
     return Clock(draft.take.timing.frames(), draft.origin_times, draft.mirrored)
-
-
-def _corners(clock: Clock) -> Clock:
-    kept = ~np.pad(np.abs(np.diff(clock.times, 2)) < 1e-9, 1)
-    return replace(clock, frames=clock.frames[kept], times=clock.times[kept])
 
 
 def _between(clock: Clock, draft: Draft) -> Retiming:
