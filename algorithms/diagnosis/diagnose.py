@@ -18,7 +18,7 @@ from ..numerics.progress import Progress, silent, stage
 from ..smoothing.smoother import smooth
 from .feet import find_heights, find_slides
 from .findings import Finding, Kind, worst
-from .joints import find_impossible_joints, find_teleports
+from .joints import describe_breaches, find_impossible_joints, find_teleports
 from .needs import Needs, find_needs
 from .noise import Removed, find_jitter, find_pops
 
@@ -69,6 +69,14 @@ def diagnose(
     raw, motion, metres = motion, gaps.bridged(motion), unit * anatomy.size
     removed = Removed.of(motion, smoothed, anatomy)
     found = [*find_jitter(removed, metres), *find_pops(removed, metres)]
+    popped = [each for each in found if each.kind is Kind.POP]
+    found += [
+        each
+        for each in describe_breaches(smoothed.breaches, motion)
+        if not any(
+            p.bone == each.bone and p.first < each.stop and each.first < p.stop for p in popped
+        )
+    ]
     jitters = removed.jitter > NOISY or any(each.kind is Kind.JITTER for each in found)
     cleaned = smoothed.motion if found or jitters else None
     progress(0.6)

@@ -1,26 +1,30 @@
 """What no body can do: joints beyond their range, and leaps of the whole body."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..body.breaks import LEAP, find_breaks
+from ..body.ranges import FLEXION, TWIST, medoid
 from ..feet.teleports import close_teleports
 from ..motion import rotations
 from ..motion.kinematics import forward
 from ..motion.model import Motion
 from ..numerics.arrays import Array, length, unit
 from ..smoothing.hinges import bends, find_hinges
+from ..smoothing.limits import Breach, limit_joints
 from .findings import Finding, Kind, bone_text, distance_text, stretches
 
 # Well beyond a healthy joint's range, as a skeleton's joints do not lie where the body's do.
 BACKWARD = np.radians(20)
 FOLDED = np.radians(170)
-WRUNG = np.radians(120)  # of a wrist, an ankle or one bone of the spine, from its usual pose
+WRUNG = np.radians(120)  # of an ankle, from its usual pose
 PAUSE = 0.5  # seconds within which a fault that comes back is the same finding
 SAMPLES = 200  # poses from which the usual one is taken
+WAYS = ("bends by {}", "bends {} backwards", "bends {} sideways", "is twisted by {}")
+FORWARDS = 0
 
 
 def find_impossible_joints(motion: Motion, anatomy: Anatomy) -> Iterator[Finding]:
@@ -40,18 +44,27 @@ def find_impossible_joints(motion: Motion, anatomy: Anatomy) -> Iterator[Finding
         bend = np.where(bend < -FOLDED, bend + 2 * np.pi, bend)
         yield from beyond(hinge.limb.lower, -bend, BACKWARD, "bends {} the wrong way")
         yield from beyond(hinge.limb.lower, bend, FOLDED, "folds up by {}")
-    top = anatomy.head or anatomy.chest or anatomy.hips
-    spine = skeleton.chain(top)[len(skeleton.chain(anatomy.hips)) :]
-    ends = [limb.end for limb in (*anatomy.legs, *anatomy.arms) if limb.end is not None]
-    for bone in (*spine, *ends):
-        turned = rotations.angle_between(motion.rotations[:, bone], _usual(motion, bone))
+    for bone in (leg.end for leg in anatomy.legs if leg.end is not None):
+        usual = medoid(unit(motion.thinned(SAMPLES).rotations[:, bone]))
+        turned = rotations.angle_between(motion.rotations[:, bone], usual)
         yield from beyond(bone, turned, WRUNG, "is turned {} from its usual pose")
+    everywhere = np.ones(motion.rotations.shape[:2], bool)
+    yield from describe_breaches(limit_joints(motion, anatomy, everywhere, strains=True)[1], motion)
 
 
-def _usual(motion: Motion, bone: int) -> Array:
-    """The medoid, which a stretch of wrong poses does not pull as it would the mean."""
-    quats = unit(motion.thinned(SAMPLES).rotations[:, bone])
-    return quats[np.arccos(np.minimum(np.abs(quats @ quats.T), 1)).sum(axis=1).argmin()]
+def describe_breaches(breaches: Iterable[Breach], motion: Motion) -> Iterator[Finding]:
+    """Of the ranges of fingers, wrists, the neck and the spine."""
+    for each in breaches:
+        kind, bone, axis = each.joint.kind, each.joint.bones[-1], int(np.abs(each.excess).argmax())
+        is_swing = axis != TWIST and not kind.is_finger
+        angle = float(length(each.angles[:TWIST]) if is_swing else each.angles[axis])
+        way = FORWARDS if is_swing or (axis == FLEXION and angle > 0) else 1 + axis
+        text = WAYS[way].format(f"{abs(np.degrees(angle)):.0f}°")
+        text = f"{bone_text(motion.skeleton.names[bone])} {'is flipped' if each.is_flip else text}"
+        severity = max(abs(angle) / np.radians(kind.value[1][way]), 1)
+        yield Finding(
+            Kind.IMPOSSIBLE_JOINT, each.first, each.stop, bone, abs(angle), severity, text
+        )
 
 
 def find_teleports(motion: Motion, anatomy: Anatomy, metres: float) -> Iterator[Finding]:

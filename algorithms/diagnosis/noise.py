@@ -84,7 +84,7 @@ def find_pops(removed: Removed, metres: float) -> Iterator[Finding]:
     faulty = np.zeros(len(removed.sound), bool)
     for first, stop, bone, kind in removed.repairs:
         amount = float(removed.distances[first:stop, below[bone]].max())
-        if amount > POP or kind == "nan":
+        if (amount > POP and kind != "limit") or kind == "nan":
             # Every bone above a thrown point is as far off, so its own turn tells whose it was.
             blame = amount * (removed.turns[first:stop, bone].max() + 1e-3)
             seen.append((first, blame, amount, bone, kind))

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..body.anatomy import SAMPLES, Anatomy, find_anatomy
+from ..body.fingers import Fingers, find_fingers
 from ..body.limbs import Limb
 from ..body.loose import joined_up, rehung
 from ..body.stance import on_all_fours
@@ -19,7 +20,6 @@ from ..motion import rotations
 from ..motion.kinematics import Poses, forward, world_rotations
 from ..motion.model import OBJECT, Motion, Skeleton
 from ..numerics.arrays import Array, length, unit
-from .fingers import Fingers, find_fingers
 
 STANDING = (-0.03, 0.12)  # legs above its origin, where the lowest joint of a character rests
 SQUARE = np.cos(np.radians(20))  # a rest pose this close to an axis of its object is along it

@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..body.anatomy import Anatomy
-from ..body.limbs import Limb
+from ..body.fingers import Fingers, find_digits, palm_axes
 from ..motion import rotations
 from ..motion.kinematics import Poses, forward, world_rotations
 from ..motion.model import Motion
-from ..numerics.arrays import Array, length, unit
-from .fingers import Fingers, find_digits
+from ..numerics.arrays import Array
 
 STILL = np.radians(2)
 
@@ -42,9 +41,7 @@ def hand_pose(motion: Motion, anatomy: Anatomy, side: int, pose: str) -> dict[in
     thumb, fingers = find_digits(poses, arm, ahead)
     if not fingers:
         return {}
-    out, across = _palm(poses, arm, thumb, fingers, ahead)
-    is_mirrored = np.linalg.det(poses.axes[0, arm.lower]) < 0
-    down = np.cross(out, across) * (-1) ** (side + is_mirrored)
+    out, across, down = palm_axes(poses, arm, side, thumb, fingers, ahead)
     turns: dict[int, Array] = {}
     for place, chain in zip(np.linspace(0, 1, len(fingers)), fingers, strict=True):
         first, last = np.radians(CURLS[pose])
@@ -65,21 +62,6 @@ def hand_pose(motion: Motion, anatomy: Anatomy, side: int, pose: str) -> dict[in
         own = rotations.to_rotvec(rotations.multiply(rotations.inverse(above), turn))
         posed[bone] = rotations.from_rotvec(rotations.rotate(rotations.inverse(world[bone]), own))
     return posed
-
-
-def _palm(
-    poses: Poses, arm: Limb, thumb: tuple[int, ...], fingers: list[tuple[int, ...]], ahead: Array
-) -> tuple[Array, Array]:
-    """The ways along the fingers and across them, to the thumb's side."""
-    heads = poses.heads[0]
-    knuckles = heads[[chain[0] for chain in fingers]]
-    out = unit(knuckles.mean(axis=0) - heads[arm.end])
-    if not out.any():
-        out = unit(heads[arm.end] - heads[arm.lower])
-    ways = [knuckles[0] - knuckles[-1], *(heads[list(thumb[-1:])] - knuckles[0]), ahead]
-    level = [way - out * (way @ out) for way in ways]
-    least = 0.01 * length(heads[arm.end] - heads[arm.lower])
-    return out, unit(next((way for way in level if length(way) > least), level[-1]))
 
 
 def _aimed(poses: Poses, chain: tuple[int, ...], ways: Array) -> Array:

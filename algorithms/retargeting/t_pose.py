@@ -8,12 +8,12 @@ from itertools import pairwise
 import numpy as np
 
 from ..body.anatomy import Anatomy
+from ..body.fingers import Fingers
 from ..body.limbs import Limb
 from ..motion import rotations
 from ..motion.kinematics import world_rotations
 from ..numerics.arrays import Array, length, unit
 from .body import Body
-from .fingers import Fingers
 
 X, Y, Z = np.eye(3)
 SPLAYED = np.radians(15)  # legs that rest further apart have swung out with their feet

@@ -20,7 +20,7 @@ class Repair:
     bone: str
     start: float  # seconds from the first sample
     end: float
-    kind: str  # one of KINDS; or "swap", "lost" or "fill", from Restore and Fill
+    kind: str  # one of KINDS; "limit"; or "swap", "lost" or "fill", from Restore and Fill
 
 
 def joined(earlier: Iterable[Repair] | None, later: Iterable[Repair]) -> tuple[Repair, ...]:

@@ -15,7 +15,8 @@ from .adaptive import smooth_adaptively
 from .bone_tracks import BoneTracks
 from .hinges import find_hinges, limit_hinges
 from .joints import smooth_through_joints
-from .repairs import KINDS, Repair, known_damage, list_repairs, without_faults
+from .limits import Breach, limit_joints
+from .repairs import KINDS, Repair, joined, known_damage, list_repairs, without_faults
 from .settings import Method, SmoothSettings
 from .sparse_keys import key_grid, through_keys
 from .stretches import span_weights, split
@@ -30,6 +31,7 @@ class Smoothed:
     motion: Motion
     repairs: tuple[Repair, ...]
     noise: Array  # (bones,), the estimated level in radians
+    breaches: tuple[Breach, ...] = ()  # of the joints' ranges, which are among the repairs
 
 
 def smooth(
@@ -52,6 +54,10 @@ def smooth(
     progress(0.0)
     if known.any():
         motion = gaps.bridged(motion)
+    breaches: list[Breach] = []
+    if settings.repair or settings.limit_hinges:
+        allowed = np.outer(weights > 0, strengths > 0)
+        motion, breaches = limit_joints(motion, anatomy, allowed, settings.limit_hinges)
     every_track = BoneTracks.of(motion, anatomy)
     hinges = find_hinges(motion, anatomy) if settings.limit_hinges else []
     stretches = split(len(motion), find_breaks(motion, anatomy), motion.rate)
@@ -91,7 +97,8 @@ def smooth(
         repaired[stretch.seam : stretch.stop] = harm[stretch.seam - stretch.first :]
     repaired[np.maximum(known[..., 0], known[..., 1]) == len(KINDS)] = len(KINDS)
     progress(1.0)
-    return Smoothed(result, list_repairs(repaired, motion), np.sqrt(variances / max(measured, 1)))
+    repairs = joined(list_repairs(repaired, motion), (each.repair(motion) for each in breaches))
+    return Smoothed(result, repairs, np.sqrt(variances / max(measured, 1)), tuple(breaches))
 
 
 def _smooth_keys(
@@ -103,7 +110,8 @@ def _smooth_keys(
     allowed = (span_weights(len(motion), motion.rate, span) > 0) | gaps.invalid(motion).any(axis=1)
     repairs = (replace(each, start=each.start + late, end=each.end + late) for each in keys.repairs)
     result = through_keys(gaps.bridged(motion), grid, keys.motion, allowed)
-    return Smoothed(result, tuple(repairs), keys.noise)
+    breaches = (replace(b, first=grid[b.first], stop=grid[b.stop - 1] + 1) for b in keys.breaches)
+    return Smoothed(result, tuple(repairs), keys.noise, tuple(breaches))
 
 
 def _strengths(anatomy: Anatomy, settings: SmoothSettings) -> Array:

@@ -40,12 +40,12 @@ OPTIONS = {
     ),
     "repair": Option(
         "Repair Faults",
-        "Find and mend pops, flips, frozen stretches and missing keys",
+        "Find and mend pops, flips, frozen stretches, missing keys and broken fingers",
         SmoothSettings.repair,
     ),
     "limit_hinges": Option(
-        "Limit Knees and Elbows",
-        "Keep knees and elbows from bending the wrong way",
+        "Limit Joints",
+        "Keep knees and elbows from bending the wrong way, and wrists, neck and spine in range",
         SmoothSettings.limit_hinges,
     ),
     "shape_keys": Option(

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..body.limbs import Limb
 from ..motion.kinematics import Poses
 from ..motion.model import Skeleton
 from ..numerics.arrays import Array, length, unit
+from .limbs import Limb
 
 NAMES = {
     "thumb": "thumb|finger_?0",
@@ -60,6 +60,23 @@ def find_digits(rest: Poses, arm: Limb, ahead: Array) -> tuple[Chain, list[Chain
         thumb, *fingers = (_joints(rest, arm, c, c is chains[0]) for c in chains)
         return thumb, fingers
     return known.get("thumb", ()), [known[name] for name in list(NAMES)[1:] if name in known]
+
+
+def palm_axes(
+    poses: Poses, arm: Limb, side: int, thumb: Chain, fingers: list[Chain], ahead: Array
+) -> tuple[Array, Array, Array]:
+    """The ways along the fingers, to the thumb's side, and out of the palm. Left is side 0."""
+    heads = poses.heads[0]
+    knuckles = heads[[chain[0] for chain in fingers]]
+    out = unit(knuckles.mean(axis=0) - heads[arm.end])
+    if not out.any():
+        out = unit(heads[arm.end] - heads[arm.lower])
+    ways = [knuckles[0] - knuckles[-1], *(heads[list(thumb[-1:])] - knuckles[0]), ahead]
+    level = [way - out * (way @ out) for way in ways]
+    least = 0.01 * length(heads[arm.end] - heads[arm.lower])
+    across = unit(next((way for way in level if length(way) > least), level[-1]))
+    is_mirrored = np.linalg.det(poses.axes[0, arm.lower]) < 0
+    return out, across, np.cross(out, across) * (-1) ** (side + is_mirrored)
 
 
 def _chains(skeleton: Skeleton, hand: int) -> list[list[int]]:
