@@ -38,6 +38,7 @@ def redraw() -> None:
 
 def announce(outcome: Outcome) -> None:
     session().message, session().warning = outcome.message, " ".join(outcome.warnings)
+    session().message_tab = session().tab
     redraw()
 
 

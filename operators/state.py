@@ -6,6 +6,7 @@ import bpy
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
+    EnumProperty,
     FloatProperty,
     IntProperty,
     PointerProperty,
@@ -61,6 +62,12 @@ class Settings(PropertyGroup):
         options=set(),
         update=lambda settings, context: redraw(),
     )
+    show_ghost: BoolProperty(
+        name="Ghost",
+        description="Show the take as it was before, in red, beside the result",
+        options=set(),
+        update=lambda settings, context: redraw(),
+    )
     show_trails: BoolProperty(
         name="Trails",
         description="Show the active bone's path before (red) and after (green), in Pose Mode",
@@ -99,7 +106,19 @@ class Row(PropertyGroup):
 
 @options.with_options(findings.SESSION, *(feature.session for feature in FEATURES))
 class Session(PropertyGroup):
+    tab: EnumProperty(
+        name="Tools",
+        description="Which tools are shown",
+        items=[
+            ("CLEAN", "Clean", "Find and mend what is wrong with the capture"),
+            ("FIX", "Fix", "Put the take on your character, and change it by hand"),
+            ("CUT", "Cut", "Behaviours, clips, loops and sequences"),
+            ("CREATE", "Create", "New motion from clips: blends, locomotion and crowds"),
+            ("DELIVER", "Deliver", "Bake, reduce keys and export"),
+        ],
+    )
     message: StringProperty()
+    message_tab: StringProperty(default="CLEAN")  # on which it was given
     warning: StringProperty()
     running: StringProperty()
     progress: FloatProperty()  # 1 while a tool is live, and has no end to work towards

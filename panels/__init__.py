@@ -13,6 +13,7 @@ from . import (
     faces,
     findings,
     fixing,
+    ghost,
     library,
     lists,
     locomotion,
@@ -24,10 +25,11 @@ from . import (
     solving,
     stack,
     stages,
+    tabs,
     trails,
 )
 
-CLASSES = (
+_ALL = (
     *lists.CLASSES,
     presets.PresetsPanel,
     main.MainPanel,
@@ -50,9 +52,11 @@ CLASSES = (
     main.NlaPanel,
     *menus.CLASSES,
 )
+CLASSES = tabs.arranged(_ALL)
 OVERLAYS: tuple[tuple[Any, Any, str], ...] = (
     (bpy.types.SpaceDopeSheetEditor, band.draw, "POST_PIXEL"),
     (bpy.types.SpaceView3D, trails.draw, "POST_VIEW"),
+    (bpy.types.SpaceView3D, ghost.draw, "POST_VIEW"),
     (bpy.types.SpaceView3D, roles.draw, "POST_PIXEL"),
 )
 

@@ -18,8 +18,11 @@ from .common import current_summary
 COLOURS = (4, 1, 3, 5, 2, 0, 6, 7)  # of the theme's strip colours, which the list's icons share
 # In pixels at an interface scale of 1
 ABOVE_MARKERS = 42
+RULER = 23
 HEIGHT = 18
 CONTACT_ROW = 4
+ROOMY = ABOVE_MARKERS + HEIGHT + 4 * CONTACT_ROW + RULER  # an editor with space for it all
+THIN, THIN_ROW = 4, 2  # in a lower one, what fits under and over the frame numbers
 OPACITY = 0.85
 FOOT_COLOURS = ((0.3, 0.55, 1.0, 1.0), (1.0, 0.35, 0.3, 1.0))  # left, right
 TICK_COLOUR = (0.0, 0.0, 0.0, 0.8)
@@ -32,8 +35,12 @@ def kinds_of(segmentation: Segmentation) -> dict[str, int]:
 
 
 @caches.recent(caches.Until.LOAD, 1)
-def _boxes(segmentation: Segmentation | None, contacts: Contacts | None) -> Array:
-    """Rows of start and end (seconds), bottom and top (pixels), and the colours at both ends."""
+def _boxes(segmentation: Segmentation | None, contacts: Contacts | None, room: int) -> Array:
+    """Rows of start and end (seconds), bottom and top (pixels), and the colours at both ends.
+
+    Where the editor's height leaves no `room` between markers and ruler, they go into the ruler.
+    """
+    bottom, height = (ABOVE_MARKERS, HEIGHT) if room >= ROOMY else (room - RULER, THIN)
     boxes: list[tuple[float, ...]] = []
     if segmentation:
         theme: Any = bpy.context.preferences.themes[0].strip_color
@@ -46,15 +53,24 @@ def _boxes(segmentation: Segmentation | None, contacts: Contacts | None) -> Arra
         for index, each in enumerate(segments):
             side = each.kind == "transition"
             boxes.append(
-                (each.start, each.end, 0, HEIGHT, *colour(index - side), *colour(index + side))
+                (
+                    each.start,
+                    each.end,
+                    bottom,
+                    bottom + height,
+                    *colour(index - side),
+                    *colour(index + side),
+                )
             )
         cycles = [time for each in segments for time in each.cycles]
-        boxes += [(time, time, 0, HEIGHT / 3, *TICK_COLOUR, *TICK_COLOUR) for time in cycles]
+        tick = bottom + max(height / 3, THIN)
+        boxes += [(time, time, bottom, tick, *TICK_COLOUR, *TICK_COLOUR) for time in cycles]
     for point, spans in enumerate(contacts.spans if contacts else ()):
-        top = HEIGHT + 1 + CONTACT_ROW * (len(FOOT_COLOURS) * 2 - point)
-        boxes += [
-            (*span, top - CONTACT_ROW + 1, top, *FOOT_COLOURS[point // 2] * 2) for span in spans
-        ]
+        top = bottom + HEIGHT + 1 + CONTACT_ROW * (4 - point)
+        row = (top - CONTACT_ROW + 1, top)
+        if room < ROOMY:  # one row for each foot
+            row = (room - THIN_ROW * (point // 2 + 1), room - THIN_ROW * (point // 2))
+        boxes += [(*span, *row, *FOOT_COLOURS[point // 2] * 2) for span in spans]
     return np.reshape(boxes, (-1, 12))
 
 
@@ -67,22 +83,21 @@ def draw() -> None:
     shown = markers.shown(context.scene)
     if segmentation and shown and shown[0] == take.slot:  # follows a marker while it is dragged
         segmentation = markers.read(context.scene, shown[1], segmentation)
-    boxes = _boxes(segmentation, records.CONTACTS.get(take.slot))
+    region, scale = context.region, context.preferences.system.ui_scale
+    room = round(region.height / scale)
+    boxes = _boxes(segmentation, records.CONTACTS.get(take.slot), room)
     if not len(boxes):
         return
 
-    region, scale = context.region, context.preferences.system.ui_scale
     left, right = (
         take.timing.seconds_at(region.view2d.region_to_view(x, 0)[0]) for x in (0, region.width)
     )
     pixels = region.width / (right - left)
-    # In a low editor the band gives way to the ruler, and lies behind the markers instead.
-    bottom = float(np.clip(region.height - (24 + HEIGHT) * scale, 0, ABOVE_MARKERS * scale))
     boxes = boxes[(boxes[:, 1] >= left) & (boxes[:, 0] <= right)]
     xs = (boxes[:, :2] - left) * pixels
     xs[:, 1] = np.maximum(xs[:, 1], xs[:, 0] + 1.5 * scale)
     ends, levels = [0, 1, 1, 0, 1, 0], [0, 0, 1, 0, 1, 1]
-    corners = np.stack([xs[:, ends], bottom + boxes[:, 2:4][:, levels] * scale], axis=-1)
+    corners = np.stack([xs[:, ends], boxes[:, 2:4][:, levels] * scale], axis=-1)
     colours = boxes[:, 4:].reshape(-1, 2, 4)[:, ends]
     content: Any = {
         "pos": np.ascontiguousarray(corners.reshape(-1, 2), np.float32),
@@ -92,8 +107,8 @@ def draw() -> None:
     gpu.state.blend_set("ALPHA")
     batch_for_shader(shader, "TRIS", content).draw(shader)
     gpu.state.blend_set("NONE")
-    if segmentation:
-        _draw_labels(segmentation, left, pixels, bottom + 6 * scale)
+    if segmentation and room >= ROOMY:  # else the markers give the names
+        _draw_labels(segmentation, left, pixels, (ABOVE_MARKERS + 6) * scale)
 
 
 def _draw_labels(segmentation: Segmentation, left: float, pixels: float, height: float) -> None:

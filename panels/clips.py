@@ -73,6 +73,7 @@ class SequencePanel(SubPanel, Panel):
 class FinishPanel(SubPanel, Panel):
     bl_idname = "SMOOTH_SEGMENT_PT_finish"
     bl_label = "Finish"
+    bl_options = set()
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout

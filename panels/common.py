@@ -11,7 +11,7 @@ from ..workflows import inspection
 from ..workflows.inspection import Summary
 
 CHARACTER_WIDTH = 6.2  # pixels at an interface scale of 1
-MARGINS = 75
+MARGINS = 62
 
 
 class InSidebar:

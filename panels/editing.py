@@ -9,18 +9,13 @@ from ..scene import sliders
 from ..scene.armatures import active_armature
 from ..workflows.editing import preview
 from ..workflows.steps.equalize import GAINS
-from .common import InSidebar, SubPanel, paragraph
+from .common import ArmaturePanel, InSidebar, paragraph
 from .lists import RowList
 
 
-class EditPanel(SubPanel, Panel):
+class EditPanel(ArmaturePanel, Panel):
     bl_idname = "SMOOTH_SEGMENT_PT_edit"
-    bl_label = "Edit"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        is_armature = context.object is not None and context.object.type == "ARMATURE"
-        return is_armature or super().poll(context)
+    bl_label = "Timing and Style"
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
@@ -65,7 +60,7 @@ class TimeWarpPanel(InEdit, Panel):
         layout.operator("smooth_segment.time_warp")
 
 
-class BlendPanel(InEdit, Panel):
+class BlendPanel(ArmaturePanel, Panel):
     bl_idname = "SMOOTH_SEGMENT_PT_blend"
     bl_label = "Blend"
 
@@ -99,7 +94,7 @@ def _chosen_verb(context: Context) -> Any:
     return settings.verbs[settings.verb_index] if is_chosen else None
 
 
-class VerbsPanel(InEdit, Panel):
+class VerbsPanel(ArmaturePanel, Panel):
     bl_idname = "SMOOTH_SEGMENT_PT_verbs"
     bl_label = "Verbs and Adverbs"
 

@@ -26,16 +26,22 @@ class FindingsPanel(SubPanel, Panel):
     bl_label = "Faults"
     bl_options = set()
 
+    def draw_header_preset(self, context: Context) -> None:
+        if findings.are_current():
+            self.layout.operator(
+                "smooth_segment.diagnose", text="", icon="FILE_REFRESH", emboss=False
+            )
+
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
         state = session()
-        layout.operator("smooth_segment.diagnose", icon="VIEWZOOM")
         if not findings.are_current():
+            layout.operator("smooth_segment.diagnose", icon="VIEWZOOM")
             return
         if not state.findings:
             layout.label(text="None found", icon="CHECKMARK")
             return
-        rows = min(len(state.findings), 4)
+        rows = min(len(state.findings), 3)
         layout.template_list(
             FindingList.bl_idname,
             "",

@@ -18,6 +18,7 @@ ROWS = (
 class LayersPanel(SubPanel, Panel):
     bl_idname = "SMOOTH_SEGMENT_PT_layers"
     bl_label = "Layers"
+    bl_options = set()
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
@@ -55,6 +56,7 @@ def _draw_layer(layout: Any, layer: layers.Layer) -> None:
 class HandlesPanel(SubPanel, Panel):
     bl_idname = "SMOOTH_SEGMENT_PT_handles"
     bl_label = "Handles"
+    bl_options = set()
 
     @classmethod
     def poll(cls, context: Context) -> bool:

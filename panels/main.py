@@ -8,9 +8,11 @@ from ..algorithms.motion.errors import UserError
 from ..operators.handles import are_live
 from ..operators.options import panel_settings
 from ..operators.running import session
+from ..scene import records
 from ..scene.armatures import active_armature
 from ..scene.timing import scene_fps
 from ..workflows import inspection
+from ..workflows.performance.casts import others_selected
 from .common import InSidebar, paragraph
 from .presets import WithPresets
 
@@ -27,11 +29,17 @@ class MainJob(InSidebar, WithPresets):
             self._draw_start(context, str(error))
         else:
             self._draw_take(context, take)
+        self.draw_tabs(context)
         if state.running and state.progress < 1:
             layout.progress(factor=state.progress, text=f"{state.progress:.0%}   Esc to stop")
             return
-        paragraph(layout, context, state.message, "CHECKMARK")
+        if state.message_tab == state.tab or context.area.type != "VIEW_3D":
+            for number, sentence in enumerate(state.message.split(". ")):
+                paragraph(layout, context, sentence, "BLANK1" if number else "CHECKMARK")
         paragraph(layout, context, state.warning, "ERROR")
+
+    def draw_tabs(self, context: Context) -> None:
+        """Only the viewport has the other tools."""
 
     def _draw_start(self: Any, context: Context, lack: str) -> None:
         if are_live():
@@ -62,10 +70,33 @@ class MainJob(InSidebar, WithPresets):
         row = layout.row()
         row.prop(panel_settings(context), "auto")
         row.prop(panel_settings(context), "lock_feet")
+        if others := others_selected():
+            text = f"All {len(others) + 1} Selected"
+            layout.prop(panel_settings(context), "selected", text=text)
+        self._draw_comparing(context)
+
+    def _draw_comparing(self: Any, context: Context) -> None:
+        try:
+            inspection.before_and_after(armature := active_armature())
+        except UserError:
+            return
+        row, is_before = self.layout.row(align=True), records.AFTER.get(armature) is not None
+        row.operator("smooth_segment.toggle_before", text="Before", depress=is_before)
+        row.prop(panel_settings(context), "show_ghost", toggle=True)
+        row.prop(panel_settings(context), "show_trails", toggle=True)
 
 
 class MainPanel(MainJob, Panel):
     bl_idname = "SMOOTH_SEGMENT_PT_main"
+
+    def draw_tabs(self, context: Context) -> None:
+        layout: Any = self.layout
+        row = layout.row(align=True)
+        row.scale_y = 1.2
+        for item in session().bl_rna.properties["tab"].enum_items:
+            cell = row.row(align=True)
+            cell.scale_x = 1 + 0.12 * len(item.name)  # so that no name is cut in a narrow sidebar
+            cell.prop_enum(session(), "tab", item.identifier)
 
 
 class GraphEditorPanel(MainJob, Panel):

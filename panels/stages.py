@@ -7,7 +7,6 @@ from bpy.types import Context, Panel
 from ..operators.options import panel_settings
 from ..operators.running import session
 from ..scene import records
-from ..scene.armatures import active_armature
 from ..workflows.job import counted
 from ..workflows.steps.smooth import PARTS
 from .band import kinds_of
@@ -25,12 +24,6 @@ class SmoothPanel(SubPanel, Panel):
         layout.prop(settings, "strength", slider=True)
         layout.prop(settings, "shape_keys")
         layout.operator("smooth_segment.smooth")
-        row = layout.row(align=True)
-        is_before = records.AFTER.get(active_armature()) is not None
-        row.operator(
-            "smooth_segment.toggle_before", text="Before", icon="LOOP_BACK", depress=is_before
-        )
-        row.prop(settings, "show_trails", icon="CURVE_PATH")
         if repairs := take and take.slot and records.REPAIRS.get(take.slot):
             lines = ((r.bone or "Object", r.kind, f"{r.start:.2f} s", 0) for r in repairs)
             mirror(session().repairs, repairs, len(repairs), lambda: lines)
@@ -84,6 +77,7 @@ class RestorePanel(SubPanel, Panel):
 class SegmentPanel(SubPanel, Panel):
     bl_idname = "SMOOTH_SEGMENT_PT_segment"
     bl_label = "Segment"
+    bl_options = set()
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout

@@ -8,6 +8,7 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 
 from ..algorithms.motion.errors import UserError
+from ..algorithms.numerics.arrays import Array
 from ..operators.options import panel_settings
 from ..scene.armatures import active_armature
 from ..workflows import inspection
@@ -29,12 +30,17 @@ def draw() -> None:
         paths = [inspection.trail(armature, slot, bone.name, frame) for slot in slots]
     except UserError:
         return
-    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-    gpu.state.blend_set("ALPHA")
     for path, colour in zip(paths, COLOURS, strict=False):
-        content: Any = {"pos": np.ascontiguousarray(path, np.float32)}
-        shader.uniform_float("viewportSize", (context.region.width, context.region.height))
-        shader.uniform_float("lineWidth", WIDTH * context.preferences.system.ui_scale)
-        shader.uniform_float("color", colour)
-        batch_for_shader(shader, "LINE_STRIP", content).draw(shader)
+        draw_line(path, colour)
+
+
+def draw_line(points: Array, colour: tuple[float, ...], width: float = WIDTH) -> None:
+    """Through places (count, 3) in the world."""
+    context, shader = bpy.context, gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    content: Any = {"pos": np.ascontiguousarray(points, np.float32)}
+    gpu.state.blend_set("ALPHA")
+    shader.uniform_float("viewportSize", (context.region.width, context.region.height))
+    shader.uniform_float("lineWidth", width * context.preferences.system.ui_scale)
+    shader.uniform_float("color", colour)
+    batch_for_shader(shader, "LINE_STRIP", content).draw(shader)
     gpu.state.blend_set("NONE")

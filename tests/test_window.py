@@ -46,9 +46,16 @@ def test_every_panel_and_menu_draws_f3_finds_the_tools_and_keys_drive(tmp_path):
     printed = in_a_window(ROOT / "tools" / "window.py", tmp_path)
     drawn, driven = printed("seconds"), printed("driven")
     panels = {
-        f"SMOOTH_SEGMENT_PT_{name}" for name in ("main", "stack", "roles", "graph_editor", "nla")
+        f"SMOOTH_SEGMENT_PT_{name}"
+        for name in ("main", "stack", "layers", "crowd", "finish", "graph_editor", "nla")
     }
-    assert drawn.keys() >= {"band", "SMOOTH_SEGMENT_MT_tools", "SMOOTH_SEGMENT_MT_feet", *panels}
+    assert drawn.keys() >= {
+        "band",
+        "ghost",
+        "SMOOTH_SEGMENT_MT_tools",
+        "SMOOTH_SEGMENT_MT_feet",
+        *panels,
+    }
     assert driven["ESC"][0] > 0.5 and driven["ESC"][1] < 1e-4 and min(driven["RET"]) > 0.5
 
 

@@ -126,7 +126,11 @@ def tour(capture: str | None, enabling: float) -> Waits:
     area.tag_redraw()
     yield 0.2
     ops.smooth_segment.clean_up(auto=True)
-    for _ in range(REDRAWS):
+    state, settings = context.window_manager.smooth_segment, context.scene.smooth_segment
+    settings.show_ghost = True
+    tabs = state.bl_rna.properties["tab"].enum_items.keys()
+    for tab in [*tabs, *tabs[:1] * REDRAWS]:
+        state.tab = tab
         for each in context.screen.areas:
             each.tag_redraw()
         yield 0.05

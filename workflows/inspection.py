@@ -3,8 +3,10 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
 from bpy.types import Object
 
+from ..algorithms.body.limbs import tail
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.numerics.arrays import Array
@@ -124,3 +126,20 @@ def trail(armature: Object, slot: Slot, bone: str, frame: float) -> Array:
     now = take.timing.seconds_at(frame)
     first, stop = take.timing.samples_between(now - TRAIL_SECONDS, now + TRAIL_SECONDS)
     return forward(take.motion.cut(first, stop)).tail(take.rig.skeleton.names.index(bone))
+
+
+def stick_figure(armature: Object, slot: Slot, frame: float) -> tuple[Array, float]:
+    """One line (points, 3) that goes out and back along the body's bones, and the body's size."""
+    take = _read(armature, slot)
+    sample = take.timing.samples_between(*[take.timing.seconds_at(frame)] * 2)[0]
+    sample = min(sample, take.timing.count - 1)
+    poses, anatomy = forward(take.motion.cut(sample, sample + 1)), take.anatomy
+    children, body = take.rig.skeleton.children(), set(anatomy.body)
+
+    def tour(bone: int) -> list[Array]:
+        ways = [tour(child) for child in children[bone] if child in body] or [
+            [tail(poses, bone)[0]]
+        ]
+        return [poses.heads[0, bone], *(p for way in ways for p in (*way, poses.heads[0, bone]))]
+
+    return np.array(tour(anatomy.hips)), anatomy.size
