@@ -10,11 +10,11 @@ from .main import MainPanel
 
 PREFIX = "SMOOTH_SEGMENT_PT_"
 TABS = {
-    "CLEAN": "findings stack smooth restore feet solving roles",
-    "FIX": "retarget layers handles limbs edit fit",
+    "CLEAN": "findings stack smooth restore feet faces solving roles",
+    "FIX": "retarget layers handles limbs edit fit physics",
     "CUT": "segment clips sequence library",
     "CREATE": "blend verbs locomotion crowd",
-    "DELIVER": "finish",
+    "DELIVER": "finish game_set",
 }
 
 

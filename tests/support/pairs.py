@@ -8,16 +8,15 @@ import numpy as np
 from smooth_and_segment.algorithms.body import ground_plane
 from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.demo.figure import SKELETON
+from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.editing.mirror import mirror
 from smooth_and_segment.algorithms.motion.kinematics import forward
-
-from .stage import performance
 
 
 @cache
 def hand_in_hand(*script, rate=30.0):
     """The second is the first one's image, beside its left hand."""
-    one = performance(*script or ("walk",), rate=rate)
+    one = perform(script or ("walk",), rate)
     anatomy = find_anatomy(one)
     one = ground_plane.to_origin(one, anatomy)
     side = np.median(forward(one).heads[:, SKELETON.names.index("Hand.L"), 0]) + 0.07
