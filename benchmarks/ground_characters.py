@@ -12,7 +12,7 @@ from matplotlib.collections import PolyCollection
 from ..algorithms.feet.contacts import find_contacts
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.numerics.arrays import Array, unit
-from ..scene import exporting, takes
+from ..scene import skins, takes
 from ..scene.characters import add_character
 from .common import PICTURES, print_table
 from .editing_playback import addon, ops
@@ -48,7 +48,7 @@ def filmed(capture: Path, rig: Path, cleaned: bool = True, frames: int = FRAMES)
     target = add_character(rig)
     retarget(source, target)
     take = takes.current_take(target)
-    meshes: list[Any] = [mesh for mesh in exporting.meshes_of(target) if mesh.vertex_groups]
+    meshes: list[Any] = [mesh for mesh in skins.meshes_of(target) if mesh.vertex_groups]
     samples = np.linspace(2, take.timing.count - 1, frames).astype(int)
     vertices = np.array([deformed(meshes, frame) for frame in take.timing.frames()[samples]])
     starts = np.cumsum([0, *(len(mesh.data.vertices) for mesh in meshes)])

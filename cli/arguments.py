@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from ..algorithms.formats.engines import engine_named
 from ..algorithms.motion import limits
 from ..algorithms.motion.errors import UserError
 from ..workflows import settings
@@ -125,11 +126,12 @@ def _recipe(given: Namespace) -> Recipe:
     if not steps:
         raise UserError("No step is left to run: add one to --steps")
     bone_map, adjustments = read_map(given.bone_map) if given.bone_map else ({}, None)
+    engine = engine_named(given.engine)
     return Recipe(
         steps=tuple(step for step in ("auto", *settings.STAGES) if step in steps),
         settings=values | {"lock_feet": "lock_feet" in steps, "selected_only": bool(given.bone)},
         bones=tuple(sorted(set(given.bone or ()))),
-        formats=given.format,
+        formats=given.format or (engine.suffix[1:] if engine else "blend",),
         fps=given.fps,
         clips=given.clips,
         life_size=given.life_size,
@@ -138,6 +140,7 @@ def _recipe(given: Namespace) -> Recipe:
         retarget=str(character) if (character := _character(given)) else None,
         bone_map=bone_map,
         adjustments=asdict(adjustments) if adjustments else {},
+        engine=given.engine,
     )
 
 
@@ -156,5 +159,7 @@ def _idle_flags(given: Namespace, recipe: Recipe) -> Iterator[str]:
                 yield f"{flags.flag_of(name)} does nothing without {need}"
     if recipe.fps and recipe.formats == ("blend",):
         yield "--fps does nothing to a .blend, which keeps the take's own rate"
+    if recipe.engine and not {"fbx", "glb"} & set(recipe.formats):
+        yield "--engine does nothing without fbx or glb in --format"
     if given.scheduler and given.jobs > 1:
         yield "--jobs does nothing with --scheduler: each of the cluster's threads runs one job"

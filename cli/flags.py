@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..algorithms.formats.arrays.layouts import LAYOUTS
+from ..algorithms.formats.engines import ENGINES
 from ..algorithms.motion.errors import UserError
 from ..workflows import settings
 from ..workflows.options import Option
@@ -111,9 +112,14 @@ def _add_main(add: Callable[..., object]) -> None:
     add(
         "--format",
         type=_some_of(FORMATS),
-        default="blend",
         metavar="LIST",
-        help=f"Any of {','.join(FORMATS)} (default: blend)",
+        help=f"Any of {','.join(FORMATS)} (default: blend, or the engine's)",
+    )
+    add(
+        "--engine",
+        type=str.lower,
+        choices=[name.lower() for name in ENGINES],
+        help="Write FBX and glTF as this game engine wants them",
     )
     add(
         "--fps",

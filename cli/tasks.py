@@ -30,6 +30,7 @@ class Recipe:
     retarget: str | None  # the character's file
     bone_map: Mapping[str, str]
     adjustments: Mapping[str, Any] = field(default_factory=dict)  # that came with the bone map
+    engine: str | None = None  # whose preset FBX and glTF results follow
     input_fps: float | None = None  # of arrays that do not say
     joint_layout: str = "AUTO"
 

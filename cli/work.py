@@ -93,7 +93,10 @@ def _write_all(
         part = stage(progress, index / len(files), (index + 1) / len(files))
         part(0)
         if path.suffix != ".blend":
-            job = exporting.export(armature, path, task.recipe.fps, [name] if name else ())
+            engine = task.recipe.engine if path.suffix in exporting.WITH_MESHES else None
+            job = exporting.export(
+                armature, path, task.recipe.fps, [name] if name else (), engine=engine
+            )
             warnings += job.run(part).warnings
         elif name:
             shoot.save_clip(armature, name, path)

@@ -6,12 +6,15 @@ from typing import Any
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, PropertyGroup
 
+from ..algorithms.formats.engines import ENGINES
 from ..algorithms.motion.errors import UserError
 from ..workflows import exporting
 from ..workflows.files import safe_names
 from ..workflows.job import Job, Outcome
+from ..workflows.performance import casts
 from ..workflows.results import ready_armature
 from .files import FileTool
+from .performers import TEXTS, CastTool
 from .sequences import ARGUMENT, ClipName
 
 
@@ -19,7 +22,7 @@ class ClipChoice(PropertyGroup):
     is_chosen: BoolProperty(name="Export", description="Write this action")
 
 
-class Export(FileTool):
+class Export(CastTool, FileTool):
     """Write what plays, or chosen clips, to a BVH, FBX, glTF or VRMA file"""
 
     bl_idname = "smooth_segment.export"
@@ -36,7 +39,28 @@ class Export(FileTool):
     clips: CollectionProperty(type=ClipName, options=ARGUMENT)
     force: BoolProperty(
         name="Replace Edited Files",
-        description="Let the BVH or VRMA files of several clips replace any files of their names",
+        description="Where clips or performers get a file each, replace any files of those names",
+        options={"SKIP_SAVE"},
+    )
+    engine: EnumProperty(
+        name="Engine",
+        description="Write the file as this game engine wants it",
+        items=[
+            ("NONE", "None", "The rig as it is in Blender"),
+            ("UNREAL", "Unreal", "Deforming bones under one root, in centimetres with Z up"),
+            ("UNITY", "Unity", "Deforming bones under one root, in metres with Y up"),
+            ("GODOT", "Godot", "Deforming bones under one root, and loops marked by their names"),
+        ],
+        options={"SKIP_SAVE"},
+    )
+    deforming_only: BoolProperty(
+        name="Deforming Bones Only",
+        description="Leave out a rig's controls and mechanism, as every engine's preset does",
+        options={"SKIP_SAVE"},
+    )
+    selected: BoolProperty(
+        name=TEXTS["name"],
+        description="Write all selected armatures, on one clock",
         options={"SKIP_SAVE"},
     )
 
@@ -57,35 +81,55 @@ class Export(FileTool):
         name="Chosen Clips", description="Write clips in place of what plays", options=ARGUMENT
     )
     choices: CollectionProperty(type=ClipChoice, options=ARGUMENT)
+    # The browser opens with the engine of its last use, which a script must not inherit.
+    last_engine: StringProperty(default="NONE", options={"HIDDEN"})
 
     def prepare(self, context: Context) -> None:
         armature = ready_armature()
         for name, is_chosen in exporting.offered_clips(armature).items():
             choice = self.choices.add()
             choice.name, choice.is_chosen = name, is_chosen
+        if self.properties.is_property_set("engine") and self.engine in ENGINES:
+            self.suffix = ENGINES[self.engine].suffix
+        elif self.suffix in exporting.WITH_MESHES:
+            self.offer(engine=self.last_engine)
+        self._shown_engine = self.engine
         self.filepath = safe_names([armature.name])[0] + " clean" + self.suffix
         self._shown_suffix = self.suffix
 
     def check(self, context: Context) -> bool:
-        """Keeps the format and the name's ending alike, whichever of them was changed."""
+        """Keeps the engine, the format and the name's ending in accord, whichever was changed."""
         stem, ending = os.path.splitext(self.filepath)  # noqa: PTH122 (a Path drops "//")
         if ending.lower() not in exporting.SUFFIXES:
             stem, ending = self.filepath, ""
         elif self.suffix == getattr(self, "_shown_suffix", ending.lower()):
             self.suffix = ending.lower()
-        self._shown_suffix = self.suffix
+        if self.engine != getattr(self, "_shown_engine", self.engine) and self.engine in ENGINES:
+            self.suffix = ENGINES[self.engine].suffix
+        elif self.suffix not in exporting.WITH_MESHES:
+            self.engine = "NONE"
+        self._shown_suffix, self._shown_engine = self.suffix, self.engine
         if is_renamed := ending.lower() != self.suffix and stem[-1:] not in ("", "/", "\\"):
             self.filepath = stem + self.suffix
         return is_renamed
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
+        layout.prop(self, "engine")
         layout.row().prop(self, "suffix", expand=True)
         layout.prop(self, "fps", text="Frame Rate" if self.fps else "Frame Rate (the take's)")
+        if self.engine == "NONE" and self.suffix != ".vrma":
+            layout.prop(self, "deforming_only")
+        if has_partners := bool(casts.others_selected()):
+            layout.prop(self, "selected")
         layout.prop(self, "use_choices")
+        is_cast, is_single = (
+            has_partners and self.selected,
+            self.suffix not in exporting.WITH_MESHES,
+        )
+        if (is_single and self.use_choices) or (is_cast and (is_single or self.engine == "UNREAL")):
+            layout.prop(self, "force")
         if self.use_choices:
-            if self.suffix in (".bvh", ".vrma"):
-                layout.prop(self, "force")
             column = layout.box().column(align=True)
             for choice in self.choices:
                 column.prop(choice, "is_chosen", text=choice.name, translate=False)
@@ -93,13 +137,17 @@ class Export(FileTool):
     def arguments(self) -> dict[str, Any]:
         chosen = [choice for choice in self.choices if choice.is_chosen and self.use_choices]
         clips = [{"name": clip.name} for clip in chosen or self.clips]
-        return self.as_keywords(ignore=("choices",)) | {"clips": clips}
+        return self.as_keywords(ignore=("choices",)) | {"clips": clips, "last_engine": self.engine}
 
     def work(self, context: Context) -> Job[Outcome]:
         if self.use_choices and not self.clips:
             raise UserError("No clip is chosen: tick some, or untick Chosen Clips")
         names = [clip.name for clip in self.clips]
-        return exporting.export(ready_armature(), self.path(), self.fps or None, names, self.force)
+        cast, options = (
+            [ready_armature(), *self.partners()],
+            (self.force, self.engine, self.deforming_only),
+        )
+        return exporting.export(cast, self.path(), self.fps or None, names, *options)
 
 
 CLASSES = (ClipChoice, Export)

@@ -9,6 +9,7 @@ from bpy.types import Object
 from ..algorithms.controls import posing
 from ..algorithms.controls.posing import Pose
 from ..algorithms.motion import rotations
+from ..algorithms.motion.decomposing import turns_and_scales
 from ..algorithms.motion.model import OBJECT, Motion
 from ..algorithms.numerics.arrays import Array
 from .controls import ShownRig
@@ -53,10 +54,8 @@ def _continuous(quats: Array) -> Array:
 
 def parts(matrices: Array) -> tuple[Array, Array, Array]:
     """Rotations, translations and scales. Shear, which keys cannot hold, is dropped."""
-    linear = np.nan_to_num(matrices[:, :3, :3])
-    scales = np.linalg.norm(linear, axis=1) * np.where(np.linalg.det(linear) < 0, -1, 1)[:, None]
-    turns = rotations.from_matrix(linear / np.where(scales == 0, 1, scales)[:, None])
-    return rotations.continuous(turns), matrices[:, :3, 3], scales
+    turns, scales = turns_and_scales(matrices[:, :3, :3])
+    return turns, matrices[:, :3, 3], scales
 
 
 def object_matrices(motion: Motion) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..algorithms.controls.wiring import Copy, Ik, Wires, Wiring
-from ..algorithms.motion.model import OBJECT
+from ..algorithms.motion.model import OBJECT, Skeleton
 from . import caches, playback
 from .armatures import constrained
 from .rig import BoneSetup, Rig, data_path
@@ -98,17 +98,23 @@ def _mechanism(armature: Object, whole: Rig) -> Mechanism | None:
         return None
     from ..algorithms.controls.mechanism import find_mechanism
 
-    skeleton, data = whole.skeleton, armature.animation_data
-    index = {name: number for number, name in enumerate(skeleton.names)}
-    driven = {driver.data_path for driver in (data.drivers if data else ()) if not driver.mute}
-    keyed = {c.data_path for slot in playback.playing_slots(armature) for c in slot.curves()}
-    wires = (Wires(), *(_wires(bones[name], index, driven, keyed) for name in skeleton.names[1:]))
+    wiring = wiring_of(armature, whole.skeleton)
+    skeleton, wires = wiring.skeleton, wiring.bones
     rest = np.hstack([skeleton.rest_offsets, skeleton.rest_rotations, skeleton.tips]).tobytes()
     if (key := (skeleton.names, skeleton.parents, rest, wires)) not in _mechanisms:
         if len(_mechanisms) > 7:
             _mechanisms.clear()
-        _mechanisms[key] = find_mechanism(Wiring(skeleton, wires))
+        _mechanisms[key] = find_mechanism(wiring)
     return _mechanisms[key]
+
+
+def wiring_of(armature: Object, skeleton: Skeleton) -> Wiring:
+    bones, data = armature.pose.bones, armature.animation_data
+    index = {name: number for number, name in enumerate(skeleton.names)}
+    driven = {driver.data_path for driver in (data.drivers if data else ()) if not driver.mute}
+    keyed = {c.data_path for slot in playback.playing_slots(armature) for c in slot.curves()}
+    wires = (_wires(bones[name], index, driven, keyed) for name in skeleton.names[1:])
+    return Wiring(skeleton, (Wires(), *wires))
 
 
 def _targets(constraint: Any) -> list[tuple[Object, str]]:

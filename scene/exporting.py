@@ -1,56 +1,38 @@
 """FBX and glTF, written by Blender's exporters from plain copies in a scene of their own."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Object, Scene
+from bpy.types import Object, Scene
 from mathutils import Matrix
 
-from ..algorithms.motion.model import OBJECT, Motion
+from ..algorithms.formats.engines import Engine
+from ..algorithms.formats.figures import Figure
+from ..algorithms.motion.model import OBJECT
 from ..algorithms.numerics.arrays import Array
-from . import formats, keys
-from .importing import correction_of
-from .rig import KINDS, BoneSetup, Rig
-from .skins import meshes_of, modifiers_of
+from . import export_meshes, export_textures, export_tracks, formats
+from .armatures import build_armature
+from .belongings import Belongings
+from .bodies import parts
+from .export_tracks import Animation
+from .rig import KINDS, data_path
 from .slots import Slot
-from .watching import pose_kept
-from .writing import all_curves
+from .temporaries import Temporaries
+from .watching import changed, pose_kept
+
+STILL = 2e-5  # of a scale, a quaternion or the figure's extent: the noise of single precision
 
 
-class _Temporaries:
-    """Data that lasts for one export. It borrows the names that are to go in the file."""
-
-    def __init__(self) -> None:
-        self._blocks: list[ID] = []
-        self._lenders: list[tuple[ID, str]] = []
-
-    def add(self, block: Any) -> Any:
-        self._blocks.append(block)
-        return block
-
-    def copy(self, original: ID) -> Any:
-        """Without its animation."""
-        name = original.name
-        self.borrow_name(original)
-        copy = self.add(original.copy())
-        copy.name = name
-        copy.animation_data_clear()
-        return copy
-
-    def borrow_name(self, lender: ID | None) -> None:
-        if lender and not lender.library and lender not in self._blocks:
-            self._lenders.append((lender, lender.name))
-            lender.name = "Being exported"
-
-    def close(self) -> None:
-        bpy.data.batch_remove(self._blocks)
-        for lender, name in reversed(self._lenders):
-            lender.name = name
+@dataclass(frozen=True, eq=False)
+class Performer:
+    armature: Object
+    belongings: Belongings
+    figure: Figure
 
 
 def slots_for(armature: Object) -> list[Slot]:
@@ -60,145 +42,171 @@ def slots_for(armature: Object) -> list[Slot]:
     return [s for s in slots if any(c.data_path.rpartition(".")[0] in paths for c in s.curves())]
 
 
-def shape_animation(mesh: Any) -> Any:
-    return mesh.data.shape_keys and mesh.data.shape_keys.animation_data
-
-
 def write_with_blender(
-    armature: Object, clips: Mapping[str, Motion], path: Path, shown: Array | None
-) -> None:
-    """The clips have one rate and no placement. The path's suffix says FBX or glTF.
+    cast: Sequence[Performer],
+    names: Sequence[str],
+    path: Path,
+    metres: float,
+    engine: Engine | None,
+) -> tuple[str, ...]:
+    """`names` are those of the figures' clips in the file, and `metres` are in the figures' unit.
 
-    Where the one clip is what plays, `shown` has the scene's frame of each of its samples.
+    The path's suffix says FBX or glTF. Gives the warnings.
     """
-    clips = {name: _scaled(motion, 1 / correction_of(armature)) for name, motion in clips.items()}
-    name, first = next(iter(clips.items()))
-    bpy.context.view_layer.update()
-    with pose_kept(armature), closing(_Temporaries()) as made:
+    rate, is_fbx = next(iter(cast[0].figure.clips.values())).motion.rate, formats.is_fbx(path)
+    frame = bpy.context.scene.frame_current
+    with ExitStack() as stack:
+        for each in cast:
+            stack.enter_context(pose_kept(each.armature))
+            # What shapes a skin, such as a lattice, may hang from a bone.
+            stack.enter_context(changed(each.armature.data, {"pose_position": "REST"}))
+        bpy.context.view_layer.update()
+        made = stack.enter_context(closing(Temporaries()))
         scene = made.add(bpy.data.scenes.new("Export"))
-        scene.render.fps = max(round(first.rate), 1)
-        if formats.is_fbx(path):  # the glTF exporter misreads a base, but takes subframes
-            scene.render.fps_base = scene.render.fps / first.rate
-        step = 1.0 if formats.is_fbx(path) else scene.render.fps / first.rate
-        scene.unit_settings.scale_length = bpy.context.scene.unit_settings.scale_length
-        double = _plain_armature(made, armature, first)
-        copies = {mesh: _mesh_copy(made, mesh, armature, double) for mesh in meshes_of(armature)}
-        for copy in (double, *copies.values()):
-            copy.hide_viewport = copy.hide_render = False
-            scene.collection.objects.link(copy)
-        _lay_out(made, double, clips, step)
-        for mesh, copy in copies.items():
-            if shown is not None and shape_animation(mesh):
-                _animate_shapes(made, mesh, copy, name, shown, step)
-        with _entered(scene):
-            # Else the copies keep their originals' world matrices, which the exporters read.
-            scene.view_layers[0].update()
-            double.update_tag()
-            # Before the strips, the bones are at rest, which is the pose that the file describes.
-            scene.frame_set(-1)
-            formats.write(path)
+        scene.render.fps, scene.frame_current = max(round(rate), 1), frame
+        scene.unit_settings.scale_length = metres
+        stack.enter_context(_entered(scene))
+
+        builder = _Builder(made, engine)
+        animations = builder.build(cast)
+        if is_fbx:
+            scene.render.fps_base = scene.render.fps / rate
+            export_tracks.for_fbx(made, animations, names)
+            meshes = [each.data for each in scene.objects if each.type == "MESH"]
+            builder.warnings += (
+                f'The file of the image "{name}" is missing, so the FBX has only its name'
+                for name in export_textures.name_apart(made, meshes)
+            )
+        else:  # this exporter misreads a base, but takes subframes
+            export_tracks.for_gltf(made, animations, names, scene.render.fps / rate)
+        scene.view_layers[0].update()
+        scene.frame_set(export_tracks.REST_FRAME)
+        formats.write(path, engine.space(path.suffix) if engine else None)
+    return tuple(builder.warnings)
 
 
-def _scaled(motion: Motion, factor: float) -> Motion:
-    """About the world's origin."""
-    factors = np.where(np.arange(len(motion.skeleton)) == OBJECT, factor, 1)[:, None]
-    scaled = motion.translations * factors, motion.scales * factors
-    return replace(motion, translations=scaled[0], scales=scaled[1])
+class _Builder:
+    """Puts performers into the context's scene."""
+
+    def __init__(self, made: Temporaries, engine: Engine | None) -> None:
+        self.made, self.engine = made, engine
+        self.warnings: list[str] = []
+        self.taken: list[str] = []
+
+    def build(self, cast: Sequence[Performer]) -> list[Animation]:
+        """The first animation is an armature's."""
+        bones = [each.figure.skeleton.names[1:] for each in cast]
+        if self.engine:
+            bones = [tuple(self.engine.bone_names(names)) for names in bones]
+        self.taken = [name for names in bones for name in names]
+        return [a for each, names in zip(cast, bones, strict=True) for a in self._add(each, names)]
+
+    def _name(self, original: Object, name: str = "") -> str:
+        name = name or self.made.name_of(original)
+        self.taken += self.engine.node_names([name], self.taken) if self.engine else [name]
+        return self.taken[-1]
+
+    def _add(self, performer: Performer, bones: tuple[str, ...]) -> Iterator[Animation]:
+        armature, own, figure = performer.armature, performer.belongings, performer.figure
+        skeleton, clips = figure.skeleton, list(figure.clips.values())
+        name = self._name(armature, self.engine.top_name if self.engine else "")
+        double, names = build_armature(replace(skeleton, names=("", *bones)), name)
+        self.made.add(double.data, name)
+        self.made.add(double, name)
+        extent = float(np.abs(skeleton.rest_offsets).max() + skeleton.tips.max())
+        _place(double, *(values[0, OBJECT] for values in clips[0].motion.arrays()))
+        channels: list[dict[str, Array]] = [{} for _ in clips]
+        for bone, new_name in enumerate(names):
+            arrays = [[values[:, bone] for values in clip.motion.arrays()] for clip in clips]
+            for found, more in zip(
+                channels, _channels(double, new_name, arrays, extent), strict=True
+            ):
+                found |= more
+        yield Animation(double, channels)
+
+        renamed = dict(zip(skeleton.names, names, strict=True))
+        deforming = {
+            b.name: renamed[b.name]
+            for b in armature.data.bones
+            if b.use_deform and b.name in renamed
+        }
+        copies = [self._copy(mesh, double) for mesh in own.meshes()]
+        for skin, copy in zip(own.skins, copies, strict=False):
+            within = armature.matrix_world.inverted_safe() @ skin.matrix_world
+            if figure.bind is None:
+                copy.matrix_basis = within
+            else:
+                export_meshes.transform(copy, figure.bind @ np.array(within))
+            export_meshes.skin_to(copy, double, deforming, names[1] if self.engine else None)
+        for index, copy in enumerate(copies[len(own.skins) :]):
+            copy.vertex_groups.clear()
+            if figure.prop_scales:
+                export_meshes.transform(copy, np.diag([*figure.prop_scales[index], 1]))
+            _hang(copy, names[figure.holders[index]])
+            arrays = [list(parts(clip.props[index])) for clip in clips]
+            _place(copy, *(values[0] for values in arrays[0]))
+            if (channels := _channels(copy, "", arrays, extent))[0]:
+                yield Animation(copy, channels)
+        for index, copy in enumerate(copies):
+            yield from _shapes(copy, [clip.shapes[index] for clip in clips])
+
+    def _copy(self, mesh: Object, double: Object) -> Object:
+        copy, is_unapplied = export_meshes.plain_copy(self.made, mesh, self._name(mesh))
+        copy.parent = double
+        if is_unapplied:
+            self.warnings.append(
+                f'The modifiers of "{self.made.name_of(mesh)}" give its shape keys different '
+                "numbers of vertices, so it is written without the modifiers"
+            )
+        return copy
 
 
-def _plain_armature(made: _Temporaries, armature: Any, motion: Motion) -> Object:
-    """A copy whose channels mean just what those of a `Motion` do."""
-    double = made.copy(armature)
-    double.data = made.copy(armature.data)
-    double.data.pose_position, double.parent = "POSE", None
-    double.delta_location = double.delta_rotation_euler = (0, 0, 0)
-    double.delta_rotation_quaternion, double.delta_scale = (1, 0, 0, 0), (1, 1, 1)
-    for bone in double.data.bones:
-        bone.use_inherit_rotation = bone.use_local_location = True
-        bone.inherit_scale = "FULL"
-    for owner in (double, *double.pose.bones):
-        for constraint in owner.constraints[:]:
-            owner.constraints.remove(constraint)
-        owner.rotation_mode, owner.matrix_basis = "QUATERNION", Matrix()
-    double.rotation_quaternion, double.location, double.scale = (
-        values[0, OBJECT] for values in motion.arrays()
-    )
-    return double
+def _place(thing: Any, turn: Array, place: Array, scale: Array) -> None:
+    thing.rotation_mode = "QUATERNION"
+    thing.rotation_quaternion, thing.location, thing.scale = turn, place, scale
 
 
-def _mesh_copy(made: _Temporaries, mesh: Any, armature: Object, double: Object) -> Object:
-    copy = made.copy(mesh)
-    if shape_animation(mesh):
-        copy.data = made.copy(mesh.data)
-        copy.data.shape_keys.animation_data_clear()
-    copy.constraints.clear()
-    for modifier in modifiers_of(copy, armature):
-        modifier.object = double
-    # It hangs from the bone or the object that carried it, whatever lay in between.
-    top = mesh
-    while top.parent and top.parent != armature:
-        top = top.parent
-    is_held = top.parent is not None
-    copy.parent = double
-    copy.parent_type = top.parent_type if is_held else "OBJECT"
-    copy.parent_bone = top.parent_bone if is_held else ""
-    copy.matrix_parent_inverse = Matrix()
-    if is_held:
-        within = top.matrix_world.inverted_safe() @ mesh.matrix_world
-        copy.matrix_basis = top.matrix_parent_inverse @ top.matrix_basis @ within
-    else:
-        copy.matrix_basis = armature.matrix_world.inverted_safe() @ mesh.matrix_world
-    return copy
+def _hang(copy: Any, bone: str) -> None:
+    """From the bone's head, where Blender would use its tail."""
+    if bone:
+        copy.parent_type, copy.parent_bone = "BONE", bone
+        copy.matrix_parent_inverse = Matrix.Translation(
+            (0, -copy.parent.data.bones[bone].length, 0)
+        )
 
 
-def _lay_out(made: _Temporaries, double: Object, clips: Mapping[str, Motion], step: float) -> None:
-    """One track for each clip, all from frame 0 and all with the same channels."""
-    first = next(iter(clips.values()))
-    turn, place, scale = (tuple(values[0, OBJECT]) for values in first.arrays())
-    bones = [BoneSetup()] * (len(first.skeleton) - 1)
-    setups = (replace(BoneSetup(), rotation=turn, translation=place, scale=scale), *bones)
-    rig = Rig(first.skeleton, setups, BoneSetup())
-    keyed = {(bone, "rotation") for bone in range(1, len(setups))}
-    keyed.update(*(all_curves(rig, motion, ()) for motion in clips.values()))
-    if any(bone == OBJECT for bone, _ in keyed):
-        keyed.update((OBJECT, kind) for kind in KINDS)
-    for name, motion in clips.items():
-        made.borrow_name(bpy.data.actions.get(name))
-        slot = Slot.new(name, double)
-        made.add(slot.action)
-        frames = step * np.arange(len(motion))
-        for channel, values in all_curves(rig, motion, keyed).items():
-            rows = slice(None) if channel[1] == "rotation" or np.ptp(values, 0).any() else [0, -1]
-            for index, column in enumerate(values.T):
-                curve = slot.curve(rig.path(channel), index, rig.skeleton.names[channel[0]])
-                keys.write_keys(curve, frames[rows], column[rows])
-        _add_track(double, slot, name)
+def _channels(
+    owner: Object, bone: str, clips: Sequence[Sequence[Array]], extent: float
+) -> list[dict[str, Array]]:
+    """Of each clip's rotations, translations and scales, those that any clip takes from the rest.
+
+    A bone always has its rotation, and an object has all three or none.
+    """
+    paths = [data_path(bone, "QUATERNION", kind) for kind in KINDS]
+    moves = []
+    for kind, path in enumerate(paths):
+        rest = np.array(owner.path_resolve(path))
+        least = STILL * max(np.abs(rest).max(), extent if KINDS[kind] == "translation" else 0)
+        moves.append(any(np.abs(arrays[kind] - rest).max() > least for arrays in clips))
+    keyed = [True, *moves[1:]] if bone else [any(moves)] * 3
+    return [
+        {p: v for p, v, is_keyed in zip(paths, arrays, keyed, strict=True) if is_keyed}
+        for arrays in clips
+    ]
 
 
-def _add_track(owner: Any, slot: Slot, name: str) -> None:
-    track = owner.animation_data_create().nla_tracks.new()
-    strip = track.strips.new(name, 0, slot.action)
-    slot.assign(strip)
-    track.name = strip.name = name
-    strip.extrapolation = "NOTHING"
-
-
-def _animate_shapes(
-    made: _Temporaries, mesh: Any, copy: Any, name: str, shown: Array, step: float
-) -> None:
-    """Keys the copy's shape keys with what the mesh's action plays at the frames `shown`."""
-    data = mesh.data.shape_keys.animation_data
-    if not data.action:
-        return
-    played = Slot(data.action, getattr(data, "action_slot", None))
-    slot = played.copy("Shapes")
-    made.add(slot.action).use_frame_range = False
-    for curve in slot.curves():
-        values = keys.evaluate(curve, shown)
-        for modifier in curve.modifiers[:]:
-            curve.modifiers.remove(modifier)
-        keys.write_keys(curve, step * np.arange(len(shown)), values)
-    _add_track(copy.data.shape_keys, slot, name)
+def _shapes(copy: Any, clips: Sequence[Array]) -> Iterator[Animation]:
+    """A key that moves rests at zero, and any other where it stays."""
+    shapes, every = copy.data.shape_keys, np.concatenate(clips)
+    moving: Mapping[int, Any] = {}
+    for index, block in enumerate(shapes.key_blocks if shapes else ()):
+        block.mute = False
+        if index and np.ptp(every[:, index]) > STILL:
+            moving = {**moving, index: block}
+        block.value = 0 if index in moving else every[0, index]
+    if moving:
+        paths = {index: block.path_from_id("value") for index, block in moving.items()}
+        yield Animation(shapes, [{p: rows[:, [i]] for i, p in paths.items()} for rows in clips])
 
 
 @contextmanager

@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..algorithms.motion import rotations
-from ..algorithms.motion.model import OBJECT, Motion
+from ..algorithms.motion.kinematics import Poses
+from ..algorithms.motion.model import OBJECT, Motion, Skeleton
 from ..algorithms.numerics.arrays import Array
 from . import layout, mixes, playback, takes, writing
 from .armatures import constrained
@@ -17,7 +17,7 @@ from .bodies import object_matrices, parts
 from .controls import has_moving_parent
 from .slots import Slot
 from .takes import Take
-from .watching import watching
+from .watching import Watch, watching
 
 
 def _follows_keys(armature: Object) -> bool:
@@ -56,27 +56,22 @@ def is_as_keyed(take: Take) -> bool:
     return _follows_keys(take.armature) and not (take.slot and _has_modifiers(take.slot))
 
 
-def shown_motion(take: Take, alone: bool) -> Motion:
-    """Has Blender play the take's frames: as the scene is, or with the take's action `alone`."""
-    armature, skeleton = take.armature, take.rig.skeleton
+@contextmanager
+def playing(take: Take, alone: bool) -> Iterator[Watch]:
+    """Has Blender play the armature: as the scene is, or with the take's action `alone`."""
     with (
-        _as_action(take) if alone else nullcontext(mixes.Mix.of(armature)) as played,
-        watching(armature, take.rig, played, modifiers=True) as watch,
+        _as_action(take) if alone else nullcontext(mixes.Mix.of(take.armature)) as played,
+        watching(take.armature, take.rig, played, modifiers=True) as watch,
     ):
-        seen = watch(take.timing.frames(), skeleton.names[1:])
-    worlds, poses = seen.world, seen.bones
+        yield watch
 
-    motion = Motion.at_rest(replace(skeleton, placement=np.eye(4)), take.timing.rate, len(worlds))
-    motion = motion.map(np.array)
-    _store(motion, OBJECT, worlds)
-    for bone, parent in enumerate(skeleton.parents[1:], 1):
-        above = np.eye(4)
-        above[:3, :3] = rotations.to_matrix(skeleton.rest_rotations[bone])
-        above[:3, 3] = skeleton.rest_offsets[bone]
-        if parent != OBJECT:
-            above = poses[skeleton.names[parent]] @ above
-        _store(motion, bone, np.linalg.pinv(above) @ poses[skeleton.names[bone]])
-    return motion
+
+def shown_poses(watch: Watch, frames: Array, skeleton: Skeleton) -> Poses:
+    """Of any of the armature's bones, whatever their parents are in the skeleton."""
+    seen = watch(frames, skeleton.names[1:])
+    bones = (seen.world @ seen.bones[name] for name in skeleton.names[1:])
+    matrices = np.stack([each[:, :3].astype(np.float32) for each in (seen.world, *bones)], axis=1)
+    return Poses(skeleton, matrices[..., 3], matrices[..., :3])
 
 
 def unparented(motion: Motion) -> Motion:
@@ -85,13 +80,11 @@ def unparented(motion: Motion) -> Motion:
     if np.array_equal(placement, np.eye(4)):
         return motion
     result = replace(motion.map(np.array), skeleton=replace(motion.skeleton, placement=np.eye(4)))
-    _store(result, OBJECT, placement @ object_matrices(motion))
+    for values, part in zip(
+        result.arrays(), parts(placement @ object_matrices(motion)), strict=True
+    ):
+        values[:, OBJECT] = part
     return result
-
-
-def _store(motion: Motion, bone: int, matrices: Array) -> None:
-    for values, part in zip(motion.arrays(), parts(matrices), strict=True):
-        values[:, bone] = part
 
 
 @contextmanager

@@ -49,13 +49,13 @@ def watching(armature: Object, rig: Rig, played: Slot | Mix, modifiers: bool) ->
         if isinstance(played, Mix):
             stack.enter_context(played.alone())
         else:
-            stack.enter_context(_playing_alone(armature, played))
+            stack.enter_context(playing_alone(armature, played))
             for curve in (curve for curve in played.curves() if curve.modifiers and not modifiers):
                 stack.enter_context(keys.modifiers_muted(curve))
         if armature.data.pose_position != "POSE":
-            stack.enter_context(_set(armature.data, {"pose_position": "POSE"}))
+            stack.enter_context(changed(armature.data, {"pose_position": "POSE"}))
         if armature.hide_viewport:
-            stack.enter_context(_set(armature, {"hide_viewport": False}))
+            stack.enter_context(changed(armature, {"hide_viewport": False}))
         scene, render = bpy.data.scenes.new("Smooth & Segment"), bpy.context.scene.render
         stack.callback(bpy.data.scenes.remove, scene)
         scene.render.fps, scene.render.fps_base = render.fps, render.fps_base
@@ -79,7 +79,7 @@ def _watch(scene: Any, armature: Object, frames: Array, names: list[str]) -> See
 
 
 @contextmanager
-def _set(owner: Any, values: Mapping[str, Any]) -> Iterator[None]:
+def changed(owner: Any, values: Mapping[str, Any]) -> Iterator[None]:
     before = {name: getattr(owner, name) for name in values}
     try:
         for name, value in values.items():
@@ -113,13 +113,16 @@ def pose_kept(armature: Object) -> Iterator[None]:
 
 
 @contextmanager
-def _playing_alone(armature: Object, slot: Slot) -> Iterator[None]:
+def playing_alone(armature: Object, slot: Slot | None) -> Iterator[None]:
+    """Also for props and shape keys. Without a slot, no keys play."""
     had_data = armature.animation_data is not None
     data = armature.animation_data_create()
     before = Slot.of(data, armature) if data.action else None
     try:
-        slot.assign(data)
-        with _set(data, PLAYING_ALONE):
+        data.action = None
+        if slot:
+            slot.assign(data)
+        with changed(data, PLAYING_ALONE):
             yield
     finally:
         data.action = None

@@ -1,91 +1,110 @@
-"""Writing what plays, or named clips, to a file."""
+"""Writing what plays, or named clips, to files."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
+import bpy
 import numpy as np
 from bpy.types import Object
 
+from ..algorithms.body.anatomy import find_anatomy
+from ..algorithms.formats import figures
 from ..algorithms.formats.bvh import writing
-from ..algorithms.formats.bvh.exporting import to_bvh
-from ..algorithms.motion import limits
+from ..algorithms.formats.bvh.exporting import Header, scale_against, to_bvh
+from ..algorithms.formats.engines import Engine, engine_named
+from ..algorithms.formats.figures import Clip, Figure
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
-from ..algorithms.motion.resampling import resample
-from ..algorithms.numerics.arrays import Array
-from ..algorithms.numerics.progress import Progress, stage
-from ..scene import exporting, records, shown, takes
-from ..scene.skins import meshes_of
-from ..scene.takes import Take
-from . import vrma
+from ..algorithms.numerics.progress import Progress, silent, stage
+from ..scene import exporting, records
+from ..scene.importing import correction_of
+from . import outgoing, vrma
 from .files import checksum, free_place, safe_names, staging, writing_to, written_whole
 from .job import Commit, Job, Outcome, counted
+from .outgoing import Outgoing, Source, Wanted
+from .performance.casts import listed
 
 __all__ = ["SUFFIXES", "Exported", "export", "offered_clips", "written_whole"]
 
-SUFFIXES = (".bvh", ".fbx", ".glb", vrma.SUFFIX)
+WITH_MESHES = (".fbx", ".glb")
+SUFFIXES = (".bvh", *WITH_MESHES, vrma.SUFFIX)
 SLOWEST, FASTEST = 1, 1000  # frames a second
 REMEMBERED = 1000  # files of earlier exports, whose checksums take 68 kB of the .blend
+NOTICED = 0.005  # of a figure's extent, so about 1 cm on an adult
 
-Writer = Callable[[str, Motion, Path, Progress], tuple[str, ...]]  # of one clip; gives warnings
+Writer = Callable[[Path, Progress], tuple[str, ...]]  # of one file; gives the warnings
+Files = Mapping[str, Writer]  # by what each adds to the name, if there are several
 
 
 @dataclass(frozen=True, kw_only=True)
 class Exported(Outcome):
     paths: tuple[Path, ...]
+    clips: Mapping[str, str] = field(default_factory=dict)  # the name that each has in the file
+    checksums: frozenset[str] = frozenset()  # of files whose names nobody chose
 
 
 def export(
-    armature: Object,
+    armatures: Object | Sequence[Object],
     path: Path,
     fps: float | None = None,
-    clips: Sequence[str] = (),
+    clips: Sequence[str] | Mapping[str, str] = (),
     force: bool = False,
+    engine: str | None = None,
+    deforming_only: bool = False,
 ) -> Job[Exported]:
-    """BVH and VRMA hold one clip, so several get files of their own: walk.bvh gives walk_NAME.bvh.
+    """Several armatures go out on one clock. `clips` are the first one's actions; a mapping has
+    the action for each name. Without `fps` a take keeps its rate, and one file the highest.
 
-    Those replace only what this armature's export wrote and nobody changed, unless `force` is set.
-    Without `fps` a take keeps its rate, and clips in one file get the highest of theirs.
+    What one file cannot hold goes to several: walk.bvh gives walk_NAME.bvh. Those replace only
+    what the first armature's export wrote and nobody changed, unless `force` is set.
     """
-    if path.suffix.lower() not in SUFFIXES:
-        raise UserError(f'"{path.name}" has no known format: end the name in {" ".join(SUFFIXES)}')
-    if fps is not None and not SLOWEST <= fps <= FASTEST:
-        raise UserError(f"A file cannot have {fps:g} fps: choose from {SLOWEST} to {FASTEST}")
-    chosen = {name: takes.read_clip(armature, name, takes.keyed_rig(armature)) for name in clips}
-    chosen = chosen or {(playing := shown.shown_take(armature)).name: playing}
-    is_vrma = path.suffix.lower() == vrma.SUFFIX
-    is_ours = is_vrma or path.suffix.lower() == ".bvh"
-    rate = fps or (None if is_ours else max(take.timing.rate for take in chosen.values()))
-    for name, take in chosen.items():
-        frames = take.timing.duration * (rate or take.timing.rate)
-        limits.check_take(frames, len(take.rig.bones), f'"{name}" at that rate')
-    sources = {
-        name: (is_vrma and vrma.body_source(armature, name if clips else None))
-        or _source(take, bool(clips))
-        for name, take in chosen.items()
-    }
-    write = vrma.writer(armature) if is_vrma else _bvh_writer(armature)
-    ours = frozenset(records.EXPORTED.get(armature) or ())
+    cast = [armatures] if isinstance(armatures, Object) else list(armatures)
+    preset, suffix = engine_named(engine), path.suffix.lower()
+    _check(path, fps, preset)
+    named = dict(clips) if isinstance(clips, Mapping) else {name: name for name in clips}
+    wanted = Wanted(
+        fps,
+        has_meshes=suffix in WITH_MESHES,
+        is_humanoid=suffix == vrma.SUFFIX,
+        deforming_only=bool(preset) or (deforming_only and suffix != vrma.SUFFIX),
+        ik_bones=bool(preset and preset.has_ik_bones),
+    )
+    going = outgoing.read(cast, named, wanted)
+    metres = outgoing.metres_in_a_unit(going.sources[0].take)
+    warnings = going.warnings + _unit_warning(cast[0], metres)
+    names = preset.clip_names(going.loops, going.loops.values()) if preset else list(going.loops)
+    if wanted.has_meshes:
+        files_of = _with_meshes(going, names, suffix, metres, preset)
+    else:
+        files_of = _vrma(going, metres) if wanted.is_humanoid else _bvh(going, metres)
+    ours = frozenset(records.EXPORTED.get(cast[0]) or ())
 
     def compute(progress: Progress) -> Commit[Exported]:
-        motions: dict[str, Motion] = {}
-        for name, source in sources.items():
-            progress(0.1 * len(motions) / len(sources))
-            motions[name] = resample(source(), rate) if rate else source()
-        rest = stage(progress, 0.1, 1)
-        if is_ours and len(motions) > 1:
-            outcome, checksums = _write_clips(motions, write, path, ours, force, rest)
-            return lambda: _remember(armature, checksums, outcome)
-        if is_ours:
-            with written_whole(path) as temporary:
-                warnings = write(*next(iter(motions.items())), temporary, rest)
-            return lambda: Exported(f"Wrote {path.name}", warnings, paths=(path,))
-        frames = None
-        if not clips:
-            timing, motion = playing.timing, motions[playing.name]
-            frames = timing.first + np.arange(len(motion)) * timing.fps / motion.rate
-        return lambda: _write_with_blender(armature, motions, path, frames)
+        made = []
+        for index, source in enumerate(going.sources):
+            own: dict[str, Clip] = {}
+            for name, clip in source.clips.items():
+                progress(0.1 * (index + len(own) / len(names)) / len(cast))
+                own[name] = clip()
+            made.append(source.figure(own))
+        files, more = files_of(made)
+        write = partial(_write, files, path, ours, force)
+        # Blender's exporters can only run in Blender.
+        written = None if wanted.has_meshes else write(stage(progress, 0.1, 1))
+
+        def commit() -> Exported:
+            done = written or write(silent)
+            _remember(cast[0], done.checksums)
+            return replace(
+                done,
+                message=done.message + _contents(going, preset, len(files) == 1),
+                warnings=tuple(dict.fromkeys(warnings + more + done.warnings)),
+                clips=dict(zip(going.loops, names, strict=True)),
+            )
+
+        return commit
 
     return Job(compute)
 
@@ -99,42 +118,146 @@ def offered_clips(armature: Object) -> dict[str, bool]:
     }
 
 
-def _source(take: Take, is_clip: bool) -> Callable[[], Motion]:
-    """Reads from Blender at once, and leaves the rest for later."""
-    if shown.is_as_keyed(take):
-        return lambda: shown.unparented(take.motion)
-    motion = shown.shown_motion(take, alone=is_clip)
-    return lambda: motion
+def _check(path: Path, fps: float | None, engine: Engine | None) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise UserError(
+            f'"{path.name}" has no known format: end the name in .bvh, .fbx or .glb, or in .vrma'
+        )
+    if engine and path.suffix.lower() not in WITH_MESHES:
+        raise UserError(
+            f'{engine.label} cannot read "{path.name}": end the name in {engine.suffix}, or choose '
+            "no engine"
+        )
+    if fps is not None and not SLOWEST <= fps <= FASTEST:
+        raise UserError(f"A file cannot have {fps:g} fps: choose from {SLOWEST} to {FASTEST}")
 
 
-def _bvh_writer(armature: Object) -> Writer:
-    header = records.BVH_HEADER.get(armature.data)
+def _unit_warning(armature: Object, metres: float) -> tuple[str, ...]:
+    unit = bpy.context.scene.unit_settings.scale_length
+    warning = (
+        f'At the scene\'s Unit Scale of {unit:g}, "{armature.name}" is far from life size, so it '
+        "is written as if the Unit Scale were 1"
+    )
+    return (warning,) * (metres != unit)
 
-    def write(name: str, motion: Motion, path: Path, progress: Progress) -> tuple[str, ...]:
-        writing.write(to_bvh(motion, header), path, progress)
-        return ()
 
-    return write
+def _contents(going: Outgoing, engine: Engine | None, is_one_file: bool) -> str:
+    counts = {"performer": len(going.sources), "clip": len(going.loops)}
+    held = [counted(n, noun) for noun, n in counts.items() if n > 1 and is_one_file]
+    text = f" for {engine.label}" if engine else ""
+    text += f" with {' and '.join(held)}" if held else ""
+    if engine and engine.loop_switch and any(going.loops.values()):
+        loops = listed(name for name, is_loop in going.loops.items() if is_loop)
+        text += f". In {engine.label}, turn on {engine.loop_switch} for {loops}"
+    return text
 
 
-def _write_clips(
-    motions: Mapping[str, Motion],
-    write: Writer,
-    path: Path,
-    ours: frozenset[str],
-    force: bool,
-    progress: Progress,
-) -> tuple[Exported, frozenset[str]]:
-    """`ours` has the checksums of what may be replaced. Also gives those of the new files."""
-    usual = [path.with_stem(f"{path.stem}_{name}") for name in safe_names(motions)]
+# Each of these reads from Blender, and gives a function from figures to files and warnings.
+FilesOf = Callable[[Sequence[Figure]], tuple[Files, tuple[str, ...]]]
+
+
+def _with_meshes(
+    going: Outgoing, names: Sequence[str], suffix: str, metres: float, engine: Engine | None
+) -> FilesOf:
+    # A file whose unit was corrected on import goes out as it came. glTF has no unit but metres.
+    factor = (metres if suffix == ".glb" else 1) / correction_of(going.sources[0].armature)
+    unit = engine.space(suffix).unit if engine else metres
+
+    def fitted(source: Source, figure: Figure) -> Figure:
+        if not engine:
+            return figures.scaled(figure, factor)
+        motion, take = next(iter(figure.clips.values())).motion, source.take
+        anatomy = find_anatomy(motion, take.roles, skinned=take.skinned)
+        return figures.in_space(figure, anatomy, engine.space(suffix), metres, take.skinned)
+
+    def writer(cast: Sequence[exporting.Performer]) -> Writer:
+        return lambda path, _: exporting.write_with_blender(cast, names, path, unit, engine)
+
+    def files_of(made: Sequence[Figure]) -> tuple[Files, tuple[str, ...]]:
+        cast = {
+            source.name: exporting.Performer(
+                source.armature, source.belongings, fitted(source, figure)
+            )
+            for source, figure in zip(going.sources, made, strict=True)
+        }
+        warnings = tuple(
+            f'"{name}" or its bones are scaled unevenly, which no file can hold: the joints are in '
+            f"place, and the skin is off by up to {lost:.1%} of the figure's height"
+            for name, each in cast.items()
+            if each.belongings.skins
+            if (lost := max(clip.lost for clip in each.figure.clips.values())) > NOTICED
+        )
+        if engine and engine.top_name:
+            return {name: writer([each]) for name, each in cast.items()}, warnings
+        return {"": writer([*cast.values()])}, warnings
+
+    return files_of
+
+
+def _one_for_each(
+    going: Outgoing,
+    made: Sequence[Figure],
+    write: Callable[[int, str, Motion, Path, Progress], tuple[str, ...]],
+) -> Files:
+    """For formats that hold one performer in one clip."""
+    files = {}
+    for index, (source, figure) in enumerate(zip(going.sources, made, strict=True)):
+        for name, clip in figure.clips.items():
+            parts = [source.name] * (len(made) > 1) + [name] * (len(figure.clips) > 1)
+            files["_".join(parts)] = partial(write, index, name, clip.motion)
+    return files
+
+
+def _vrma(going: Outgoing, metres: float) -> FilesOf:
+    writers = [vrma.writer(source.armature, metres) for source in going.sources]
+    return lambda made: (_one_for_each(going, made, lambda at, *rest: writers[at](*rest)), ())
+
+
+def _bvh(going: Outgoing, metres: float) -> FilesOf:
+    stored = [records.BVH_HEADER.get(source.armature.data) for source in going.sources]
+
+    def files_of(made: Sequence[Figure]) -> tuple[Files, tuple[str, ...]]:
+        made = [figures.scaled(figure, metres) for figure in made]
+        headers = stored if _share_a_space(stored, made) else [None] * len(made)
+
+        def write(at: int, _: str, motion: Motion, path: Path, progress: Progress) -> tuple[()]:
+            writing.write(to_bvh(motion, headers[at]), path, progress)
+            return ()
+
+        return _one_for_each(going, made, write), ()
+
+    return files_of
+
+
+def _share_a_space(headers: Sequence[Header | None], made: Sequence[Figure]) -> bool:
+    """Whether their own headers would give all performers the same axes and unit."""
+    spaces = []
+    for header, figure in zip(headers, made, strict=True):
+        motion = next(iter(figure.clips.values())).motion
+        if not (header and (scale := scale_against(header, motion))):
+            return False
+        spaces.append(scale * header.space.matrix())
+    return np.allclose(spaces, spaces[0], atol=1e-4 * np.abs(spaces).max())
+
+
+def _write(
+    files: Files, path: Path, ours: frozenset[str], force: bool, progress: Progress
+) -> Exported:
+    """`ours` has the checksums of what may be replaced under a name that nobody chose."""
+    if len(files) == 1:
+        with written_whole(path) as temporary:
+            warnings = next(iter(files.values()))(temporary, progress)
+        return Exported(f"Wrote {path.name}", warnings, paths=(path,))
+
+    usual = [path.with_stem(f"{path.stem}_{name}") for name in safe_names(files)]
     paths: list[Path] = []
-    warnings: tuple[str, ...] = ()
+    warnings = ()
     with staging() as waiting:
-        for index, (name, each) in enumerate(zip(motions, usual, strict=True)):
+        for index, (write, each) in enumerate(zip(files.values(), usual, strict=True)):
             part = stage(progress, index / len(usual), (index + 1) / len(usual))
-            with written_whole(waiting.add(each)) as temporary:
-                warnings += write(name, motions[name], temporary, part)
-        written = {checksum(temporary) for temporary in waiting.files.values()}
+            with written_whole(waiting.add(each), shown=each) as temporary:
+                warnings += write(temporary, part)
+        written = frozenset(map(checksum, waiting.files.values()))
         for each, temporary in waiting.files.items():
             # To replace a file with its equal loses nothing.
             paths.append(each if force else free_place(each, ours | {checksum(temporary)}))
@@ -147,25 +270,10 @@ def _write_clips(
         if kept != spare
     )
     message = f"Wrote {paths[0].name} and {counted(len(paths) - 1, 'more file')}"
-    return Exported(message, warnings, paths=tuple(paths)), frozenset(written)
+    return Exported(message, warnings, paths=tuple(paths), checksums=written)
 
 
-def _remember(armature: Object, checksums: frozenset[str], outcome: Exported) -> Exported:
-    earlier = [each for each in records.EXPORTED.get(armature) or () if each not in checksums]
-    records.EXPORTED.set(armature, (*earlier[-REMEMBERED:], *sorted(checksums)))
-    return outcome
-
-
-def _write_with_blender(
-    armature: Object, motions: Mapping[str, Motion], path: Path, frames: Array | None
-) -> Exported:
-    with written_whole(path) as temporary:
-        exporting.write_with_blender(armature, motions, temporary, frames)
-    warnings = tuple(
-        f'The shape keys of "{mesh.name}" are written without their animation'
-        for mesh in meshes_of(armature)
-        if (data := exporting.shape_animation(mesh))
-        if frames is None or data.drivers or not data.action
-    )
-    several = f" with {counted(len(motions), 'clip')}" if len(motions) > 1 else ""
-    return Exported(f"Wrote {path.name}{several}", warnings, paths=(path,))
+def _remember(armature: Object, checksums: frozenset[str]) -> None:
+    if checksums:
+        earlier = [each for each in records.EXPORTED.get(armature) or () if each not in checksums]
+        records.EXPORTED.set(armature, (*earlier[-REMEMBERED:], *sorted(checksums)))

@@ -1,5 +1,6 @@
 """Writing files safely: whole or not at all, over nobody's work, and under portable names."""
 
+import errno
 import hashlib
 import os
 import re
@@ -27,16 +28,19 @@ def writing_to(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UserError(
-            f'"{path}" cannot be written ({error.strerror}): choose another name or folder'
-        ) from None
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        way = "make room, or choose another disk" if is_full else "choose another name or folder"
+        raise UserError(f'"{path}" cannot be written ({error.strerror}): {way}') from None
 
 
 @contextmanager
-def written_whole(path: Path) -> Iterator[Path]:
-    """Gives a hidden path beside `path`, with its suffix, and renames that file into place."""
+def written_whole(path: Path, shown: Path | None = None) -> Iterator[Path]:
+    """Gives a hidden path beside `path`, with its suffix, and renames that file into place.
+
+    A failure names `shown`, where `path` is itself a hidden one.
+    """
     temporary = hidden_beside(path)
-    with writing_to(path):
+    with writing_to(shown or path):
         path.parent.mkdir(parents=True, exist_ok=True)
         temporary.touch()  # a folder that cannot be written shows before the work is done
         try:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import bpy
 from bpy.types import Object
 
 from ..algorithms.body.anatomy import find_anatomy
@@ -11,6 +10,7 @@ from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.progress import Progress
 from ..scene import records, takes
 from ..scene.controls import mechanism_of
+from ..scene.takes import Take
 from ..scene.units import length_text
 
 SUFFIX = ".vrma"
@@ -18,18 +18,19 @@ NOTICED = 0.05  # legs: 4 cm on an adult, which is more than avatars differ from
 OFF_THE_FLOOR = 0.15  # sizes
 
 
-def body_source(armature: Object, clip: str | None) -> Callable[[], Motion] | None:
+def body_take(armature: Object, clip: str | None) -> Take | None:
     """Of a control rig, whose controls would confuse the roles. None for a plain skeleton."""
     if not mechanism_of(rig := takes.live_rig(armature)):
         return None
-    take = takes.read_clip(armature, clip, rig) if clip else takes.finished_take(armature, rig=rig)
-    return lambda: take.motion
+    return takes.read_clip(armature, clip, rig) if clip else takes.finished_take(armature, rig=rig)
 
 
-def writer(armature: Object) -> Callable[[str, Motion, Path, Progress], tuple[str, ...]]:
-    """The function writes a clip without Blender, and gives the warnings."""
+def writer(
+    armature: Object, unit: float
+) -> Callable[[str, Motion, Path, Progress], tuple[str, ...]]:
+    """The function writes a clip without Blender, and gives the warnings. `unit` is in metres."""
     roles, skinned = takes.hints(armature, takes.live_rig(armature))
-    bones, unit = records.HUMANOID.get(armature) or {}, bpy.context.scene.unit_settings.scale_length
+    bones = records.HUMANOID.get(armature) or {}
 
     def write(name: str, motion: Motion, path: Path, progress: Progress) -> tuple[str, ...]:
         from ..algorithms.formats.vrm.writing import to_bytes

@@ -45,7 +45,8 @@ def pose(scene):
 def surface(node):
     points = list(node.mesh.skinned_position.values)
     if node.mesh.skinned_is_local:
-        return [ufbx.transform_position(node.geometry_to_world, point) for point in points]
+        rows = list(zip(*node.geometry_to_world, strict=True))
+        return [[a * x + b * y + c * z + d for a, b, c, d in rows] for x, y, z in points]
     return points
 
 

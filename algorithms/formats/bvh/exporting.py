@@ -28,13 +28,11 @@ class Header:
 def to_bvh(motion: Motion, header: Header | None) -> Bvh:
     """With the given header if it still describes the skeleton, else Y up in centimetres."""
     skeleton = motion.skeleton
-    rest = Motion.at_rest(replace(skeleton, placement=np.eye(4)))
     starts = range(0, len(motion), FRAMES_AT_ONCE)
     heads = np.concatenate([forward(motion.cut(at, at + FRAMES_AT_ONCE)).heads for at in starts])
-    stretches = np.linalg.svd(forward(motion.cut(0, 1)).axes[0, OBJECT], compute_uv=False)
-    # An unevenly scaled figure has other proportions than its header.
-    if header and np.ptp(stretches) <= 1e-4 * stretches[0] and _describes(header, rest):
-        heads /= stretches.mean() or 1.0
+    if header and (scale := scale_against(header, motion)):
+        rest = Motion.at_rest(replace(skeleton, placement=np.eye(4)))
+        heads /= scale
     else:
         # The file's rest pose is the skeleton's as it stands in the world at the first frame.
         rest = Motion.at_rest(skeleton).map(np.array)
@@ -78,14 +76,19 @@ def _even_scales(motion: Motion, header: Header, bones: list[int]) -> Array:
     return np.broadcast_to(scales, (len(motion), len(bones), 3))
 
 
-def _describes(header: Header, rest: Motion) -> bool:
-    names = rest.skeleton.names
-    if set(header.bones) != set(names[1:]):
-        return False
-    ours = forward(rest).heads[0, [names.index(name) for name in header.bones]]
+def scale_against(header: Header, motion: Motion) -> float | None:
+    """The figure's size over the header's. None unless the header still describes the figure."""
+    names = motion.skeleton.names
+    stretches = np.linalg.svd(forward(motion.cut(0, 1)).axes[0, OBJECT], compute_uv=False)
+    # An unevenly scaled figure has other proportions than its header.
+    if set(header.bones) != set(names[1:]) or np.ptp(stretches) > 1e-4 * stretches[0]:
+        return None
+    rest = forward(Motion.at_rest(replace(motion.skeleton, placement=np.eye(4))))
+    ours = rest.heads[0, [names.index(name) for name in header.bones]]
     theirs = forward(Motion.at_rest(skeleton_of(header.joints))).heads[0, 1:]
     theirs = theirs @ header.space.matrix().T
-    return np.allclose(ours, theirs, atol=1e-4 * np.abs(theirs).max())
+    is_same = np.allclose(ours, theirs, atol=1e-4 * np.abs(theirs).max())
+    return float(stretches.mean() or 1) if is_same else None
 
 
 def _depth_first(skeleton: Skeleton) -> list[int]:
