@@ -25,6 +25,7 @@ from .rig import Rig
 from .slots import SLOTTED, Slot
 from .takes import keyed_rig, read_take, slot_timing, split_curves
 from .timing import Timing, scene_fps, set_scene_fps
+from .units import unit_scale
 
 FIRST_FRAME = 1.0
 LONGEST_NAME = 63  # bytes
@@ -124,11 +125,16 @@ def add_motion(motion: Motion, name: str) -> tuple[Object, tuple[str, ...]]:
     return armature, names[1:]
 
 
-def add_capture(capture: Capture, name: str) -> tuple[list[Object], list[Object]]:
+def add_capture(
+    capture: Capture, name: str, life_size: bool = True
+) -> tuple[list[Object], list[Object]]:
     """An armature for each performer, and an empty for each point.
 
     The armatures, or else the empties, are selected, and the first is active.
+    With `life_size`, the capture's metres become the scene's units.
     """
+    if life_size and (unit := unit_scale()) != 1:
+        capture = capture.scaled(1 / unit)
     armatures, empties = [], []
     with undone_on_failure():
         for number, performer in enumerate(capture.performers, 1):
@@ -207,7 +213,11 @@ def _rescale(armature: Object, slot: Slot, tops: list[Object]) -> None:
     """Where the file's unit is plainly wrong, its objects go under an empty that corrects it."""
     take = read_take(armature, slot, keyed_rig(armature))
     sample = {channel: values[:: len(values) // 200 + 1] for channel, values in take.curves.items()}
-    unit = standing.corrected_unit(gaps.bridged(take.rig.to_motion(sample)))
+    motion = gaps.bridged(take.rig.to_motion(sample))
+    in_metres = np.diag([*[unit_scale()] * 3, 1]) @ motion.skeleton.placement
+    unit = standing.corrected_unit(
+        replace(motion, skeleton=replace(motion.skeleton, placement=in_metres))
+    )
     if unit != 1:
         carrier = bpy.data.objects.new(f"{armature.name} scale", None)
         bpy.context.scene.collection.objects.link(carrier)

@@ -9,6 +9,7 @@ from ..algorithms.numerics.arrays import Array
 from . import keys
 from .slots import Slot
 from .timing import Timing
+from .units import unit_scale
 
 SHOWN_SIZE = 0.015  # metres, about a marker's
 
@@ -28,7 +29,7 @@ def add_empties(points: LoosePoints, name: str, timing: Timing) -> list[Object]:
 def _empty(name: str, frames: Array, path: Array) -> Object:
     """In a gap it has no keys and is hidden, which is how Solve Markers knows a gap."""
     empty = bpy.data.objects.new(name, None)
-    empty.empty_display_type, empty.empty_display_size = "SPHERE", SHOWN_SIZE
+    empty.empty_display_type, empty.empty_display_size = "SPHERE", SHOWN_SIZE / unit_scale()
     slot, seen = Slot.new(empty.name, empty), np.isfinite(path.sum(axis=1))
     for axis in range(3):
         keys.write_keys(slot.curve("location", axis, ""), frames[seen], path[seen, axis])

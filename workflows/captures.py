@@ -8,7 +8,7 @@ from typing import Any
 from bpy.types import Object
 
 from ..algorithms.demo.take import demo_take
-from ..algorithms.formats.capture import Capture, Reading
+from ..algorithms.formats.capture import Capture, Performer, Reading
 from ..algorithms.motion import limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.progress import Progress, stage
@@ -63,7 +63,7 @@ def import_capture(path: Path, reading: Reading | None = None) -> Job[Imported]:
 
     def compute(progress: Progress) -> Commit[Imported]:
         capture = readers.read(path, reading, stage(progress, 0, 0.8))
-        return lambda: _add(capture, path.stem)
+        return lambda: _add(capture, path.stem, reading.life_size)
 
     return Job(compute)
 
@@ -108,8 +108,8 @@ def _import_avatar(path: Path) -> Imported:
     return replace(_imported([armature]), message=message)
 
 
-def _add(capture: Capture, name: str) -> Imported:
-    armatures, empties = importing.add_capture(capture, name)
+def _add(capture: Capture, name: str, life_size: bool) -> Imported:
+    armatures, empties = importing.add_capture(capture, name, life_size)
     if armatures:
         return _imported(armatures, capture.warnings, capture.note)
     return Imported(f"Imported {counted(len(empties), 'point')}", capture.warnings, armature=None)
@@ -123,4 +123,4 @@ def _import_with_blender(path: Path, life_size: bool) -> Imported:
 
 
 def load_demo(seed: int = 0) -> Imported:
-    return _imported([importing.add_motion(demo_take(seed, adrift=True).motion, "Demo")[0]])
+    return _add(Capture((Performer(demo_take(seed, adrift=True).motion),)), "Demo", True)

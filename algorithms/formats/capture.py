@@ -1,7 +1,7 @@
 """What every reader of a file is told, and what it gives."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..motion.model import Motion
@@ -28,6 +28,17 @@ class Performer:
     humanoid: Mapping[str, str] = field(default_factory=dict)  # the same, by the names of VRM
     header: Header | None = None  # of the BVH file that it came from
 
+    def scaled(self, factor: float) -> "Performer":
+        """In its bones and its travel, so that the object's scale stays 1."""
+        old, header = self.motion.skeleton, self.header
+        skeleton = replace(old, rest_offsets=factor * old.rest_offsets, tips=factor * old.tips)
+        motion = replace(
+            self.motion, skeleton=skeleton, translations=factor * self.motion.translations
+        )
+        if header:
+            header = replace(header, space=replace(header.space, unit=factor * header.space.unit))
+        return replace(self, motion=motion, header=header)
+
 
 @dataclass(frozen=True, eq=False)
 class LoosePoints:
@@ -46,6 +57,11 @@ class Capture:
     points: LoosePoints | None = None
     warnings: tuple[str, ...] = ()
     note: str = ""  # what holds for every file of its kind, and so is no warning
+
+    def scaled(self, factor: float) -> "Capture":
+        points = self.points and replace(self.points, positions=factor * self.points.positions)
+        performers = tuple(performer.scaled(factor) for performer in self.performers)
+        return replace(self, performers=performers, points=points)
 
 
 def read_bvh(path: Path, reading: Reading, progress: Progress = silent, least: int = 2) -> Capture:

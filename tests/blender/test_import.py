@@ -8,6 +8,7 @@ import pytest
 
 from smooth_and_segment.algorithms.formats.capture import Capture, LoosePoints
 from smooth_and_segment.algorithms.motion import limits
+from smooth_and_segment.operators.running import session
 from smooth_and_segment.scene import empties, importers, importing, takes
 from support.captures import capture_path
 from support.stage import add, distance, ops, performance, played, refusal
@@ -176,3 +177,18 @@ def test_a_giant_comes_in_at_life_size_and_goes_out_as_it_was(tmp_path, suffix):
         clear()
         ops.import_capture(filepath=path, life_size=life_size)
         assert distance(played(bpy.context.object)[:, 0, 0] / scale, expected) < 1e-3
+
+
+@pytest.mark.parametrize("suffix", [*FORMATS, "vrma"])
+def test_a_scene_in_centimetres_gets_life_size_and_gives_it_back(tmp_path, suffix):
+    path, hips = saved(tmp_path, suffix)
+    bpy.context.scene.unit_settings.scale_length = 0.01
+    ops.import_capture(filepath=str(path))
+    assert distance(played(bpy.context.object)[:, 0, 0] / 100, hips) < 1e-3
+    ops.export(filepath=str(again := tmp_path / f"again.{suffix}"))
+    assert not session().warning
+    if suffix == "bvh":
+        assert again.read_text().partition("MOTION")[0] == path.read_text().partition("MOTION")[0]
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    ops.import_capture(filepath=str(again), life_size=suffix == "bvh")
+    assert distance(played(bpy.context.object)[:, 0, 0], hips) < 1e-3
