@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
-from smooth_and_segment.scene import exporting
+from smooth_and_segment.scene import skins
 from smooth_and_segment.scene.armatures import select_only
 from smooth_and_segment.scene.characters import add_character as add_from_file
 from support import terrain
@@ -72,7 +72,7 @@ def test_a_depth_cameras_squat_stands_flat_on_a_real_character():
     source = bpy.context.object
     ops.clean_up(auto=True)
     character = add_from_file(capture_path("characters/unreal_names.glb"))
-    meshes = exporting.meshes_of(character)
+    meshes = skins.meshes_of(character)
     rest = np.vstack(vertices(meshes, 1))
     select_only([source])
     ops.retarget(target=character.name)
