@@ -174,7 +174,7 @@ def _finger(poses: Poses, world: Array, chain: Chain, out: Array, down: Array) -
     """Files store no tails to go by, so a last bone rests in line with the one before it."""
     heads, children = poses.heads[0], poses.skeleton.children()
     ways = [heads[children[bone][0]] - heads[bone] for bone in chain if children[bone]] or [out]
-    ways = unit(np.array(ways + ways[-1:] * (len(chain) - len(ways))))
+    ways = [unit(way) for way in ways + ways[-1:] * (len(chain) - len(ways))]
     # Spread at rest, a finger has a hinge of its own; curled, it shows no spread.
     level = ways[0] - down * (ways[0] @ down)
     before = unit(level) if level @ out > 0.5 else out

@@ -112,7 +112,7 @@ def posed(coding: Coding, rows: Array, rate: float, floors: Array) -> Motion:
     size = coding.anatomy.size
     motion = coding.motion(rows, rate, floors * size + coding.sole)
     ankles, turns = coding.ankles_of(rows) * size + coding.sole * Z_UP, unit(f.foot_turns_of(rows))
-    bearing = running(rows[:, f.PLANTED] > 0.5, round(LANDING * rate)).any(axis=-1)
+    bearing = np.asarray(running(rows[:, f.PLANTED] > 0.5, round(LANDING * rate)).any(axis=-1))
     # A calm knee leaves its foot centimetres out, which a second, firmer pass takes back.
     for freedom in (1.0, FIRMER):
         motion = place_feet(motion, coding.anatomy, ankles, bearing, turns, freedom)

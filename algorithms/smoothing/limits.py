@@ -89,7 +89,7 @@ def _thrown_back(joint: Range, turns: Array, free: Array) -> tuple[Array, list[t
     if not len(jumps):
         return turns, []
     angles, pieces = to_angles(turns), list(pairwise([0, *jumps.tolist(), len(turns)]))
-    beyond = joint.excess(angles, utmost=True).any(axis=1)
+    beyond = np.asarray(joint.excess(angles, utmost=True).any(axis=1))
     strain = rotations.angle_between(turns, rotations.IDENTITY)
     wrong = []
     for first, stop in pieces:

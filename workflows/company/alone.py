@@ -95,9 +95,9 @@ def smooth_objects(things: Sequence[Object], settings: Settings) -> Job[Outcome]
             for each, (_, curves, shapes) in zip(read, results, strict=True):
                 _write(each, curves, shapes, frames or ())
             repairs = sum(len(found.repairs) for found, *_ in results if found)
-            shapes = sum(len(each[2]) for each in results)
+            noisy = sum(len(each[2]) for each in results)
             notes = [f"Smoothed {counted(len(things), 'object')}", counted(repairs, "repair")]
-            notes += [f"noise in {counted(shapes, 'shape key')}"] * bool(shapes)
+            notes += [f"noise in {counted(noisy, 'shape key')}"] * bool(noisy)
             bound = [e.live.thing for e in read if e.take and props.is_overruled(e.live.thing)]
             overruled = (f'Constraints or drivers also move "{each.name}"' for each in bound)
             return Outcome(", ".join(notes), tuple(overruled))

@@ -189,7 +189,7 @@ def _warnings(
     recording: Recording, used: list[int], frames: Array, armature: Object | None, body: _Body
 ) -> tuple[str, ...]:
     warnings = list(recording.warnings)
-    moving = np.nan_to_num(recording.weights).any(axis=0)
+    moving = np.asarray(np.nan_to_num(recording.weights).any(axis=0))
     if left := [n for at, n in enumerate(recording.names) if moving[at] and at not in used]:
         warnings.append(
             f'No shape key for {counted(len(left), "column")}, such as "{left[0][:40]}"'
