@@ -13,11 +13,11 @@ from ..blending.transition import UNMOVED, aligned, generate
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..feet.contacts import find_contacts
+from ..feet.restepping import restepped
 from ..motion.errors import UserError
 from ..motion.model import Motion, concatenate
 from ..numerics.arrays import Array, ease, length
 from ..numerics.progress import Progress, silent, stage
-from .spacing import restepped
 
 BLEND = 0.5  # seconds; several bodies seldom match as well as one does
 SAME_TURN = np.radians(0.5)

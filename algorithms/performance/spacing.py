@@ -1,27 +1,19 @@
-"""Shifting bodies over the ground until they stand to each other as they did."""
+"""How far to shift bodies over the ground, so that they stand to each other as they did."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..body import ground_plane
-from ..body.anatomy import Anatomy
-from ..feet.contacts import foot_points
-from ..feet.leg_ik import place_feet
-from ..motion.kinematics import forward
-from ..motion.model import Motion
-from ..numerics.arrays import Array, length, runs
+from ..numerics.arrays import Array, length
 from ..numerics.banded import difference_band, solve_banded
-from ..numerics.filters import averaged, blur, running
-from ..retargeting.feet import faded
+from ..numerics.filters import averaged
 from .figures import Figure
 
 # A shift takes about the time in which the feet go this many legs: it hides in the steps.
 STEP = 0.25
 STANDING = 0.06  # legs a second that feet are taken to go at least
 STRIDE_SECONDS = 0.25  # the blur on their speed
-LIFT_SECONDS = 0.03  # in which a foot that has left the floor takes up the shift
 FIXED = 1e6
 
 
@@ -57,17 +49,3 @@ def shifts_for(
         right += sides[:, None] * (tie.weights[:, None] * tie.gaps)[:, None]
     shifts = solve_banded(band, right) * ~np.array(fixed)[:, None]
     return shifts - (shifts @ up)[..., None] * up
-
-
-def restepped(motion: Motion, anatomy: Anatomy, shifts: Array, stance: Array) -> Motion:
-    """Shifted by (frames, 3), with each footprint moved as a whole. `stance` is (frames, 2)."""
-    lags = np.zeros((len(motion), 2, 3))
-    low = np.asarray(running(stance, round(2 * LIFT_SECONDS * motion.rate)).any(axis=-1))
-    for side in range(2):
-        for first, stop in runs(low[:, side]):
-            lags[first:stop, side] = shifts[first:stop].mean(axis=0) - shifts[first:stop]
-        lags[:, side] = faded(lags[:, side], low[:, side], motion.rate)
-    lags = blur(lags, LIFT_SECONDS * motion.rate)
-    motion = ground_plane.carried(motion, anatomy, shifts)
-    ankles = foot_points(forward(motion), anatomy)[:, ::2] + lags
-    return place_feet(motion, anatomy, ankles, stance)

@@ -10,6 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from ..feet.contacts import find_contacts
+from ..feet.restepping import restepped
 from ..ik.goals import Position
 from ..motion.kinematics import forward
 from ..motion.model import Motion
@@ -19,7 +20,7 @@ from ..numerics.filters import averaged, running_median
 from ..numerics.progress import Progress, silent, stage
 from ..retargeting.hands import palms, reach_with_palms
 from .figures import ELBOWS, PALMS, Figure, Performer, clock_of, off_clock
-from .spacing import Tie, restepped, shifts_for
+from .spacing import Tie, shifts_for
 from .touches import Touch, find_touches
 
 NEAR = (1.2, 2.5)  # legs between the hips: their distance matters fully, and hardly

@@ -14,6 +14,7 @@ from ..feet.floor import Floor
 from ..feet.footing import Footing, surveyed
 from ..feet.footplants import Firmness, planted_feet
 from ..feet.leg_ik import place_feet
+from ..feet.restepping import faded
 from ..feet.soles import Skin, Soles
 from ..feet.surfaces import find_surfaces
 from ..feet.teleports import performance
@@ -22,7 +23,6 @@ from ..motion.model import Motion, concatenate
 from ..numerics.arrays import Array, ease, length, runs
 from ..numerics.filters import averaged
 
-FADE_SECONDS = 0.3  # before and after a contact, over which the angles take over
 HIPS_SECONDS = 0.06  # the blur on what the hips take over from the feet
 ANY_HEIGHT = 0.5  # sizes from which a foot is brought to the floor that the source has it on
 SLIP = 0.02  # sizes; a planted foot that moves further is on a treadmill or on ice
@@ -136,19 +136,6 @@ def _less_slip(pivots: Array, planted: Array, anatomy: Anatomy, scale: float) ->
     path = _pivot_path(pivots, pivots, planted, anatomy.up)
     small = ease(2 - np.abs(path).max() / (SLIP * anatomy.size))
     return -path * small * max(1 - 1 / scale, 0)
-
-
-def faded(shifts: Array, stance: Array, rate: float) -> Array:
-    """Carries the shifts at the ends of the contacts on into the swings, where they die away."""
-    shifts = shifts.copy()
-    for first, stop in runs(~stance):
-        frames = np.arange(first, stop)
-        inside = first > 0 and stop < len(stance)
-        reach = min(FADE_SECONDS * rate, stop - first + 1 if inside else np.inf)
-        for edge in (first - 1, stop):
-            if 0 <= edge < len(stance):
-                shifts[frames] += ease(1 - np.abs(frames - edge) / reach)[:, None] * shifts[edge]
-    return shifts
 
 
 def _stubbed(depths: Array, stance: Array) -> Array:
