@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..body import ground_plane
-from ..body.anatomy import Z_UP, Anatomy
+from ..body.anatomy import SAMPLES, Z_UP, Anatomy
 from ..body.cycles import is_loop, repeated
 from ..body.limbs import tail
 from ..body.mass import centre_of_mass
+from ..body.trunk import body_size
 from ..editing.mirror import mirror
 from ..feet.contacts import Contacts, find_contacts, foot_points, require_feet
 from ..feet.lock import FOLLOWING, lock_feet
@@ -50,6 +51,14 @@ def require_biped(anatomy: Anatomy) -> None:
         raise UserError("This rig goes on all fours: locomotion needs a body on two legs")
     if anatomy.up @ Z_UP < 1:
         raise UserError("The body does not stand along Z: rotate the armature upright")
+
+
+def sized_for_walking(motion: Motion, anatomy: Anatomy) -> Anatomy:
+    """Measured up to the wrists, because the length of the fingers says nothing about steps."""
+    hands = (arm.end for arm in anatomy.arms if arm.end is not None)
+    fingers = {bone for hand in hands for bone in anatomy.skeleton.subtree(hand)[1:]}
+    bones = [bone for bone in anatomy.body if bone not in fingers]
+    return replace(anatomy, size=body_size(forward(motion.thinned(SAMPLES)), anatomy.hips, bones))
 
 
 def analyse(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from bpy.types import Object
 
 from ...algorithms.locomotion import graph
-from ...algorithms.locomotion.analysis import Clip, analyse, require_biped
+from ...algorithms.locomotion.analysis import Clip, analyse, require_biped, sized_for_walking
 from ...algorithms.locomotion.coverage import Coverage, Found, Survey
 from ...algorithms.locomotion.graph import Examples
 from ...algorithms.motion.errors import UserError
@@ -65,7 +65,7 @@ def _read(
 
     def compute(progress: Progress) -> tuple[Examples, Coverage]:
         longest = max(sources, key=lambda take: take.timing.duration)
-        anatomy = longest.anatomy
+        anatomy = sized_for_walking(longest.motion, longest.anatomy)
         require_biped(anatomy)
         body = repr((anatomy.roles(), round(anatomy.size, 6)))
         keys = tuple(f"{take.name} {body} {takes.content_key(take)}" for take in sources)

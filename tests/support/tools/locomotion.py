@@ -14,6 +14,12 @@ APART = (
 )
 TOOLS = [
     Tool(
-        "follow_path", a_bend, keeps_time=False, needs_feet=True, tolerance=0.05, tested_apart=APART
+        "follow_path",
+        a_bend,
+        keeps_time=False,
+        needs_feet=True,
+        tolerance=0.005,
+        looser=(("rest_along_one_axis", 0.05),),
+        tested_apart=APART,
     )
 ]
