@@ -4,6 +4,7 @@ from bpy.types import Context
 
 from ..workflows import clips
 from ..workflows.job import Job, Outcome
+from ..workflows.performance import casts
 from ..workflows.results import ready_armature
 from ..workflows.settings import CLIP_OPTIONS, OPTIONS, PANEL_DEFAULTS
 from ..workflows.steps.move_travel import CARRIED
@@ -61,6 +62,7 @@ class MoveTravel(StepTool):
         self.offer(**{name: getattr(panel, f"travel_{name}") for name in CARRIED})
 
 
+@with_options(SELECTED)
 class Bake(CastTool):
     """Make one action of what the NLA plays"""
 
@@ -68,7 +70,8 @@ class Bake(CastTool):
     bl_label = "Bake"
 
     def work(self, context: Context) -> Outcome:
-        return clips.bake(ready_armature())
+        cast = [ready_armature(), *self.partners()]
+        return casts.committed(cast, lambda index: clips.bake(cast[index]))
 
 
 CLASSES = (MakeClips, Trim, MakeLoop, MoveTravel, Bake)
