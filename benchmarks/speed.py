@@ -57,6 +57,7 @@ def run(captures: Path) -> None:
             reading,
         ),
         ("The same in one click", best(_steps, "smooth segment nla"), "BVH import", reading),
+        ("Auto", best(_steps, "auto segment nla"), "BVH import", reading),
     ]
     print_table(
         f"Speed on {TAKE} in Blender {bpy.app.version_string}, best of {RUNS}",

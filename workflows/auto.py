@@ -1,37 +1,70 @@
-"""Auto: the repairs that a take's diagnosis calls for."""
+"""Auto: each repair is tried on what the one before has left, and kept if the take needs it."""
 
-from dataclasses import asdict
+from dataclasses import replace
+from functools import cache
 
 from ..algorithms.diagnosis.diagnose import Diagnosis
+from ..algorithms.diagnosis.findings import Kind
+from ..algorithms.diagnosis.needs import needs_ground, needs_lock
+from ..algorithms.numerics.progress import Progress, stage
+from ..scene.schema import Entry
 from .drafts import Draft
 from .settings import JobSettings
-from .steps import STEPS
+from .steps import STEPS, smooth
+from .steps.floor import Underfoot
 from .steps.restore import bones_moved
 from .steps.step import leg_bones
 
-ON_THE_FEET = frozenset({"ground", "lock_feet"})
+REPAIRS = ("restore", "smooth", "ground", "lock_feet")
+ON_THE_FEET = frozenset(REPAIRS[2:])
+OF_THE_FEET = {Kind.SLIDE, Kind.FLOAT, Kind.PENETRATION}
 
 
-def called_for(
-    draft: Draft, diagnosis: Diagnosis, settings: JobSettings
-) -> tuple[frozenset[str], tuple[str, ...]]:
-    """The names of the steps, and warnings for those that cannot run on this rig.
+def mended(
+    draft: Draft,
+    diagnosis: Diagnosis,
+    underfoot: Underfoot,
+    settings: JobSettings,
+    progress: Progress,
+) -> Draft:
+    """A step that is asked for, or whose own settings the user has changed, is kept too."""
+    captured, asked = draft.take, settings.stages
+    names, anatomy = captured.rig.skeleton.names, captured.anatomy
 
-    A step whose own settings the user has changed is wanted too.
-    """
-    wanted = {name for name, is_needed in asdict(diagnosis.needs).items() if is_needed}
-    wanted |= {"smooth"} if _is_adjusted("smooth", settings) else set()
-    take = draft.take
-    bones = [*take.rig.skeleton.chain(take.anatomy.hips), *leg_bones(take)]
-    held = draft.scene.held(take.rig.skeleton.names[bone] for bone in bones)
-    if draft.scene.held(take.rig.skeleton.names[bone] for bone in bones_moved(take)):
-        wanted -= {"restore"}
-    if held and wanted & ON_THE_FEET:
-        wanted -= ON_THE_FEET
-        return frozenset(wanted), (
-            f'The feet are left as they are: a constraint or driver moves "{held[0]}".',
+    def tried(name: str, on: Draft) -> Draft:
+        step, given, place = STEPS[name], on.given(underfoot), REPAIRS.index(name)
+        entry, told = (
+            Entry(name, settings.of_step(name)),
+            stage(progress, place / 4, (place + 1) / 4),
         )
-    return frozenset(wanted), ()
+        chosen = step.completed(entry.settings)
+        if name == "smooth" and on.take is captured and not _is_adjusted(name, settings):
+            return on.having(entry, given.take, smooth.made_of(given, chosen, diagnosis.smoothed))
+        return on.having(entry, given.take, step.apply(given, chosen, told))
+
+    if "restore" in asked or not draft.scene.held(names[bone] for bone in bones_moved(captured)):
+        restored = tried("restore", draft)
+        found = restored.found["restore"]
+        draft = restored if "restore" in asked or (found and found.is_changed) else draft
+    if "smooth" in asked or diagnosis.is_noisy or _is_adjusted("smooth", settings):
+        draft = tried("smooth", draft)
+    bones = [*captured.rig.skeleton.chain(anatomy.hips), *leg_bones(captured)]
+    if not anatomy.legs or (held := draft.scene.held(names[bone] for bone in bones)):
+        if anatomy.legs and any(each.kind in OF_THE_FEET for each in diagnosis.findings):
+            left = f'The feet are left as they are: a constraint or driver moves "{held[0]}".'
+            draft = replace(draft, warnings=(*draft.warnings, left))
+        for name in (name for name in REPAIRS if name in asked & ON_THE_FEET):
+            draft = tried(name, draft)  # and says why it cannot
+        return draft
+    grounded = tried("ground", draft)
+    found = grounded.found["ground"]
+    if "ground" in asked or needs_ground(found, anatomy, bool(underfoot[1])):
+        draft = grounded
+    locked = cache(lambda: tried("lock_feet", draft))
+    motions = captured.motion, draft.take.motion, lambda: locked().take.motion
+    slide = found.footskate.mean_slide
+    is_needed = "lock_feet" in asked or needs_lock(*motions, anatomy, slide, diagnosis.jitters)
+    return locked() if is_needed else draft
 
 
 def _is_adjusted(name: str, settings: JobSettings) -> bool:

@@ -80,7 +80,11 @@ class _Part:
     before: Draft
     underfoot: Underfoot | None
     found: Examined | None
-    stages: frozenset[str]
+    mended: Draft  # by Auto
+
+    def steps(self, settings: JobSettings) -> set[str]:
+        kept = self.mended.entries[len(self.before.entries) :]
+        return {each.step for each in kept} | (settings.stages & STEPS.keys())
 
 
 def _examined(
@@ -90,12 +94,29 @@ def _examined(
     settings: JobSettings,
     progress: Progress,
 ) -> _Part:
-    stages, found = settings.stages, underfoot and examine(before, underfoot, progress)
-    if found and "auto" in stages:
-        wanted, warnings = auto.called_for(before, found.diagnosis, settings)
-        notes = () if wanted or stages & STEPS.keys() else ("nothing needs mending",)
-        stages, before = stages | wanted, replace(before, notes=notes, warnings=warnings)
-    return _Part(start, before, underfoot, found, stages)
+    is_auto, mended = "auto" in settings.stages, before
+    found = underfoot and examine(before, underfoot, stage(progress, 0, 0.3 if is_auto else 1))
+    if found and is_auto:
+        mended = auto.mended(before, found.diagnosis, underfoot, settings, stage(progress, 0.3, 1))
+    part = _Part(start, before, underfoot, found, mended)
+    if is_auto and not part.steps(settings):
+        return replace(part, mended=replace(mended, notes=("nothing needs mending",)))
+    return part
+
+
+def _run(part: _Part, names: list[str], seat: Seat | None, settings: JobSettings) -> Run:
+    """A step that only a partner needs is in the stack too, and switched off.
+
+    What Auto has worked out stands, unless partners share it or another step comes in between.
+    """
+    own, draft = part.steps(settings), part.mended
+    done = [each.step for each in draft.entries[len(part.before.entries) :]]
+    if done and (seat or done != names[: len(done)]):
+        draft, done = part.before, []
+    entries = (
+        Entry(name, settings.of_step(name), name in own, seat) for name in names[len(done) :]
+    )
+    return Run(draft, tuple(entries), {floor.read: part.underfoot} if part.underfoot else {})
 
 
 def _compute(
@@ -106,22 +127,14 @@ def _compute(
     underfoot: list[Underfoot | None],
     progress: Progress,
 ) -> Callable[[], CleanedUp | Job[CleanedUp]]:
-    begun, count = 0.2 * bool(underfoot[0]), len(starts)
+    begun, count = (0.7 if "auto" in settings.stages else 0.2) * bool(underfoot[0]), len(starts)
     parts = [
         _examined(*each, settings, stage(progress, begun * at / count, begun * (at + 1) / count))
         for at, each in enumerate(zip(starts, befores, underfoot, strict=True))
     ]
-    # A step that only some need is in everyone's stack, and switched off for the others.
-    names = [name for name in STEPS if any(name in part.stages for part in parts)]
-    runs = [
-        Run(
-            part.before,
-            tuple(Entry(name, settings.of_step(name), name in part.stages, seat) for name in names),
-            {floor.read: part.underfoot} if part.underfoot else {},
-        )
-        for part, seat in zip(parts, seats, strict=True)
-    ]
-    stages, cost = settings.stages, sum(STEPS[name].cost for name in names)
+    names = [name for name in STEPS if any(name in part.steps(settings) for part in parts)]
+    runs = [_run(part, names, seat, settings) for part, seat in zip(parts, seats, strict=True)]
+    stages, cost = settings.stages, sum(STEPS[each.step].cost for each in runs[0].left)
     rest = SEGMENTING * bool(stages & {"segment", "nla"}), EXAMINING * bool(begun)
     stepped, cut = (
         begun + (1 - begun) * done / (cost + sum(rest) or 1) for done in (cost, cost + rest[0])

@@ -32,6 +32,11 @@ class Limb:
     end: int | None  # None where the limb stops at the tail of `lower`
     toe: int | None = None
 
+    @property
+    def tip(self) -> int:
+        """The last of its bones."""
+        return max(self.lower, self.end or 0, self.toe or 0)
+
     def points(self, poses: Poses) -> Array:
         """(frames, 4, 3): hip, knee, ankle and ball of the foot; or the same along an arm."""
         heads = poses.heads

@@ -1,9 +1,7 @@
 """`diagnose`: a take in, its faults and its quality out."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
 
 from ..body.anatomy import Anatomy
 from ..feet.contacts import Contacts
@@ -15,11 +13,10 @@ from ..motion import gaps
 from ..motion.model import Motion
 from ..numerics.arrays import Array
 from ..numerics.progress import Progress, silent, stage
-from ..smoothing.smoother import smooth
+from ..smoothing.smoother import Smoothed, smooth
 from .feet import find_heights, find_slides
 from .findings import Finding, Kind, worst
 from .joints import describe_breaches, find_impossible_joints, find_teleports
-from .needs import Needs, find_needs
 from .noise import Removed, find_jitter, find_pops
 
 NOISY = 0.0035  # sizes of jitter over the whole body; just above the clean runs of the CMU database
@@ -43,12 +40,9 @@ class Diagnosis:
     findings: tuple[Finding, ...]  # the worst few of each kind, worst first
     unlisted: int  # milder ones that were left out
     quality: Quality
-    _find_needs: Callable[[], Needs] = field(repr=False)
-
-    @cached_property
-    def needs(self) -> Needs:
-        """Worked out on first use, as it tries Ground and Lock Feet."""
-        return self._find_needs()
+    smoothed: Smoothed  # with the default settings
+    jitters: bool
+    is_noisy: bool  # whether smoothing has anything to mend
 
 
 def diagnose(
@@ -66,7 +60,7 @@ def diagnose(
     `unit` is the metres in a unit of the world.
     """
     smoothed = smooth(motion, anatomy, unkeyed=unkeyed, progress=stage(progress, 0, 0.5))
-    raw, motion, metres = motion, gaps.bridged(motion), unit * anatomy.size
+    motion, metres = gaps.bridged(motion), unit * anatomy.size
     removed = Removed.of(motion, smoothed, anatomy)
     found = [*find_jitter(removed, metres), *find_pops(removed, metres)]
     popped = [each for each in found if each.kind is Kind.POP]
@@ -78,7 +72,7 @@ def diagnose(
         )
     ]
     jitters = removed.jitter > NOISY or any(each.kind is Kind.JITTER for each in found)
-    cleaned = smoothed.motion if found or jitters else None
+    is_noisy = bool(found or jitters)
     progress(0.6)
 
     # On the smoothed take, so that a pop is not listed again as what it does to a joint.
@@ -108,5 +102,4 @@ def diagnose(
         )
     progress(1.0)
     listed = worst(found)
-    needs = partial(find_needs, raw, unkeyed, cleaned, jitters, anatomy, contacts, floor, skin)
-    return Diagnosis(listed, len(found) - len(listed), quality, needs)
+    return Diagnosis(listed, len(found) - len(listed), quality, smoothed, jitters, is_noisy)

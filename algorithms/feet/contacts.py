@@ -81,10 +81,10 @@ def foot_points(poses: Poses, anatomy: Anatomy) -> Array:
     return np.concatenate([leg.points(poses)[:, 2:] for leg in anatomy.legs], axis=1)
 
 
-def find_contacts(motion: Motion, anatomy: Anatomy) -> Contacts:
+def find_contacts(motion: Motion, anatomy: Anatomy, poses: Poses | None = None) -> Contacts:
     """A point is planted while it rests on the ground, at whatever height that is."""
     require_feet(anatomy)
-    poses = forward(motion)
+    poses = poses or forward(motion, [anatomy.hips, *(leg.tip for leg in anatomy.legs)])
     points = foot_points(poses, anatomy) / anatomy.size
     hips = poses.heads[:, anatomy.hips] / anatomy.size
     masks = [

@@ -7,7 +7,7 @@ toe of the left foot, then of the right.
 import numpy as np
 
 from ..body.ground_plane import level
-from ..numerics.arrays import Array, length, runs
+from ..numerics.arrays import Array, length, percentile, runs
 from ..numerics.filters import averaged, blur, running
 
 BLUR = 0.02  # seconds over which a clean take's feet are averaged
@@ -80,7 +80,9 @@ def _trim(mask: Array, heights: Array) -> None:
     stance, rises = mask[:, ::2] | mask[:, 1::2], np.full(heights.shape, np.inf)
     spans = [(side, *span) for side in range(2) for span in runs(stance[:, side])]
     for side, first, stop in spans:
-        rises[first:stop, side] = heights[first:stop, side] - np.median(heights[first:stop, side])
+        rises[first:stop, side] = heights[first:stop, side] - percentile(
+            heights[first:stop, side], 50
+        )
     for side, first, stop in spans:
         lifted = rises[first:stop, side] - rises[first:stop, 1 - side].clip(0) > LIFTED
         down = first + np.flatnonzero(~lifted)
@@ -182,7 +184,7 @@ def _rests(slowness: Array, heights: Array, lift: Array, rate: float) -> Array:
             slow[first:stop] = False
         else:
             # A foot that stands dead still has left as soon as it moves at all.
-            edge = SHARPEST + SHARPNESS * np.percentile(slowness[first:stop], 25)
+            edge = SHARPEST + SHARPNESS * percentile(slowness[first:stop], 25)
             still = first + np.flatnonzero(slowness[first:stop] <= edge)
             slow[first : still[0]] = slow[still[-1] + 1 : stop] = False
     return slow

@@ -7,7 +7,7 @@ import numpy as np
 from ..motion import rotations
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import Motion
-from ..numerics.arrays import Array, dot, length, runs, unit
+from ..numerics.arrays import Array, dot, length, percentile, runs, unit
 from ..numerics.filters import averaged, blur, running
 from ..numerics.release import released
 from .footing import Footing
@@ -61,8 +61,8 @@ def flat_turns(
             span = slice(first, stop), side
             usual, floor = unit(ups[span].mean(axis=0)), surfaces.normals[span][0]
             tip = rotations.to_rotvec(rotations.between(usual, floor))
-            on_tiptoe = np.percentile(ankles[span] - balls[span].clip(0), 25) > TIPTOE * size
-            on_tiptoe &= np.percentile(ankles[span], 25) > TIPTOE * size * (1 + bool(soles.skins))
+            on_tiptoe = percentile(ankles[span] - balls[span].clip(0), 25) > TIPTOE * size
+            on_tiptoe &= percentile(ankles[span], 25) > TIPTOE * size * (1 + bool(soles.skins))
             if not surfaces.bears[span].any() or on_tiptoe or length(tip) > LARGEST_TIP:
                 tip = 0 * tip
             tip = unit(tip) * max(length(tip) - soles.tolerance / (FOOT * size), 0)

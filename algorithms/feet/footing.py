@@ -52,9 +52,10 @@ class Footing:
         slope: Array = LEVEL,
     ) -> Footing:
         """Of the motion as it is. The contacts are found if they are not given."""
-        mask = find_contacts(motion, anatomy).mask(motion) if planted is None else planted
+        poses = forward(motion)
+        mask = find_contacts(motion, anatomy, poses).mask(motion) if planted is None else planted
         soles = find_soles(motion, anatomy, mask, skin, slope)
-        supports = Supports.of(forward(motion), anatomy, soles, mask, motion.rate, slope)
+        supports = Supports.of(poses, anatomy, soles, mask, motion.rate, slope)
         levels, is_given = find_levels(supports, False), planted is not None
         return cls(motion, anatomy, skin, mask, is_given, soles, supports, levels, slope)
 

@@ -48,9 +48,7 @@ def planted_feet(footing: Footing, surfaces: Surfaces, firmness: Firmness) -> Mo
     if len(motion) < 3 or not footing.planted.any():
         return motion
     # The feet are turned many times over, which need not cost the kinematics of the whole body.
-    ends = {max(leg.lower, leg.end or 0, leg.toe or 0) for leg in soles.legs}
-    ends |= {int(bone) for skin in soles.skins for bone in skin.bones[skin.weights > 0]}
-    bones = sorted({bone for end in ends for bone in motion.skeleton.chain(end)})
+    bones = sorted({bone for end in soles.moved_by for bone in motion.skeleton.chain(end)})
     legs = replace(footing, motion=only_bones(motion, bones), soles=soles.among(bones))
     bent, ankles, leaving = _turned_and_placed(legs, surfaces, firmness)
     quats = motion.rotations.copy()

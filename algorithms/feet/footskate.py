@@ -93,4 +93,6 @@ def _over(footing: Footing, floor: Floor) -> Array:
     origins = middles + (heights - middles @ up)[:, None] * up
     planes = (values.reshape(-1, 2, 3) for values in (origins, normals))
     surfaces = Surfaces(up, next(planes), next(planes), supports.stance)
-    return np.nan_to_num(surfaces.under_soles(footing.soles, forward(footing.motion)))
+    return np.nan_to_num(
+        surfaces.under_soles(footing.soles, forward(footing.motion, footing.soles.moved_by))
+    )

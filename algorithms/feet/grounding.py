@@ -165,7 +165,7 @@ def _soles_are_off(footing: Footing, surfaces: Surfaces) -> bool:
     soles, stance = footing.soles, footing.supports.standing
     if not stance.any():
         return False
-    over = surfaces.under_soles(soles, forward(footing.motion))
+    over = surfaces.under_soles(soles, forward(footing.motion, soles.moved_by))
     allowed = max(ASTRAY * soles.tolerance, 0 if soles.skins else MISS * footing.anatomy.size)
     return bool(soles.is_pitched or np.percentile(np.abs(over[stance]), OFTEN) > allowed)
 

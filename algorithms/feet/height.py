@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..body.ground_plane import level_axes
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, percentile
 from ..numerics.filters import averaged, blur
 from . import wander
 from .levels import RISER, Levels
@@ -125,7 +125,7 @@ def _heights(supports: Supports, levels: Levels, slope: Array) -> tuple[Readings
 def uneven(supports: Supports, levels: Levels, slope: Array) -> Levels | None:
     """Each step's own level, if those on the floor lie on no plane, as on a ramp with landings."""
     steps, off_plane = (
-        np.array([np.percentile(heights[a:b, side], 20) for side, a, b in levels.stances])
+        np.array([percentile(heights[a:b, side], 20) for side, a, b in levels.stances])
         for heights in (supports.heels, supports.heels - supports.points @ slope)
     )
     on_floor, noise = levels.rises == 0, UNEVEN * np.sqrt(pose_doubt(supports))

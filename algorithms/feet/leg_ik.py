@@ -19,7 +19,7 @@ DEEPEST_DIP = 0.08  # sizes; beyond this a foot falls short instead
 
 def shortfalls(motion: Motion, legs: tuple[Limb, ...], up: Array, ankles: Array) -> Array:
     """(frames, 2): how much higher than `ankles` the legs end, without coming nearly straight."""
-    poses = forward(motion)
+    poses = forward(motion, [leg.tip for leg in legs])
     joints = np.stack([leg.points(poses)[:, :3] for leg in legs], axis=1)
     tops = joints[:, :, 0]
     present = length(joints[:, :, 2] - tops)

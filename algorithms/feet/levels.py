@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..body.ground_plane import extent, level_axes
-from ..numerics.arrays import Array, runs
+from ..numerics.arrays import Array, percentile, runs
 from .supports import Supports
 from .tilt import USUAL_TILT, balance
 from .travel import disagreement
@@ -83,11 +83,11 @@ def _steps(supports: Supports, stances: Array) -> tuple[Array, Array, Array]:
             ours = slice(first, min(first + 3 * glance, stop))
             theirs = slice(max(end - 3 * glance, start), end)
         places = supports.points[ours, side], supports.points[theirs, other]
-        steps[index] = np.median(places[0], axis=0) - np.median(places[1], axis=0)
+        steps[index] = percentile(places[0], 50) - percentile(places[1], 50)
         # A foot's angle is less sure than its place, so the ankle must have climbed as well.
-        heels = [np.percentile(supports.heels[at], 20) for at in ((ours, side), (theirs, other))]
+        heels = [percentile(supports.heels[at], 20) for at in ((ours, side), (theirs, other))]
         climb = steps[index] @ supports.up
-        steps[index] += (np.median([0, climb, heels[0] - heels[1]]) - climb) * supports.up
+        steps[index] += (sorted([0, climb, heels[0] - heels[1]])[1] - climb) * supports.up
         earlier[index], gaps[index] = last, max(first - end, 0) / supports.rate
         last = index if stop > end else last
     return earlier, steps, gaps

@@ -95,6 +95,12 @@ class Soles:
         return foot_bones(self.legs)
 
     @property
+    def moved_by(self) -> list[int]:
+        """The last bones of the legs, and all that the skins follow."""
+        skinned = {int(bone) for skin in self.skins for bone in skin.bones[skin.weights > 0]}
+        return [*(leg.tip for leg in self.legs), *skinned]
+
+    @property
     def is_pitched(self) -> bool:
         return bool(length(self.normals - self.usual).max() > AS_AT_REST)
 

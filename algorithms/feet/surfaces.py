@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..motion.kinematics import Poses, forward
-from ..numerics.arrays import Array, unit
+from ..numerics.arrays import Array, percentile, unit
 from .floor import Floor
 from .footing import Footing
 from .levels import RISER, STEEPEST
@@ -46,7 +46,7 @@ def footprints(footing: Footing) -> Array:
     supports, places = footing.supports, np.zeros((len(footing.levels.stances), 3))
     for index, (side, first, stop) in enumerate(footing.levels.stances):
         points, upright = supports.points[first:stop, side], supports.upright[first:stop]
-        places[index] = np.median(points[upright] if upright.any() else points, axis=0)
+        places[index] = percentile(points[upright] if upright.any() else points, 50)
     return places * footing.anatomy.size
 
 

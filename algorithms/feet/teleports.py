@@ -40,7 +40,11 @@ def close_teleports(motion: Motion, anatomy: Anatomy) -> tuple[Motion, Array]:
     """Each piece goes on from where the one before ended. Also gives the samples that jumped."""
     if len(motion) < 4:
         return motion, np.zeros(0, int)
-    up, size, poses = anatomy.up, anatomy.size, forward(motion)
+    up, size, poses = (
+        anatomy.up,
+        anatomy.size,
+        forward(motion, [anatomy.hips, *(leg.tip for leg in anatomy.legs)]),
+    )
     hips, feet = poses.heads[:, anatomy.hips], foot_joints(poses, anatomy.legs)
     steps = np.diff(np.concatenate([hips[:, None], feet[:, :, 0]], axis=1), axis=0)
     leaps, leapt = _outliers(steps, JUMP * size)

@@ -44,7 +44,7 @@ def close(motion: Motion, goal: Reach) -> Motion:
 
 def _alone(motion: Motion, limb: Limb) -> tuple[list[int], Motion, Limb]:
     """The bones down to the limb's tip, their motion, and the limb among them."""
-    bones = motion.skeleton.chain(max(limb.lower, limb.end or 0, limb.toe or 0))
+    bones = motion.skeleton.chain(limb.tip)
     end, toe = (None if bone is None else bones.index(bone) for bone in (limb.end, limb.toe))
     within = Limb(bones.index(limb.upper), bones.index(limb.lower), end, toe)
     return bones, only_bones(motion, bones), within

@@ -1,6 +1,6 @@
 """Forward kinematics, over all frames at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,32 +27,46 @@ class Poses:
         return self.heads[:, bone] + self.axes[:, bone] @ self.skeleton.tips[bone]
 
 
-def forward(motion: Motion) -> Poses:
+def forward(motion: Motion, only: Iterable[int] | None = None) -> Poses:
+    """With `only`, of these bones and those above them. The others' poses are zero."""
     skeleton = motion.skeleton
+    bones = (
+        range(len(skeleton))
+        if only is None
+        else sorted({b for o in only for b in skeleton.chain(o)})
+    )
     # Bone by bone in memory, with the placement last, where the parent index -1 finds it.
-    heads = np.empty((len(skeleton) + 1, len(motion), 3))
-    axes = np.empty((len(skeleton) + 1, len(motion), 3, 3))
+    heads = np.zeros((len(skeleton) + 1, len(motion), 3))
+    axes = np.zeros((len(skeleton) + 1, len(motion), 3, 3))
     heads[-1], axes[-1] = skeleton.placement[:3, 3], skeleton.placement[:3, :3]
-    for bone, (offsets, turns) in enumerate(_in_parents(motion)):
+    for bone, (offsets, turns) in zip(bones, _in_parents(motion, bones), strict=True):
         parent = skeleton.parents[bone]
-        heads[bone] = heads[parent] + np.einsum("fij,fj->fi", axes[parent], offsets)
+        if offsets.ndim == 1:
+            np.matmul(axes[parent].reshape(-1, 3), offsets, out=heads[bone].reshape(-1))
+        else:
+            np.einsum("fij,fj->fi", axes[parent], offsets, out=heads[bone])
+        heads[bone] += heads[parent]
         np.matmul(axes[parent], turns, out=axes[bone])
     return Poses(skeleton, heads[:-1].swapaxes(0, 1), axes[:-1].swapaxes(0, 1))
 
 
-def _in_parents(motion: Motion) -> Iterator[tuple[Array, Array]]:
-    """Each bone's head (frames, 3) and axes (frames, 3, 3), in the space of its parent."""
+def _in_parents(motion: Motion, bones: Sequence[int]) -> Iterator[tuple[Array, Array]]:
+    """Each bone's head (frames, 3) or, if it stays, (3,); and its axes (frames, 3, 3)."""
     skeleton, together = motion.skeleton, max(AT_ONCE // max(len(motion), 1), 1)
-    rests = rotations.to_matrix(skeleton.rest_rotations).swapaxes(1, 2)
-    for first in range(0, len(skeleton), together):
-        bones = slice(first, first + together)
+    rests = rotations.to_matrix(skeleton.rest_rotations)
+    for first in range(0, len(bones), together):
+        some = list(bones[first : first + together])
         shifts, quats, scales = (
-            each[:, bones].swapaxes(0, 1)
+            each.swapaxes(0, 1)[some]
             for each in (motion.translations, motion.rotations, motion.scales)
         )
-        offsets = skeleton.rest_offsets[bones, None] + shifts @ rests[bones]
-        turns = rotations.to_matrix(rotations.multiply(skeleton.rest_rotations[bones, None], quats))
-        yield from zip(offsets, turns * scales[:, :, None], strict=True)
+        offsets = skeleton.rest_offsets[some]
+        if shifts.any():
+            offsets = offsets[:, None] + shifts @ rests[some].swapaxes(1, 2)
+        turns = rotations.to_matrix(quats, after=rests[some])
+        if (scales != 1).any():
+            turns *= scales[:, :, None]
+        yield from zip(offsets, turns, strict=True)
 
 
 def world_rotations(motion: Motion) -> Array:

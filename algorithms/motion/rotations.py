@@ -7,6 +7,20 @@ import numpy as np
 from ..numerics.arrays import Array, dot, length, unit
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
+# A rotation matrix is linear in these products of w, x, y and z, and in 1.
+_PAIRS = ((0, 1), (0, 2), (0, 3), (1, 1), (2, 2), (3, 3), (1, 2), (1, 3), (2, 3))
+_AXES = np.eye(3)
+_TERMS = np.array(
+    [
+        *(2 * np.cross(_AXES, axis) for axis in _AXES),
+        *(2 * (np.outer(axis, axis) - _AXES) for axis in _AXES),
+        *(
+            2 * (np.outer(*_AXES[[a - 1, b - 1]]) + np.outer(*_AXES[[b - 1, a - 1]]))
+            for a, b in _PAIRS[6:]
+        ),
+        _AXES,
+    ]
+)
 
 
 def multiply(a: Array, b: Array) -> Array:
@@ -99,15 +113,21 @@ def slerp(a: Array, b: Array, fraction: Array | float) -> Array:
     return multiply(a, from_rotvec(step * np.asarray(fraction)[..., None]))
 
 
-def to_matrix(quats: Array) -> Array:
-    """Matrices (..., 3, 3) that act on column vectors."""
-    w, x, y, z = np.moveaxis(quats, -1, 0)
-    entries = [
-        *(0.5 - y * y - z * z, x * y - w * z, x * z + w * y),
-        *(x * y + w * z, 0.5 - x * x - z * z, y * z - w * x),
-        *(x * z - w * y, y * z + w * x, 0.5 - x * x - y * y),
-    ]
-    return 2 * np.stack(entries, axis=-1).reshape(*quats.shape[:-1], 3, 3)
+def to_matrix(quats: Array, after: Array | None = None) -> Array:
+    """Matrices (..., 3, 3) that act on column vectors.
+
+    Those of quaternions (count, frames, 4) can be turned further by matrices `after` (count, 3, 3).
+    """
+    parts = np.moveaxis(quats, -1, 0).copy()
+    terms = np.empty((10, *quats.shape[:-1]), np.result_type(quats, np.float32))
+    terms[9] = 1
+    for index, (a, b) in enumerate(_PAIRS):
+        np.multiply(parts[a], parts[b], out=terms[index, ...])
+    if after is None:
+        entries = terms.reshape(10, -1).T @ _TERMS.reshape(10, 9).astype(terms.dtype)
+    else:
+        entries = terms.transpose(1, 2, 0) @ (after[:, None] @ _TERMS).reshape(-1, 10, 9)
+    return entries.reshape(*quats.shape[:-1], 3, 3)
 
 
 def from_matrix(matrices: Array) -> Array:

@@ -32,6 +32,14 @@ def clamped(values: Array, low: float, high: float) -> Array:
     return np.minimum(np.maximum(values, low), high)
 
 
+def percentile(values: Array, percent: float) -> Any:
+    """Along axis 0. For inner loops: numpy's own takes ten times as long on a small array."""
+    ordered = np.sort(values, axis=0)
+    below, share = divmod(percent / 100 * (len(ordered) - 1), 1)
+    low, high = ordered[int(below)], ordered[min(int(below) + 1, len(ordered) - 1)]
+    return low + share * (high - low)
+
+
 def ease(fraction: Array) -> Array:
     """Rises from 0 to 1 with no slope at either end, and is constant outside."""
     fraction = clamped(fraction, 0.0, 1.0)

@@ -9,6 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
+from ..body.ground_plane import level
 from ..feet.contacts import find_contacts
 from ..feet.restepping import restepped
 from ..ik.goals import Position
@@ -25,6 +26,8 @@ from .touches import Touch, find_touches
 
 NEAR = (1.2, 2.5)  # legs between the hips: their distance matters fully, and hardly
 NEARNESS, AFAR = 0.5, 0.02  # its weights then, against 1 for a touch
+CROWDED, ELBOW_ROOM = 0.85, 0.7  # that share of it, up to that many legs, is always kept
+FIRMER = 4.0
 ONE_SPOT = 0.12  # legs; hips that come so close were not captured together
 NOISE_SECONDS = 0.1  # the blur on what a noisy capture says of a distance
 MET = 0.012  # legs by which a distance may be off, and nothing is done
@@ -74,6 +77,9 @@ def keep_together(
     for done in range(ROUNDS):
         held = [Tie(t.one, t.other, gap, t.weights) for t, gap in zip(touches, wanted, strict=True)]
         shifts = shifts_for(ties + held, new, fixed, up, rate)
+        for _ in range(ROUNDS):
+            ties = [_unless_crowded(tie, new, shifts, up, rate) for tie in ties]
+            shifts = shifts_for(ties + held, new, fixed, up, rate)
         for index, each in enumerate(after):
             result[index], anatomy = each, each.body.anatomy
             if length(shifts[:, index]).max() > MET * leg:
@@ -109,6 +115,21 @@ def _spacing(
     legs = 2 * length(apart) / (old[a].leg + old[b].leg)
     weights = afar + NEARNESS * ease((far - legs) / (far - near))
     return Tie(a, b, apart * (growth[a] + growth[b]) / 2 - (new[a].hips - new[b].hips), weights)
+
+
+def _unless_crowded(
+    tie: Tie, figures: Sequence[Figure], shifts: Array, up: Array, rate: float
+) -> Tie:
+    """Firmer wherever the hands have pulled two bodies into each other."""
+    apart = figures[tie.one].hips - figures[tie.other].hips
+    now, wanted = (
+        level(apart + way, up) for way in (shifts[:, tie.one] - shifts[:, tie.other], tie.gaps)
+    )
+    room = np.minimum(CROWDED * np.abs(wanted), ELBOW_ROOM * figures[tie.one].leg)
+    crowded = (now * np.conj(wanted)).real < room * np.abs(wanted)
+    return replace(
+        tie, weights=tie.weights * (1 + FIRMER * averaged(crowded * 1.0, NOISE_SECONDS * rate))
+    )
 
 
 def _misses(touches: Sequence[Touch], gaps: Sequence[Array], frames: int) -> Array:

@@ -12,12 +12,12 @@ from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.diagnosis.diagnose import diagnose
 from smooth_and_segment.algorithms.diagnosis.findings import MOST_OF_A_KIND, Kind
 from smooth_and_segment.algorithms.diagnosis.movement import how_far_moved
-from smooth_and_segment.algorithms.diagnosis.needs import Needs
 from smooth_and_segment.algorithms.feet.floor import Floor
 from smooth_and_segment.algorithms.motion import gaps, rotations
 from smooth_and_segment.algorithms.motion.model import Motion, concatenate
 from smooth_and_segment.algorithms.motion.resampling import sample
 from smooth_and_segment.algorithms.numerics.arrays import ease, length
+from support.auto import needs
 from support.captures import capture
 from support.swinging import X, arm, disguised, shaken, swinging
 
@@ -60,20 +60,20 @@ def only(diagnosis, kind):
 def test_a_clean_take_has_no_findings_and_needs_nothing(rate):
     diagnosis = examined(clean(rate))
     assert diagnosis.findings == ()
-    assert diagnosis.needs == Needs(False, False, False)
+    assert needs(clean(rate)) == []
 
 
 @pytest.mark.parametrize("name", ["locomotion/16_21", "locomotion/127_04", "actions/16_05"])
 def test_a_clean_optical_take_has_no_findings(name):
     diagnosis = examined(capture(f"{name}.bvh"))
     assert diagnosis.findings == ()
-    assert not diagnosis.needs.smooth and not diagnosis.needs.ground
+    assert set(needs(capture(f"{name}.bvh"))) <= {"lock_feet"}
 
 
 def test_a_capture_from_video_needs_everything():
-    diagnosis = examined(capture("exporters/from_video.bvh").cut(0, 450))
+    diagnosis = examined(motion := capture("exporters/from_video.bvh").cut(0, 450))
     assert {Kind.JITTER, Kind.SLIDE, Kind.FLOAT} <= {each.kind for each in diagnosis.findings}
-    assert diagnosis.needs == Needs(True, True, True)
+    assert needs(motion) == ["smooth", "ground", "lock_feet"]
 
 
 @pytest.mark.parametrize(("height", "kind"), [(0.2, Kind.FLOAT), (-0.2, Kind.PENETRATION)])
@@ -82,7 +82,7 @@ def test_a_take_off_the_floor_is_one_finding(height, kind):
     diagnosis = examined(lifted)
     assert only(diagnosis, kind).amount == pytest.approx(0.2, abs=0.02)
     assert max(diagnosis.quality.floating, diagnosis.quality.penetration) > 0.18
-    assert diagnosis.needs == Needs(False, True, False)
+    assert needs(lifted) == ["ground"]
     assert examined(lifted, floor=Floor(height)).findings == ()
 
 
@@ -103,7 +103,7 @@ def test_jitter_is_found_where_and_when_it_is():
     finding = only(diagnosis, Kind.JITTER)
     assert (finding.bone, finding.text[:20]) == (elbow, "The left arm jitters")
     np.testing.assert_allclose([finding.first, finding.stop], [60, 180], atol=15)
-    assert diagnosis.needs.smooth
+    assert diagnosis.is_noisy
 
 
 def test_the_jitter_is_about_the_noise_that_was_added():
@@ -119,7 +119,7 @@ def test_a_pop_is_one_finding_on_its_bone(rate):
     finding = only(diagnosis, Kind.POP)
     assert (finding.first, finding.stop, finding.bone) == (at, at + 1, shoulder)
     assert 0.7 < finding.amount < 1.2
-    assert (diagnosis.quality.pops, diagnosis.needs.smooth) == (1, True)
+    assert (diagnosis.quality.pops, diagnosis.is_noisy) == (1, True)
 
 
 def test_a_spike_on_sparse_keys_is_one_pop():
@@ -132,9 +132,9 @@ def test_a_spike_on_sparse_keys_is_one_pop():
 
 def test_feet_are_locked_only_where_that_is_gentle_or_the_capture_is_faulty():
     walk, boxing = capture("locomotion/16_21.bvh"), capture("actions/13_17.bvh").cut(0, 1200)
-    assert examined(walk).needs.lock_feet
-    assert not examined(boxing).needs.lock_feet  # he shuffles
-    assert examined(shaken(boxing, 1.0)).needs.lock_feet
+    assert "lock_feet" in needs(walk)
+    assert "lock_feet" not in needs(boxing)  # he shuffles
+    assert "lock_feet" in needs(shaken(boxing, 1.0))
 
 
 def test_values_that_are_not_numbers_are_listed():
@@ -168,10 +168,12 @@ def test_a_knee_that_bends_backwards_and_a_head_that_turns_round():
 
 def test_a_teleport_is_found_and_a_calibration_pose_is_none():
     motion = carried(clean(), np.outer(np.arange(len(clean())) >= 100, X) + 3 * X)
-    diagnosis = examined(concatenate([Motion.at_rest(motion.skeleton, motion.rate), motion]))
+    diagnosis = examined(
+        motion := concatenate([Motion.at_rest(motion.skeleton, motion.rate), motion])
+    )
     finding = only(diagnosis, Kind.TELEPORT)
     assert (finding.first, finding.stop, round(finding.amount, 1)) == (100, 102, 1.0)
-    assert diagnosis.needs.ground
+    assert "ground" in needs(motion)
 
 
 def test_a_rig_without_feet_gets_what_applies():
@@ -180,14 +182,14 @@ def test_a_rig_without_feet_gets_what_applies():
     diagnosis = examined(motion)
     assert {each.kind for each in diagnosis.findings} == {Kind.JITTER, Kind.POP, Kind.TELEPORT}
     assert astuple(diagnosis.quality)[-3:] == (None, None, None)
-    assert diagnosis.needs == Needs(True, False, False)
+    assert needs(motion) == ["smooth"]
 
 
 @pytest.mark.parametrize("frames", [2, 3, 5, 11])
 def test_tiny_takes(frames):
     for motion in (clean().cut(0, frames), arm(np.zeros((frames, 1)), 30.0)):
         diagnosis = examined(motion)
-        assert (diagnosis.findings, diagnosis.needs) == ((), Needs(False, False, False))
+        assert (diagnosis.findings, needs(motion)) == ((), [])
 
 
 @settings(max_examples=3, deadline=None, derandomize=True)

@@ -112,4 +112,4 @@ def test_diagnose_lists_them_and_calls_for_smoothing():
     found = diagnose(hands.turned(broken, WRIST, Y, 180, 70, 120), ANATOMY)
     texts = {each.bone: each.text for each in found.findings}
     assert "flip" in texts[WRIST] and texts[bone] == f'"b{bone}" bends 50° backwards'
-    assert found.needs.smooth and not diagnose(CLEAN, ANATOMY).quality.impossible_joints
+    assert found.is_noisy and not diagnose(CLEAN, ANATOMY).quality.impossible_joints

@@ -10,7 +10,7 @@ from ...algorithms.motion.errors import UserError
 from ...algorithms.numerics.progress import Progress
 from ...algorithms.smoothing.repairs import joined
 from ...algorithms.smoothing.settings import Method, SmoothSettings
-from ...algorithms.smoothing.smoother import smooth
+from ...algorithms.smoothing.smoother import Smoothed, smooth
 from ..job import counted
 from ..options import Option, frame_range
 from .step import Given, Made, Settings, Step, outside
@@ -106,13 +106,17 @@ def settings_for(take: "Take", settings: Settings) -> SmoothSettings:
 
 
 def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
+    take, chosen = given.take, settings_for(given.take, settings)
+    return made_of(given, settings, smooth(take.raw, take.anatomy, chosen, take.unkeyed, progress))
+
+
+def made_of(given: Given, settings: Settings, smoothed: Smoothed) -> Made:
     from ...algorithms.restoring.fill import fill
     from ...algorithms.restoring.restore import long_gaps
 
     take = given.take
     chosen = settings_for(take, settings)
     span = chosen.span
-    smoothed = smooth(take.raw, take.anatomy, chosen, take.unkeyed, progress)
     note = f"smoothed, {counted(len(smoothed.repairs), 'repair')}"
     marks = replace(given.marks, repairs=joined(given.marks.repairs, smoothed.repairs))
     motion, missing = smoothed.motion, long_gaps(take.motion, take.anatomy, smoothed.repairs)
