@@ -97,7 +97,8 @@ def test_auto_keeps_a_step_that_was_added_by_hand_and_obeys_the_users_settings()
     ops.clean_up(auto=True)
     ops.lock_feet()
     ops.clean_up(auto=True, strength=2)
-    assert steps(armature) == ["ground", "lock_feet", "smooth"]
+    # Such smoothing makes the feet slide again.
+    assert steps(armature) == ["ground", "lock_feet", "smooth", "lock_feet"]
 
 
 def test_the_floor_can_be_a_mesh():
