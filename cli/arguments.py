@@ -43,6 +43,11 @@ def parse(given: Namespace) -> Request:
         raise UserError("Give either files and folders, or --demo; see --help")
     if not given.out:
         raise UserError("Give a folder for the results with --out; see --help")
+    if given.game_set and (given.steps or given.clips or given.only or given.scheduler):
+        raise UserError(
+            "--game-set is one job with steps of its own: "
+            "leave out --steps, --clips, --only and --scheduler"
+        )
     recipe, factor, out = _recipe(given), _limits(given), _absolute(given.out)
     character, inputs = _character(given), [*_paths(given.inputs)]
     sources: Mapping[str, Path | None] = {DEMO: None}
@@ -146,6 +151,8 @@ def _recipe(given: Namespace) -> Recipe:
 
 def _idle_flags(given: Namespace, recipe: Recipe) -> Iterator[str]:
     running = {"job", *recipe.steps, *(["clips"] if recipe.clips else [])}
+    if given.game_set:
+        running |= {"auto", "make_loop", "move_travel"}
     if "auto" in running:
         running |= {"smooth", "ground", "lock_feet"}
     if running & {"nla", "clips"}:
@@ -157,7 +164,7 @@ def _idle_flags(given: Namespace, recipe: Recipe) -> Iterator[str]:
                 used.add(name)
                 need = "--clips" if group == "clips" else f"{group} in --steps"
                 yield f"{flags.flag_of(name)} does nothing without {need}"
-    if recipe.fps and recipe.formats == ("blend",):
+    if recipe.fps and recipe.formats == ("blend",) and not given.game_set:
         yield "--fps does nothing to a .blend, which keeps the take's own rate"
     if recipe.engine and not {"fbx", "glb"} & set(recipe.formats):
         yield "--engine does nothing without fbx or glb in --format"

@@ -25,6 +25,7 @@ examples:
   {PROGRAM} shoot --auto --out clean --jobs 4 --format fbx --fps 30 --clips
   {PROGRAM} shoot --out clean --preset suit.json --lock-feet
   {PROGRAM} shoot --out hero --retarget hero.blend --format glb
+  {PROGRAM} shoot --out game --game-set --retarget hero.fbx --engine unreal
   {PROGRAM} library --index
   blender -b --python batch.py -- shoot --auto --out clean
 
@@ -129,6 +130,11 @@ def _add_main(add: Callable[..., object]) -> None:
     add("--clips", action="store_true", help="Also write one file for each behaviour")
     add("--retarget", metavar="RIG", help="Give every take to the character in this file")
     add("--bone-map", type=Path, metavar="FILE", help="A bone map preset for --retarget")
+    add(
+        "--game-set",
+        action="store_true",
+        help="Make one set of loops and one-shots of all inputs, for the --retarget character",
+    )
     add("--index", action="store_true", help="Only index the folders, for the Library's search")
     add("--preset", type=Path, metavar="FILE", help="Settings from the panel; flags override them")
     add(

@@ -14,7 +14,18 @@ from typing import NoReturn
 from ..algorithms.motion.errors import UserError
 from ..workflows.job import counted
 from ..workflows.launching import JOBS_FLAG, blender_executable
-from . import arguments, cluster, flags, indexing, overview, processes, publishing, reports, worker
+from . import (
+    arguments,
+    cluster,
+    flags,
+    game_sets,
+    indexing,
+    overview,
+    processes,
+    publishing,
+    reports,
+    worker,
+)
 from .arguments import Request
 from .console import Console, clock, printable
 from .entries import Entry
@@ -72,20 +83,26 @@ def run(words: Sequence[str]) -> int:
         if request.only_lists:
             print("\n".join(task.name for task in request.tasks))
             return ALL_DONE
+        if given.game_set:
+            _require_blender()
+            return ALL_DONE if game_sets.run(request.tasks, request.force) else SOME_FAILED
         return _run_batch(request)
     except UserError as error:
         print(f"{PROGRAM}: {printable(str(error))}", file=sys.stderr)
         return BAD_ARGUMENTS
 
 
+def _require_blender() -> None:
+    if not ("bpy" in sys.modules or find_spec("bpy")):
+        raise UserError("This Python has no bpy: install it, or run blender -b --python batch.py")
+
+
 def _run_batch(request: Request) -> int:
     started, out = time.time(), request.tasks[0].out
     with ExitStack() as stack:
         client = request.scheduler and stack.enter_context(cluster.connect(request.scheduler))
-        if not (client or "bpy" in sys.modules or find_spec("bpy")):
-            raise UserError(
-                "This Python has no bpy: install it, or run blender -b --python batch.py"
-            )
+        if not client:
+            _require_blender()
         _make_folder(out)
         prints = {task.name: reports.fingerprint(task) for task in request.tasks}
         tasks = [t for t in request.tasks if request.force or not _is_skipped(t, prints[t.name])]

@@ -11,11 +11,25 @@ from ..algorithms.motion.errors import UserError
 from ..workflows import exporting
 from ..workflows.files import safe_names
 from ..workflows.job import Job, Outcome
+from ..workflows.options import Option
 from ..workflows.performance import casts
 from ..workflows.results import ready_armature
 from .files import FileTool
+from .options import as_property
 from .performers import TEXTS, CastTool
 from .sequences import ARGUMENT, ClipName
+
+ENGINE = Option(
+    "Engine",
+    "Write the file as this game engine wants it",
+    "NONE",
+    choices={
+        "NONE": ("None", "The rig as it is in Blender"),
+        "UNREAL": ("Unreal", "Deforming bones under one root, in centimetres with Z up"),
+        "UNITY": ("Unity", "Deforming bones under one root, in metres with Y up"),
+        "GODOT": ("Godot", "Deforming bones under one root, and loops marked by their names"),
+    },
+)
 
 
 class ClipChoice(PropertyGroup):
@@ -42,17 +56,7 @@ class Export(CastTool, FileTool):
         description="Where clips or performers get a file each, replace any files of those names",
         options={"SKIP_SAVE"},
     )
-    engine: EnumProperty(
-        name="Engine",
-        description="Write the file as this game engine wants it",
-        items=[
-            ("NONE", "None", "The rig as it is in Blender"),
-            ("UNREAL", "Unreal", "Deforming bones under one root, in centimetres with Z up"),
-            ("UNITY", "Unity", "Deforming bones under one root, in metres with Y up"),
-            ("GODOT", "Godot", "Deforming bones under one root, and loops marked by their names"),
-        ],
-        options={"SKIP_SAVE"},
-    )
+    engine: as_property(ENGINE, options={"SKIP_SAVE"})
     deforming_only: BoolProperty(
         name="Deforming Bones Only",
         description="Leave out a rig's controls and mechanism, as every engine's preset does",

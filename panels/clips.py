@@ -9,7 +9,7 @@ from ..operators.sequence_list import list_of
 from ..scene.armatures import active_armature
 from ..workflows.settings import CLIP_OPTIONS
 from ..workflows.steps.move_travel import CARRIED
-from .common import SubPanel
+from .common import ArmaturePanel, SubPanel
 
 
 class ClipsPanel(SubPanel, Panel):
@@ -29,12 +29,33 @@ class ClipsPanel(SubPanel, Panel):
         row = column.row(align=True)
         row.operator("smooth_segment.make_loop").in_place = False
         row.operator("smooth_segment.make_loop", text="In Place").in_place = True
+        _carried(layout, context).operator_menu_enum("smooth_segment.move_travel", "to")
+
+
+class GameSetPanel(ArmaturePanel, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_game_set"
+    bl_label = "Game Set"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        panel = panel_settings(context)
+        layout.prop(panel, "game_set_folder", placeholder="The current take")
+        layout.prop(panel.retarget, "target", text="Character", placeholder="This armature")
+        layout.prop(panel, "game_set_engine")
         column = layout.column(align=True)
-        column.label(text="The root carries")
-        grid = column.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        for name in CARRIED:
-            grid.prop(panel_settings(context), f"travel_{name}", toggle=True)
-        column.operator_menu_enum("smooth_segment.move_travel", "to")
+        for name in ("game_set_fps", "loop_cycles", "game_set_in_place"):
+            column.prop(panel, name)
+        _carried(layout, context)
+        layout.operator("smooth_segment.make_game_set", icon="EXPORT")
+
+
+def _carried(layout: Any, context: Context) -> Any:
+    column = layout.column(align=True)
+    column.label(text="The root carries")
+    grid = column.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+    for name in CARRIED:
+        grid.prop(panel_settings(context), f"travel_{name}", toggle=True)
+    return column
 
 
 class SequencePanel(SubPanel, Panel):
@@ -84,4 +105,4 @@ class FinishPanel(SubPanel, Panel):
         layout.operator("smooth_segment.export", icon="EXPORT")
 
 
-CLASSES = (ClipsPanel, SequencePanel)
+CLASSES = (ClipsPanel, SequencePanel, GameSetPanel)

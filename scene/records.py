@@ -123,6 +123,7 @@ CONTACTS: Field[Contacts] = Field("contacts", schema.CONTACTS)
 CONTACTS_CORRECTED: Field[bool] = Field("contacts_corrected")
 REPAIRS: Field[tuple[Repair, ...]] = Field("repairs", schema.REPAIRS)
 PLACEMENT: Field[schema.Placement] = Field("placement", schema.PLACEMENT)
+GAME_SET: Field[tuple[str, str]] = Field("game_set")  # of its clip: the character and the take
 LAYER_NAME: Field[str] = Field("layer_name")
 FOLLOWS: Field[schema.Clock] = Field("follows", schema.CLOCK)  # of the layer that it is a copy of
 # Each face's and prop's name, part and slot. A `Link` named "company 0" and so on has its action.
@@ -140,6 +141,7 @@ HUMANOID: Field[Mapping[str, str]] = Field("humanoid")  # its bones, by the name
 RESTING: Field[Mapping[str, Values]] = Field("resting")
 AFTER = Link("after")  # the result, while its source is shown for comparison
 EXPORTED: Field[tuple[str, ...]] = Field("exported")  # checksums of BVH clips
+GAME_SET_LISTS: Field[tuple[str, ...]] = Field("game_set_lists")  # checksums of JSON files
 BVH_HEADER: Field[Header] = Field("bvh_header", schema.BVH_HEADER)
 
 # On what exists only while there are handles

@@ -14,14 +14,14 @@ from ..algorithms.body.rooting import ROOT, with_root
 from ..algorithms.motion.errors import UserError
 from . import combining, keys, mixes
 from .controls import ShownRig, mechanism_of
-from .rig import BoneSetup, Rig, data_path
+from .rig import BoneSetup, Channel, Rig, data_path
 from .slots import Slot
 from .takes import Take
 
 OTHER_WAY = "or move the travel to the object"
 
 
-def check_addable(armature: Any, rig: Rig) -> None:
+def _check_addable(armature: Any, rig: Rig) -> None:
     if armature.override_library or armature.data.library or armature.data.override_library:
         raise UserError(
             f'"{armature.name}" has no root bone, and its bones are linked from another file: '
@@ -36,13 +36,23 @@ def check_addable(armature: Any, rig: Rig) -> None:
 
 def rooted(take: Take) -> Take:
     """The take as it will be read once the armature has a root bone. Nothing is changed yet."""
-    check_addable(take.armature, take.rig)
     return replace(
         take,
-        rig=_rooted_rig(take.rig, _free_name(take.armature)),
-        curves={(bone + (bone >= ROOT), kind): v for (bone, kind), v in take.curves.items()},
+        rig=rooted_rig(take.armature, take.rig),
+        curves={shifted(channel): values for channel, values in take.curves.items()},
         unkeyed=None if take.unkeyed is None else np.insert(take.unkeyed, ROOT, False, axis=1),
     )
+
+
+def rooted_rig(armature: Object, rig: Rig) -> Rig:
+    _check_addable(armature, rig)
+    return _rooted_rig(rig, _free_name(armature))
+
+
+def shifted(channel: Channel) -> Channel:
+    """The same channel in the `rooted_rig`."""
+    bone, kind = channel
+    return bone + (bone >= ROOT), kind
 
 
 def _rooted_rig(rig: Rig, name: str) -> Rig:

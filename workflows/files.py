@@ -33,6 +33,14 @@ def writing_to(path: Path) -> Iterator[None]:
         raise UserError(f'"{path}" cannot be written ({error.strerror}): {way}') from None
 
 
+def check_writable(path: Path, shown: Path | None = None) -> None:
+    """Makes its folder, so that one which cannot be written shows before the work is done."""
+    with writing_to(shown or path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        (probe := hidden_beside(path)).touch()
+        probe.unlink()
+
+
 @contextmanager
 def written_whole(path: Path, shown: Path | None = None) -> Iterator[Path]:
     """Gives a hidden path beside `path`, with its suffix, and renames that file into place.
@@ -40,11 +48,9 @@ def written_whole(path: Path, shown: Path | None = None) -> Iterator[Path]:
     A failure names `shown`, where `path` is itself a hidden one.
     """
     temporary = hidden_beside(path)
+    check_writable(path, shown)
     with writing_to(shown or path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        temporary.touch()  # a folder that cannot be written shows before the work is done
         try:
-            temporary.unlink()  # Blender would keep a backup of a .blend that is there
             yield temporary
             temporary.replace(path)
         finally:

@@ -30,6 +30,7 @@ class Stretch:
     first: int  # a sample
     last: float  # and the fractional one at which its pose comes back
     cost: float = 0.0  # the squared mismatch of the two, over the variance of the poses between
+    gap: float = 0.0  # that mismatch, in sizes
 
     @property
     def samples(self) -> float:
@@ -60,15 +61,15 @@ def best_stretches(
         for block in range(0, stop - start, BLOCK * step):
             progress((start + block) / len(motion))
             best = _best_in_block(rows, places, block, step, motion.rate, (least, most))
-            for cost, first, last in best:
+            for cost, gap, first, last in best:
                 exact = _refined(np.hstack([rows[first], places[first]]), rows, places, last, step)
-                found.append((cost, start + first, start + exact))
-    return [Stretch(first, last, cost) for cost, first, last in sorted(found)[:STRETCHES]]
+                found.append(Stretch(start + first, start + exact, cost, gap))
+    return sorted(found, key=lambda stretch: stretch.cost)[:STRETCHES]
 
 
 def _best_in_block(
     rows: Array, places: Array, block: int, step: int, rate: float, lasting: tuple[float, float]
-) -> Iterator[tuple[float, int, int]]:
+) -> Iterator[tuple[float, float, int, int]]:
     """The least mismatch for the amount of movement in between, so that a pause does not win."""
     stop = min(block + BLOCK * step + round(lasting[1] * rate), len(rows))
     samples = np.unique(np.r_[block:stop:step, stop - 1])
@@ -89,7 +90,8 @@ def _best_in_block(
     for _ in range(STRETCHES):
         first, last = divmod(int(cost.argmin()), len(samples))
         if np.isfinite(cost[first, last]):
-            yield float(cost[first, last]), int(samples[first]), int(samples[last])
+            gap = max(float(mismatch[first, last]), 0) ** 0.5
+            yield float(cost[first, last]), gap, int(samples[first]), int(samples[last])
         near = np.abs(samples - samples[[first, last], None]) < DISTINCT * rate
         cost[near[0, :BLOCK, None] & near[1]] = np.inf
 

@@ -39,7 +39,7 @@ class Loop:
     first: float  # the stretch of the source that it was made from, in seconds from its start
     last: float
     times: Array  # the source's second that each sample shows
-    mismatch: float  # between the ends of that stretch, over the movement in between
+    stretch: Stretch  # the same in samples, with how well its ends agreed
 
 
 def make_loop(
@@ -50,6 +50,7 @@ def make_loop(
     progress: Progress = silent,
     cycles: int = 0,
     to_origin: bool = False,
+    shortest: float = SHORTEST,
 ) -> Loop:
     """With `contacts`, the feet are planted again after the mismatch has been spread.
 
@@ -59,9 +60,11 @@ def make_loop(
     planted = contacts.mask(motion) if contacts is not None and anatomy.legs else None
     stretches, repeats = [Stretch(0, len(motion) - 1.0)], 1
     if len(ranges) > 1 or motion.duration > LONGEST or not is_loop(motion, anatomy):
-        stretches = best_stretches(motion, anatomy, stage(progress, 0.0, 0.3 if cycles else 0.6))
+        stretches = best_stretches(
+            motion, anatomy, stage(progress, 0.0, 0.3 if cycles else 0.6), (shortest, LONGEST)
+        )
     if not stretches:
-        raise UserError(f"This take is too short to loop: use one of more than {SHORTEST} seconds")
+        raise UserError(f"This take is too short to loop: use one of more than {shortest} seconds")
     if cycles:
         limits.check_take(cycles * stretches[0].samples, len(motion.skeleton), "That many cycles")
         stretches, repeats = _of_cycles(
@@ -83,7 +86,7 @@ def make_loop(
             break
     _, loop, stretch, positions = min(tried, key=lambda entry: entry[0])
     if to_origin:
-        loop, samples = _as_one_of_a_set(loop, anatomy)
+        loop, samples = as_one_of_a_set(loop, anatomy)
         positions = positions[samples]
     if repeats > 1:
         loop, positions = (
@@ -96,7 +99,7 @@ def make_loop(
         stretch.last / motion.rate,
         positions / motion.rate,
     )
-    return Loop(closed(loop, []) if in_place else loop, first, last, times, stretch.cost**0.5)
+    return Loop(closed(loop, []) if in_place else loop, first, last, times, stretch)
 
 
 def _of_cycles(
@@ -140,7 +143,7 @@ def _seamless(loop: Motion, anatomy: Anatomy, planted: Array | None, settles: bo
     return closed(lock_loop(closed(loop, []), anatomy, planted, Travel.KEPT), [])
 
 
-def _as_one_of_a_set(loop: Motion, anatomy: Anatomy) -> tuple[Motion, Array]:
+def as_one_of_a_set(loop: Motion, anatomy: Anatomy) -> tuple[Motion, Array]:
     """From the origin, along an axis, and a gait from the landing of its left foot.
 
     Also gives the index in the loop of each new sample.

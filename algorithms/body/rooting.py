@@ -44,12 +44,14 @@ def under_root(motion: Motion, name: str) -> Motion:
 
 def only_lacks_root(old: Skeleton, new: Skeleton) -> bool:
     """Whether `new` is what `old` became when it was given a root."""
-    if len(new) != len(old) + 1:
+    return len(new) == len(old) + 1 and is_same_skeleton(with_root(old, new.names[ROOT]), new)
+
+
+def is_same_skeleton(one: Skeleton, other: Skeleton) -> bool:
+    if (one.names, one.parents) != (other.names, other.parents):
         return False
-    grown = with_root(old, new.names[ROOT])
-    ours, theirs = (rotations.to_matrix(each.rest_rotations) for each in (grown, new))
-    return (
-        (grown.names, grown.parents) == (new.names, new.parents)
-        and np.allclose(grown.rest_offsets, new.rest_offsets, atol=SAME_REST * _extent(old))
-        and np.allclose(ours, theirs, atol=SAME_REST)
+    ours, theirs = (rotations.to_matrix(each.rest_rotations) for each in (one, other))
+    reach = SAME_REST * _extent(one)
+    return np.allclose(one.rest_offsets, other.rest_offsets, atol=reach) and np.allclose(
+        ours, theirs, atol=SAME_REST
     )

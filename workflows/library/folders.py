@@ -16,6 +16,7 @@ import numpy as np
 
 from ...algorithms.body.anatomy import Anatomy, find_anatomy
 from ...algorithms.formats.arrays.stored import NoMotion
+from ...algorithms.formats.capture import Reading
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.limits import Limit
 from ...algorithms.motion.model import Motion
@@ -45,9 +46,11 @@ class Record:
 _known: dict[Path, Record] = caches.table(caches.Until.EXIT)  # by the index file
 
 
-def read_ours(path: Path, progress: Progress = silent) -> tuple[Motion, Anatomy]:
+def read_ours(
+    path: Path, progress: Progress = silent, reading: Reading | None = None
+) -> tuple[Motion, Anatomy]:
     """The first performer of a file that needs no Blender."""
-    capture = readers.read(path, progress=progress)
+    capture = readers.read(path, reading, progress)
     if not capture.performers:
         raise UserError(" ".join(capture.warnings))
     first = capture.performers[0]

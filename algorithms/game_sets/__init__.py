@@ -1,0 +1,1 @@
+"""From takes to the loops and one-shots that a game plays."""
