@@ -1,28 +1,30 @@
-"""The batch: `blender -b --python batch.py -- ARGS`, or `python batch.py ARGS` with bpy."""
+"""The batch: `blender -b --python batch.py -- ARGS`, or `python batch.py ARGS` with bpy.
 
-import importlib
-import importlib.util
+It is a program, with a process of its own. The add-on never imports it.
+"""
+
 import sys
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import spec_from_file_location
 from pathlib import Path
 
 PACKAGE = "smooth_and_segment"
+ROOT = Path(__file__).resolve().parent
+# A Blender at its factory settings has not unpacked the bundled wheels, so they stay zipped.
+WHEELS = [str(wheel) for wheel in sorted(ROOT.glob("wheels/*.whl"))]
 
 
-def _load_package() -> None:
-    """Loads this folder under the add-on's name, whatever it is called and wherever it lies."""
-    root = Path(__file__).resolve().parent
-    # Python puts a script's folder on the path, where ours would hide modules of the same names.
-    sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != root]
-    # A Blender at its factory settings has not unpacked the bundled wheels, so they stay zipped.
-    sys.path += map(str, sorted(root.glob("wheels/*.whl")))
-    spec = importlib.util.spec_from_file_location(
-        PACKAGE, root / "__init__.py", submodule_search_locations=[str(root)]
-    )
-    assert spec and spec.loader
-    sys.modules[PACKAGE] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules[PACKAGE])
+class ThisCopy:
+    """Finds this folder under the add-on's name, whatever it is called, and its wheels."""
+
+    @staticmethod
+    def find_spec(name: str, path: object, target: object = None) -> ModuleSpec | None:
+        if name == PACKAGE:
+            return spec_from_file_location(name, ROOT / "__init__.py")
+        return None if path else PathFinder.find_spec(name, WHEELS)
 
 
 if __name__ == "__main__":
-    _load_package()
-    importlib.import_module(f"{PACKAGE}.cli.main").main()
+    sys.meta_path.insert(0, ThisCopy)
+    import_module(f"{PACKAGE}.cli.main").main()
