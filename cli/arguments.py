@@ -146,6 +146,7 @@ def _recipe(given: Namespace) -> Recipe:
         bone_map=bone_map,
         adjustments=asdict(adjustments) if adjustments else {},
         engine=given.engine,
+        all_performers=given.all_performers,
     )
 
 

@@ -128,6 +128,11 @@ def _add_main(add: Callable[..., object]) -> None:
         help="The rate of exported results (default: the input's)",
     )
     add("--clips", action="store_true", help="Also write one file for each behaviour")
+    add(
+        "--all-performers",
+        action="store_true",
+        help="Work on all animated armatures of a file, as one performance",
+    )
     add("--retarget", metavar="RIG", help="Give every take to the character in this file")
     add("--bone-map", type=Path, metavar="FILE", help="A bone map preset for --retarget")
     add(

@@ -33,6 +33,7 @@ class Recipe:
     engine: str | None = None  # whose preset FBX and glTF results follow
     input_fps: float | None = None  # of arrays that do not say
     joint_layout: str = "AUTO"
+    all_performers: bool = False
 
     @property
     def reading(self) -> Reading:

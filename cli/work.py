@@ -27,12 +27,13 @@ OPENED, CLEANED = 0.2, 0.7  # rough shares of a task's time
 def process(task: Task, progress: Progress) -> Result:
     started, recipe = time.monotonic(), task.recipe
     imported = shoot.open_capture(task.source, recipe.reading, stage(progress, 0, OPENED))
-    armature = imported.armature
+    cast, passed_over = shoot.cast_with(imported.armature, task.source, recipe.all_performers)
+    performers = [each.name for each in cast]
     settings = settings_from(recipe.settings, recipe.steps, frozenset(recipe.bones))
     cleaning = stage(progress, OPENED, CLEANED)
     if task.character:
-        armature, cleaned = clean_up_for(
-            armature,
+        cast, cleaned = clean_up_for(
+            cast,
             task.character,
             Settings(recipe.bone_map, adjustments=adjustments_from(recipe.adjustments)),
             settings,
@@ -40,24 +41,27 @@ def process(task: Task, progress: Progress) -> Result:
             cleaning,
         )
     else:
-        cleaned = clean_up(armature, settings, examines=True).run(cleaning)
-    warnings = [*imported.warnings, *cleaned.warnings, *_missing_bones(task, cleaned)]
+        cleaned = clean_up(cast[0], settings, True, cast[1:]).run(cleaning)
+    warnings = [*imported.warnings, *passed_over, *cleaned.warnings, *_missing_bones(task, cleaned)]
     writing = stage(progress, CLEANED, 1)
     clips: tuple[str, ...] = ()
     if recipe.clips:
         if not cleaned.after.marks.segmentation:
-            cut = clean_up(armature, replace(settings, stages=frozenset({"segment"})))
+            cut = clean_up(
+                cast[0], replace(settings, stages=frozenset({"segment"})), False, cast[1:]
+            )
             cleaned = replace(
                 cleaned,
                 after=replace(cleaned.after, marks=cut.run(stage(writing, 0, 0)).after.marks),
             )
         wanted = ClipSettings(**{name: bool(recipe.settings[name]) for name in CLIP_OPTIONS})
-        clips = make_clips(armature, wanted).run(stage(writing, 0, 0)).names
+        clips = make_clips(cast[0], wanted, cast[1:]).run(stage(writing, 0, 0)).names
 
     with staging() as waiting:
-        warnings += _write_all(task, armature, cleaned, clips, waiting, writing)
+        warnings += _write_all(task, cast, cleaned, clips, waiting, writing)
         report = findings.describe(cleaned, list(dict.fromkeys(warnings)))
         report["summary"] = noted(report["summary"], imported.note)
+        report["performers"] = performers
         after = cleaned.after.take
         figure = preview.encode(cleaned.source_in_step(), after.motion, after.anatomy)
     report["seconds"] = round(time.monotonic() - started, 2)
@@ -75,7 +79,7 @@ def _missing_bones(task: Task, cleaned: CleanedUp) -> list[str]:
 
 def _write_all(
     task: Task,
-    armature: Object,
+    cast: list[Object],
     cleaned: CleanedUp,
     clips: tuple[str, ...],
     waiting: Stage,
@@ -95,12 +99,14 @@ def _write_all(
         if path.suffix != ".blend":
             engine = task.recipe.engine if path.suffix in exporting.WITH_MESHES else None
             job = exporting.export(
-                armature, path, task.recipe.fps, [name] if name else (), engine=engine
+                cast, path, task.recipe.fps, [name] if name else (), engine=engine
             )
-            warnings += job.run(part).warnings
+            exported = job.run(part)
+            waiting.split(place, exported.paths)
+            warnings += exported.warnings
         elif name:
-            shoot.save_clip(armature, name, path)
+            shoot.save_clip(cast, name, path)
         else:
-            shown = takes.current_take(armature) if task.character else cleaned.after.take
-            shoot.save_blend(armature, shown.motion, shown.timing, path)
+            shown = takes.current_take(cast[0]) if task.character else cleaned.after.take
+            shoot.save_blend(cast[0], shown.motion, shown.timing, path)
     return warnings

@@ -1,5 +1,7 @@
 """Starting afresh, and opening and saving .blend files."""
 
+from collections.abc import Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -62,19 +64,20 @@ def count_clips(armature: Object) -> int:
     return sum(any(c.data_path.startswith("pose.bones") for c in slot.curves()) for slot in slots)
 
 
-def keep_only(armature: Object, name: str) -> None:
-    """The armature plays that action alone, and actions that nothing plays are not saved."""
-    tracks = armature.animation_data.nla_tracks
-    for track in tracks[:]:
-        tracks.remove(track)
+def keep_only(names: Mapping[Object, str]) -> None:
+    """Each armature plays its action alone, and actions that nothing plays are not saved."""
     markers.clear(bpy.context.scene)
-    writing.activate(armature, Slot.find(bpy.data.actions[name], armature))
-    records.AFTER.set(armature, None)
+    for armature, name in names.items():
+        tracks = armature.animation_data.nla_tracks
+        for track in tracks[:]:
+            tracks.remove(track)
+        writing.activate(armature, Slot.find(bpy.data.actions[name], armature))
+        records.AFTER.set(armature, None)
     for action in bpy.data.actions:
         if not action.library:
             action.asset_clear()
             action.use_fake_user = False
-            for link in (records.SOURCE, records.ORIGIN):
+            for link, armature in product((records.SOURCE, records.ORIGIN), names):
                 link.set(Slot.find(action, armature), None)
 
 

@@ -67,6 +67,12 @@ class Stage:
         """Gives the path to write to."""
         return self.files.setdefault(path, hidden_beside(path))
 
+    def split(self, place: Path, written: Iterable[Path]) -> None:
+        """For a writer that made these in its path's stead, each with an ending to the stem."""
+        stem = self.files.pop(place).stem
+        for each in written:
+            each.replace(self.add(place.with_stem(place.stem + each.stem.removeprefix(stem))))
+
     def add_text(self, path: Path, text: str) -> None:
         with writing_to(path):
             path.parent.mkdir(parents=True, exist_ok=True)

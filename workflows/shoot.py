@@ -1,6 +1,6 @@
 """One file of a shoot, from an empty scene to the saved .blend."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
 from bpy.types import Object
@@ -14,6 +14,7 @@ from ..scene import blend_files, importing, takes
 from ..scene.timing import Timing
 from . import captures, results
 from .files import written_whole
+from .performance.casts import counterpart
 from .readers import AVATAR
 
 FRAMED_POSES = 200
@@ -31,22 +32,29 @@ def open_capture(path: Path | None, reading: Reading, progress: Progress) -> cap
     if path.suffix.lower() == ".blend":
         captures.check_file(path)
         blend_files.open_file(path)
-        opened = captures.Imported(f"Opened {path.name}", armature=results.ready_armature())
-    else:
-        opened = captures.import_capture(path, reading).run(progress)
-        if not opened.armature:
-            raise UserError(" ".join(opened.warnings))
-    return replace(opened, warnings=opened.warnings + _passed_over(opened.armature, path))
+        return captures.Imported(f"Opened {path.name}", armature=results.ready_armature())
+    opened = captures.import_capture(path, reading).run(progress)
+    if not opened.armature:
+        raise UserError(" ".join(opened.warnings))
+    return opened
 
 
-def _passed_over(armature: Object, path: Path) -> tuple[str, ...]:
-    """A job works on one take, which nobody chose from those in the file."""
-    if (count := len(blend_files.animated_armatures())) > 1:
-        return (f'Of {count} animated armatures, only "{armature.name}" was worked on',)
+def cast_with(
+    armature: Object, path: Path | None, takes_all: bool
+) -> tuple[list[Object], list[str]]:
+    """The armatures to work on, the leader first, and warnings about what is passed over."""
+    others = sorted(set(blend_files.animated_armatures()) - {armature}, key=lambda each: each.name)
+    if others and not takes_all:
+        return [armature], [
+            f'Of {len(others) + 1} animated armatures, only "{armature.name}" was worked on: '
+            "give --all-performers for all"
+        ]
+    cast, count = [armature, *others], blend_files.count_clips(armature)
     # In a .blend, the animator has chosen what plays.
-    if path.suffix.lower() != ".blend" and (count := blend_files.count_clips(armature)) > 1:
-        return (f'Of {count} animations, only "{takes.current_slot(armature).name}" was worked on',)
-    return ()
+    if path and path.suffix.lower() != ".blend" and count > len(cast):
+        shown = takes.current_slot(armature).name
+        return cast, [f'Of {count} animations, only "{shown}" was worked on']
+    return cast, []
 
 
 def save_blend(armature: Object, motion: Motion, timing: Timing, path: Path) -> None:
@@ -58,8 +66,10 @@ def save_blend(armature: Object, motion: Motion, timing: Timing, path: Path) -> 
         blend_files.save(temporary)
 
 
-def save_clip(armature: Object, name: str, path: Path) -> None:
+def save_clip(cast: Sequence[Object], name: str, path: Path) -> None:
     """A .blend with that clip alone. It costs the scene its layout, so it must come last."""
-    blend_files.keep_only(armature, name)
+    armature, *partners = cast
+    parts = {each: counterpart(name, armature, each) for each in partners}
+    blend_files.keep_only({armature: name, **parts})
     clip = takes.current_take(armature)
     save_blend(armature, clip.motion, clip.timing, path)
