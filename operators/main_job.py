@@ -69,8 +69,12 @@ class Smooth(Stages, StepTool):
 
     def work(self, context: Context) -> Job[Outcome]:
         if thing := alone.active_thing():
-            return alone.smooth_objects([thing], {**self.settings(context), "bones": None})
+            things = alone.with_selected(thing) if self.selected else [thing]
+            return alone.smooth_objects(things, {**self.settings(context), "bones": None})
         return super().work(context)
+
+    def left_out(self) -> tuple[str, ...]:
+        return alone.left_out(self.selected) if alone.active_thing() else super().left_out()
 
     def finished(self, context: Context, outcome: Any) -> None:
         if not alone.active_thing():

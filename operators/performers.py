@@ -3,6 +3,8 @@
 from bpy.props import BoolProperty
 from bpy.types import Context, Event, Object
 
+from ..scene.armatures import active_armature
+from ..workflows.company.gathering import enlist_selected
 from ..workflows.performance import casts
 from ..workflows.results import ready_partners
 from .options import Options, panel_settings
@@ -25,7 +27,10 @@ class CastTool(Tool):
         return super().invoke(context, event)
 
     def partners(self) -> list[Object]:
-        return ready_partners() if getattr(self.properties, "selected", False) else []
+        if not getattr(self.properties, "selected", False):
+            return []
+        enlist_selected(active_armature())
+        return ready_partners()
 
     def bystanders(self) -> list[Object]:
         return [] if getattr(self.properties, "selected", False) else casts.others_selected()

@@ -14,14 +14,18 @@ from . import playback
 CARRYING = {"CHILD_OF", "COPY_TRANSFORMS", "COPY_LOCATION"}
 
 
+def objects_named(name: str) -> list[Object]:
+    """The object with that name, or else all in the collection."""
+    if name in bpy.context.scene.objects:
+        return [bpy.context.scene.objects[name]]
+    if name in bpy.data.collections:
+        return [o for o in bpy.data.collections[name].all_objects if o.type != "ARMATURE"]
+    raise UserError(f'There is no object or collection "{name}": choose another under Near')
+
+
 def boxes_of(name: str, frames: Array, seen_from: PoseBone | None = None) -> list[Box]:
     """Of the object with that name, or else of all in the collection: in the world, or a bone."""
-    if name in bpy.context.scene.objects:
-        objects = [bpy.context.scene.objects[name]]
-    elif name in bpy.data.collections:
-        objects = [o for o in bpy.data.collections[name].all_objects if o.type != "ARMATURE"]
-    else:
-        raise UserError(f'There is no object or collection "{name}": choose another under Near')
+    objects = objects_named(name)
     bpy.context.view_layer.update()
 
     def place(each: Object) -> Array:

@@ -53,9 +53,9 @@ class Prop:
     def path(self) -> Path:
         return Path.of_object(self.motion)
 
-    def holds(self, take: Take) -> Array:
+    def holds(self, take: Take, hands: list[Path] | None = None) -> Array:
         """(frames, hands) bool. It must have been read with the take's timing."""
-        hands, size = palms(take.motion, take.anatomy), take.anatomy.size
+        hands, size = hands or palms(take.motion, take.anatomy), take.anatomy.size
         return find_holds(self.path, self.box, hands, size, take.timing.rate)
 
     def write(self, slot: Slot, path: Path, frames: Array) -> None:
@@ -135,5 +135,6 @@ def held(take: Take, things: Iterable[Object] | None = None) -> list[Object]:
     things = animated(take.armature) if things is None else things
     steering = company.movers(take.armature)  # an IK target moves the hand, and is not held by it
     free = (each for each in things if is_free(each) and each not in steering)
-    members = filter(None, (company.playing(each, company.OBJECT) for each in free))
-    return [each.thing for each in members if Prop.read(each, take.timing).holds(take).any()]
+    members = [member for each in free if (member := company.playing(each, company.OBJECT))]
+    hands = palms(take.motion, take.anatomy) if members else []
+    return [m.thing for m in members if Prop.read(m, take.timing).holds(take, hands).any()]

@@ -15,7 +15,7 @@ from ..scene import records, seals
 from ..scene.schema import Entry, LastJob, Seat
 from ..scene.slots import Slot
 from . import analyses, auto, recipes, results, root_motion, segments, stacks
-from .company.stacked import has_noisy_face
+from .company.stacked import has_noisy_face, with_faces
 from .diagnosing import Comparison, Diagnosed, Examined, examine
 from .drafts import Draft, reading
 from .job import Commit, Job, counted
@@ -69,7 +69,8 @@ def clean_up(
             return reading(drafts, floor.read, settings.values, compute)
         return compute([None] * len(drafts), progress)
 
-    return stacks.through(plans, begin, share=0)
+    smoothing = Entry("smooth", settings.of_step("smooth"), "smooth" in settings.stages)
+    return with_faces(stacks.through(plans, begin, share=0), starts, [smoothing])
 
 
 @dataclass(frozen=True, eq=False)

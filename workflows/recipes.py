@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from bpy.types import Object
@@ -74,6 +74,7 @@ class Start:
     shown: Slot | None  # what the armature plays now
     shown_timing: Timing
     replaced: Draft | None = None  # that, as far as it is known without its keys, if it may go
+    faces: dict[object, Array] = field(default_factory=dict)  # as smoothed ahead of the writing
 
 
 def _basis(origin: Slot, armature: Object) -> str:

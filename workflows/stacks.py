@@ -11,6 +11,7 @@ from ..algorithms.numerics.progress import Progress, stage
 from ..scene import records
 from ..scene.schema import Entry, LastJob, Seat
 from . import recipes, root_motion
+from .company.stacked import with_faces
 from .diagnosing import Comparison, Diagnosed, examine
 from .drafts import Draft, reading
 from .job import Commit, Job
@@ -179,7 +180,8 @@ def change(armature: Object, stack: Stack, changes: Mapping[int, Entry | None]) 
 
         return lambda: casts.committed(cast, write)
 
-    return through(plans, finish)
+    again = plans[0][1][len(plans[0][0].draft.entries) :]
+    return with_faces(through(plans, finish), [start for start, _ in plans], again)
 
 
 def _following(

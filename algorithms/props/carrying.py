@@ -150,11 +150,16 @@ class Carried:
             between = self._while_loose(offsets, first, stop)
             offsets.places[first:stop], offsets.turns[first:stop] = between.places, between.turns
         for first, stop in runs(held):
-            for edge, shares in zip((first - 1, stop), self._edges(first, stop), strict=True):
-                settled = offsets[first:stop].towards(offsets[np.array([edge % len(held)])], shares)
-                offsets.places[first:stop], offsets.turns[first:stop] = (
-                    settled.places,
-                    settled.turns,
+            # What is left between a hand and a prop at rest fades within the hold.
+            edges = (first, max(first - 1, 0)), (stop - 1, min(stop, len(held) - 1))
+            for (own, other), shares in zip(edges, self._edges(first, stop), strict=True):
+                turn = rotations.multiply(
+                    offsets.turns[other], rotations.inverse(offsets.turns[own])
+                )
+                turns = rotations.slerp(rotations.IDENTITY, turn, shares)
+                offsets.turns[first:stop] = rotations.multiply(turns, offsets.turns[first:stop])
+                offsets.places[first:stop] += np.outer(
+                    shares, offsets.places[other] - offsets.places[own]
                 )
         return Path(loose.places + offsets.places, rotations.multiply(offsets.turns, loose.turns))
 

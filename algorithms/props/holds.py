@@ -37,6 +37,7 @@ def find_holds(prop: Path, box: Array | None, palms: list[Path], size: float, ra
         allowed = SLIP + LAG * _speeds(hand, rate)
         for grip in (on_prop, in_hand):
             for first, stop in runs(_joined(near & (_speeds(grip, rate) < allowed), grip, rate)):
+                first, stop = _widened(first, stop, grip, round(2 * BLUR * rate))
                 span = slice(first, stop)
                 first += _approach(places[span], hand[span])
                 stop -= _approach(places[span][::-1], hand[span][::-1])
@@ -48,9 +49,16 @@ def find_holds(prop: Path, box: Array | None, palms: list[Path], size: float, ra
     return held
 
 
+def _widened(first: int, stop: int, grip: Array, reach: int) -> tuple[int, int]:
+    """Gives back what the blur has taken off a hold's ends."""
+    before = length(grip[max(first - reach, 0) : first][::-1] - grip[first]) < LYING * 2
+    after = length(grip[stop : stop + reach] - grip[stop - 1]) < LYING * 2
+    return first - int(before.cumprod().sum()), stop + int(after.cumprod().sum())
+
+
 def _approach(prop: Array, hand: Array) -> int:
     """The samples at the start in which the prop lies still, unless the hand does too."""
-    count = int(np.argmax(length(prop - prop[0]) > LYING))
+    count = max(int(np.argmax(length(prop - prop[0]) > LYING)) - 1, 0)
     return count if length(hand[count] - hand[0]) > 2 * LYING else 0
 
 

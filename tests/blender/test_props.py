@@ -1,18 +1,37 @@
 """Props and cameras: smoothed alone, and kept in the hand whatever is done to the body."""
 
 import json
+import time
 
 import bpy
 import numpy as np
 import pytest
 
+from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.props.paths import Path
 from smooth_and_segment.operators.running import session
 from smooth_and_segment.scene import company, playback
+from smooth_and_segment.scene.armatures import select_only
 from smooth_and_segment.scene.rig import from_quats, property_name
 from smooth_and_segment.scene.slots import Slot
-from support import props
-from support.company import add_prop, hand_name, key, matrices, mesh, on_prop, spread
+from smooth_and_segment.workflows.background import worker
+from smooth_and_segment.workflows.clean_up import clean_up
+from smooth_and_segment.workflows.company import alone, importing
+from smooth_and_segment.workflows.retargeting import retarget
+from smooth_and_segment.workflows.settings import settings_from
+from smooth_and_segment.workflows.steps import STEPS
+from support import control_rigs, faces, props
+from support.company import (
+    add_face,
+    add_prop,
+    hand_name,
+    key,
+    matrices,
+    mesh,
+    on_prop,
+    shape,
+    spread,
+)
 from support.stage import add, keys_of, ops, performance, refusal
 
 SHOW = performance("walk left", "wave")
@@ -132,7 +151,7 @@ def test_clips_and_sequences_keep_the_prop_in_the_hand():
 
 def test_retargeting_hands_over_a_prop_that_is_picked_up_and_put_down():
     target = smaller()
-    armature, sword = armed(first=20, stop=len(SHOW) - 25)
+    _, sword = armed(first=20, stop=len(SHOW) - 25)
     before, source = matrices(sword, FRAMES), sword.animation_data.action
     for _ in range(2):
         ops.retarget(target="Target", preview=True)
@@ -144,7 +163,7 @@ def test_retargeting_hands_over_a_prop_that_is_picked_up_and_put_down():
     assert np.linalg.norm(np.diff(after[:, :3, 3], axis=0), axis=1).max() < 0.12
     assert source.use_fake_user and len([a for a in bpy.data.actions if "Sword" in a.name]) == 2
     ops.retime(speed=2)  # the source's take no longer has it
-    assert matrices(sword, FRAMES[::9]) == pytest.approx(after[::9]) and armature.select_get()
+    assert matrices(sword, FRAMES[::9]) == pytest.approx(after[::9])
 
 
 @pytest.mark.parametrize("tool", ["retarget", "smooth"])
@@ -194,3 +213,145 @@ def test_a_prop_that_two_performers_hold_follows_once():
     bpy.context.view_layer.objects.active = second
     ops.edit_step(index=0, settings=json.dumps({"speed": 0.5}))
     assert matrices(sword, [81]) == pytest.approx(before, abs=0.01)
+
+
+def camera_on(path):
+    camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    bpy.context.scene.collection.objects.link(camera)
+    key(camera, "Shot", {("location", i): v for i, v in enumerate(path.T)}, FRAMES)
+    key(camera.data, "Zoom", {("lens", 0): [20, 120]}, [1, 101])
+    return camera
+
+
+def test_a_selected_camera_joins_the_take_with_its_lens():
+    armature, camera = add(SHOW), camera_on(np.outer(FRAMES, [0.01, 0.02, 0]) + 3)
+    hips = SHOW.skeleton.names[1]
+    seen = on_prop(camera, armature, hips, [41])[0]
+    camera.select_set(True)
+    ops.retime(speed=2, selected=True)
+    camera.select_set(False)
+    ops.mirror()
+    assert not session().warning
+    assert on_prop(camera, armature, hips, [21])[0] == pytest.approx(seen * (-1, 1, 1), abs=0.01)
+    assert camera.data.lens == pytest.approx(60)
+
+
+@pytest.mark.parametrize("holder", [0, 1])
+def test_in_one_performance_a_prop_stays_with_whoever_holds_it(holder):
+    other = performance("walk right", "squat").cut(0, len(SHOW)).map(np.array)
+    other.translations[:, 0, 0] += 2
+    cast = [add(each, f"Actor {n}") for n, each in enumerate((SHOW, other)[:: 1 - 2 * holder])]
+    sword = add_prop(props.in_hand(SHOW))
+    for each in (*cast, sword):
+        each.select_set(True)
+    ops.retime(speed=2, selected=True)
+    ops.mirror(selected=True)
+    ops.edit_step(index=0, settings=json.dumps({"speed": 1.5}))
+    assert "Sword" not in session().warning
+    assert spread(on_prop(sword, cast[holder], LEFT, frames_of(cast[holder]))) < 0.003
+
+
+def test_a_prop_that_the_hands_are_sent_to_stays_where_it_is():
+    smaller()
+    _, sword = armed()
+    ops.retarget(target="Target", near="Sword")
+    assert sword.animation_data.action.name == "Sword track"
+
+
+def test_a_prop_under_a_scaled_parent_in_euler_angles_goes_to_a_control_rig():
+    rig, (_, sword) = control_rigs.three_chains(), armed()
+    path, stage = props.in_hand(SHOW), bpy.data.objects.new("Stage", None)
+    bpy.context.scene.collection.objects.link(stage)
+    stage.scale, stage.rotation_euler.x = (0.01, 0.01, 0.01), np.pi / 2
+    sword.parent, sword.scale, sword.rotation_mode = stage, (100, 100, 100), "ZXY"
+    own = Path(np.zeros(3), rotations.about(np.eye(3)[0], -np.pi / 2)) @ path
+    curves = {("location", i): 100 * v for i, v in enumerate(own.places.T)}
+    turns = from_quats(own.turns, "ZXY", np.zeros(3))
+    key(sword, "Euler", curves | {("rotation_euler", i): v for i, v in enumerate(turns.T)}, FRAMES)
+    ops.retarget(target=rig.name)
+    select_only([rig])
+    ops.retime(speed=3)
+    ops.mirror()
+    assert spread(on_prop(sword, rig, LEFT, frames_of(rig)[::4])) < 0.005
+
+
+def test_a_bodys_markers_are_no_props():
+    add(SHOW)
+    for number in range(8):
+        marker = bpy.data.objects.new(f"M{number}", None)
+        bpy.context.scene.collection.objects.link(marker)
+        places = props.in_hand(SHOW, number % 2).places
+        key(marker, "Track", {("location", i): v for i, v in enumerate(places.T)}, FRAMES)
+    ops.retime(speed=2)
+    assert len(bpy.data.actions) == 10 and not session().warning
+
+
+def test_smoothing_one_object_names_the_others_or_takes_them():
+    first, second = (add_prop(props.in_hand(SHOW), name) for name in "AB")
+    select_only([first, second])
+    ops.smooth()
+    assert '"B"' in session().warning and second.animation_data.action.name == "B track"
+    ops.smooth(selected=True)
+    assert sorted(bpy.data.actions.keys()) == ["A track", "A: smooth", "B track", "B: smooth"]
+
+
+def test_a_face_and_a_prop_from_a_gltf_follow(tmp_path):
+    armature, _ = armed()
+    head = add_face(armature, {"clock": np.linspace(0, 1, len(SHOW))})
+    head.parent = armature
+    head.vertex_groups.new(name="Head").add([0, 1, 2], 1, "REPLACE")
+    path = str(tmp_path / "scene.glb")
+    bpy.ops.export_scene.gltf(filepath=path, export_animation_mode="ACTIVE_ACTIONS")
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.context.scene.render.fps = 30
+    bpy.ops.import_scene.gltf(filepath=path)
+    armature, sword = bpy.data.objects["Take"], bpy.data.objects["Sword"]
+    (head,) = (each for each in bpy.data.objects if each.type == "MESH" and each.data.shape_keys)
+    select_only([armature])
+    ops.retime(speed=2)
+    ops.edit_step(index=0, settings=json.dumps({"speed": 0.5}))
+    assert shape(head, "clock", [81]) == pytest.approx(40 / (len(SHOW) - 1), abs=1e-4)
+    assert spread(on_prop(sword, armature, RIGHT, frames_of(armature)[::9])) < 0.003
+    ops.toggle_before()
+    assert shape(head, "clock", [41]) == pytest.approx(40 / (len(SHOW) - 1), abs=1e-4)
+
+
+def test_the_jobs_run_in_the_worker(tmp_path, monkeypatch):
+    def run(job):
+        running = worker.Running(job, lambda _: None)
+        while not (outcome := running.poll()):
+            time.sleep(0.02)
+        return outcome
+
+    monkeypatch.setattr(worker, "AT_ONCE", 0)
+    target, (armature, sword) = smaller(), armed(SHOW.cut(0, 90))
+    head = add_face(armature, {"jawOpen": None})
+    jaw = faces.noisy(np.linspace(0, 1, 121), 0.05, np.random.default_rng(0))
+    (path := tmp_path / "face.csv").write_text(faces.live_link({"JawOpen": jaw}))
+    try:
+        run(importing.import_face(path, importing.Settings()))
+        job = clean_up(armature, settings_from({"shape_keys": True}, ["smooth"]))
+        with monkeypatch.context() as here:  # the window's process must not have to
+            here.setattr("smooth_and_segment.workflows.company.faces.smooth_key", None)
+            run(job)
+        run(alone.smooth_objects([sword], STEPS["smooth"].completed({})))
+        run(retarget.retarget_take(armature, target, retarget.Settings({})))
+    finally:
+        worker.stop()
+    assert np.std(shape(head, "jawOpen", range(11, 51)) - np.arange(10, 50) / 60) < 0.025
+    assert spread(on_prop(sword, target, RIGHT, range(1, 90, 5))) < 0.003
+
+
+def test_an_edit_to_the_prop_outlasts_changes_to_earlier_steps():
+    _, sword = armed()
+    ops.retime(speed=2)
+    for point in (
+        Slot.find(sword.animation_data.action, sword).curve("location", 2, "").keyframe_points
+    ):
+        point.co.y += 0.03
+    height = matrices(sword, [11])[0, 2, 3]
+    ops.mirror()
+    for speed in (1.0, 0.5):
+        ops.edit_step(index=0, settings=json.dumps({"speed": speed}))
+        assert matrices(sword, [1 + 20 / speed])[0, 2, 3] == pytest.approx(height, abs=0.004)
+    assert len([each for each in bpy.data.actions if "Sword" in each.name]) == 3

@@ -21,10 +21,11 @@ from ...scene.slots import Slot
 from ...scene.takes import Take
 from ...scene.timing import scene_fps
 from ..job import Commit, Job, Outcome, counted
+from ..performance import casts
 from ..steps import smooth as step
 from ..steps.step import Settings
 from . import faces
-from .passage import finish, is_our_copy
+from .passage import finish, is_our_copy, named
 
 CARRIER = 1.15  # metres: the size of the adult against whom a prop's travel and turns are weighed
 
@@ -33,6 +34,20 @@ def active_thing() -> Object | None:
     """The active object, if Smooth is meant for it and not for an armature."""
     thing = bpy.context.view_layer.objects.active
     return thing if thing and thing.type != "ARMATURE" and not thing.find_armature() else None
+
+
+def with_selected(thing: Object) -> list[Object]:
+    others = (each for each in bpy.context.view_layer.objects.selected if each.type != "ARMATURE")
+    return [thing, *(e for e in others if e != thing and company.playing(e, company.OBJECT))]
+
+
+def left_out(selected: bool) -> tuple[str, ...]:
+    """The warnings."""
+    others = [] if selected else with_selected(active_thing())[1:]
+    warnings = [f"Selected, but left out: {named(others)}; turn on All Selected."] * bool(others)
+    if armatures := casts.others_selected():
+        warnings.append(f"Selected, but left out: {named(armatures)}; make an armature active.")
+    return tuple(warnings)
 
 
 def members_of(thing: Object, shape_keys: bool = True) -> list[Member]:
@@ -86,7 +101,7 @@ def smooth_objects(things: Sequence[Object], settings: Settings) -> Job[Outcome]
                 *_moved(
                     each.take, settings, size, stage(progress, at / len(read), (at + 1) / len(read))
                 ),
-                faces.changed(each.keys, smoothing),
+                faces.changed(each.keys, smoothing, {}),
             )
             for at, each in enumerate(read)
         ]

@@ -1,5 +1,6 @@
 """Smoothing the shape keys of a face."""
 
+import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ from ...scene import accompanying, keys
 from ...scene.company import Member
 from ...scene.playback import Address
 from ...scene.timing import SLOWEST_CAPTURE, find_timing
+
+Known = dict[object, Array]  # smoothed values, by what they were made from
 
 
 @dataclass(frozen=True)
@@ -38,13 +41,16 @@ class Key:
         is_broken = not np.isfinite(self.values).all()
         return is_broken or find_noise(self.values, low, high) > CLEAN * (high - low)
 
-    def smoothed(self, smoothings: Sequence[Smoothing]) -> Array:
+    def smoothed(self, smoothings: Sequence[Smoothing], known: Known) -> Array:
         values = self.values
         for each in smoothings:
             seconds = np.arange(len(values)) / self.rate
             ends = np.interp(each.frames or (-np.inf, np.inf), self.frames, seconds).tolist()
             shares = span_weights(len(values), self.rate, (ends[0], ends[1])) * (ends[1] > ends[0])
-            smooth = smooth_key(values, self.rate, *self.limits, each.strength)[0]
+            facts = hashlib.sha1(values.tobytes()).digest(), self.rate, self.limits, each.strength
+            if facts not in known:
+                known[facts] = smooth_key(values, self.rate, *self.limits, each.strength)[0]
+            smooth = known[facts]
             values = np.where(np.isfinite(values), values + shares * (smooth - values), smooth)
         return values
 
@@ -69,9 +75,11 @@ def _is_dense(curve: FCurve, fps: float) -> bool:
     return len(steps) > 8 and bool(0 < np.median(steps) <= 1.01 * fps / SLOWEST_CAPTURE)
 
 
-def changed(captured: Iterable[Key], smoothings: Sequence[Smoothing]) -> list[tuple[Key, Array]]:
+def changed(
+    captured: Iterable[Key], smoothings: Sequence[Smoothing], known: Known
+) -> list[tuple[Key, Array]]:
     """The keys that have noise, each with its new values."""
-    found = ((key, key.smoothed(smoothings)) for key in (captured if smoothings else ()))
+    found = ((key, key.smoothed(smoothings, known)) for key in (captured if smoothings else ()))
     return [(key, values) for key, values in found if not np.array_equal(values, key.values)]
 
 

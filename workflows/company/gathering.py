@@ -7,12 +7,12 @@ import bpy
 from bpy.types import Object
 
 from ...algorithms.motion.errors import UserError
-from ...scene import company, props, takes
+from ...scene import accompanying, company, props, takes
 from ...scene.company import Member
 from ...scene.slots import Slot
 from ...scene.takes import Take
 
-WAY_OUT = "What is editable follows if it is selected too, with All Selected on"
+WAY_OUT = "An object follows if it is selected with the armature, and All Selected is on."
 
 
 @dataclass(frozen=True)
@@ -21,27 +21,33 @@ class Gathered:
     strangers: tuple[Object, ...]  # animated, and no part of any take that is being changed
 
 
-def gather(
-    take: Take, slot: Slot | None, selected: bool = False, is_shown: bool = True
-) -> Gathered:
+def gather(take: Take, slot: Slot | None, is_shown: bool = True) -> Gathered:
     """`slot` is the action whose company is wanted. `is_shown` says that `take` is that action.
 
     A prop belongs to one performer: the first whose take is changed while it holds it.
     """
-    armature = take.armature
-    known = company.of(armature, slot)
-    others = [each for each in props.animated(armature) if each not in {m.thing for m in known}]
-    others = [each for each in others if not _is_anothers(each, armature)]
-    found = []
-    if others:
+    armature, found = take.armature, []
+    if others := _unclaimed(armature, slot):
         found = props.held(take if is_shown else takes.read_take(armature, slot), others)
         others = _unheld([each for each in others if each not in found], armature)
-        found += [each for each in others if selected and each.select_get()]
-    members = company.of(armature, slot, found)
-    members = [member for member in members if is_ours(member, armature)]
+    members = [member for member in company.of(armature, slot, found) if is_ours(member, armature)]
     fixed = [member.thing for member in members if not member.is_editable]
-    strangers = (*(each for each in others if each not in found), *fixed)
-    return Gathered([member for member in members if member.is_editable], strangers)
+    return Gathered([member for member in members if member.is_editable], (*others, *fixed))
+
+
+def enlist_selected(armature: Object) -> None:
+    """The selected objects are a part of its take from now on, whether held or not."""
+    slot = company.current(armature)
+    chosen = [each for each in _unclaimed(armature, slot) if each.select_get()] if slot else []
+    if chosen := _unheld(chosen, armature):
+        members = company.of(armature, slot, chosen)
+        company.note(slot, [accompanying.as_action(each) for each in members if each.is_editable])
+
+
+def _unclaimed(armature: Object, slot: Slot | None) -> list[Object]:
+    others = props.animated(armature)
+    known = {member.thing for member in company.of(armature, slot)} if others else set()
+    return [each for each in others if each not in known and not _is_anothers(each, armature)]
 
 
 def is_ours(member: Member, armature: Object) -> bool:

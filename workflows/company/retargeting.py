@@ -12,6 +12,7 @@ from ...algorithms.body.loose import rehung
 from ...algorithms.motion.model import Motion
 from ...algorithms.props.carrying import Change
 from ...scene import accompanying, company, props, seals, writing
+from ...scene.bounds import objects_named
 from ...scene.company import Member
 from ...scene.props import Prop
 from ...scene.skins import meshes_of
@@ -32,12 +33,21 @@ class Handover:
     change: Change | None = None
 
     @classmethod
-    def read(cls, take: Take) -> Handover:
-        """A prop that is with another character by now starts again from the take's own."""
+    def read(cls, take: Take, near: str) -> Handover:
+        """A prop that is with another character by now starts again from the take's own.
+
+        What is named as `near` stays where it is, as the hands go to it.
+        """
         slot, steering = company.current(take.armature), company.movers(take.armature)
         things = [each for each in props.animated(take.armature) if each not in steering]
         found = [each for each in company.of(take.armature, slot, things) if each.is_editable]
-        tracked = (Prop.read(each, take.timing) for each in found if Passage.carries(each))
+        fixed = objects_named(near) if near else []
+        free = (
+            m
+            for m in found
+            if Passage.carries(m) and {m.thing, *m.thing.children_recursive}.isdisjoint(fixed)
+        )
+        tracked = (Prop.read(each, take.timing) for each in free)
         own = {each.thing for each in company.of(take.armature, slot)}
         return cls(take, tuple(found), frozenset(own), tuple(tracked))
 

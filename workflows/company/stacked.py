@@ -7,21 +7,23 @@ from the timing that it was made in.
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Action, Object
 
+from ...algorithms.numerics.progress import Progress, stage
 from ...algorithms.props.carrying import Change
 from ...algorithms.smoothing.settings import SmoothSettings
 from ...scene import accompanying, company, records, seals, takes, writing
 from ...scene.company import Member
-from ...scene.schema import Clock
+from ...scene.schema import Clock, Entry
 from ...scene.slots import Slot
 from ..drafts import Draft
 from ..following_layers import shown_frames
-from ..job import counted
+from ..job import Job, Outcome, counted
 from ..steps import STEPS
 from ..steps.step import Made, Settings
 from . import faces, gathering
@@ -31,6 +33,9 @@ if TYPE_CHECKING:
     from ..recipes import Start
 
 CLEANING = {"smooth", "restore", "fill"}
+FACES_SHARE = 0.3  # of a job's progress
+
+R = TypeVar("R", bound=Outcome)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +59,10 @@ class Plan:
 
     def write(self, slot: Slot, name: str) -> tuple[str, ...]:
         """Has the company play beside the body's new action. Gives the warnings."""
+        if not self.start.shown and (origin := records.ORIGIN.get(slot)):  # made from the strips
+            company.note(
+                Slot.find(origin, self.draft.take.armature), [f.live for f in self.followers]
+            )
         made: dict[object, Member] = {}
         members, warnings = [], self._left_behind()
         for each in self.followers:
@@ -67,10 +76,6 @@ class Plan:
                 made[key] = self._followed(each, slot, name)
             members.append(replace(each.base, slot=made[key].slot))
             warnings += self._doubts(each)
-        if not self.start.shown and (origin := records.ORIGIN.get(slot)):  # made from the strips
-            company.note(
-                Slot.find(origin, self.draft.take.armature), [f.live for f in self.followers]
-            )
         company.play(members)
         company.note(slot, members)
         return warnings
@@ -90,9 +95,8 @@ class Plan:
             for settings in _smoothings(self.start, self.draft)
             if settings["shape_keys"]
         ]
-        smoothed = faces.changed(
-            faces.captured_keys(base, self.start.draft.take.timing.fps), smoothings
-        )
+        captured = faces.captured_keys(base, self.start.draft.take.timing.fps)
+        smoothed = faces.changed(captured, smoothings, self.start.faces)
         path = each.moved and each.moved.path(self._change(each))
         if retiming.keeps_time and not (smoothed or path or retiming.swaps(base)):
             return base
@@ -101,10 +105,11 @@ class Plan:
         retiming.apply(result, writing.repeats(slot))
         if path:
             each.moved.prop.write(result.slot, path, retiming.timing.frames())
+        origin = records.ORIGIN.get(slot) or slot.action
         if not each.moved:
-            accompanying.lead_back(
-                result, base, records.ORIGIN.get(slot) or slot.action, each.clock
-            )
+            accompanying.lead_back(result, base, origin, each.clock)
+        elif _comes_from(base, origin):
+            records.ORIGIN.set(result.slot, origin)
         repeats = writing.repeats(slot) and (retiming.closed or writing.repeats(base.slot))
         finish(result, name, repeats)
         return result
@@ -129,6 +134,12 @@ class Plan:
         if not self.strangers or _between(_old_clock(self.start), self.draft).keeps_time:
             return ()
         return (f"Out of step now: {named(self.strangers)}. {gathering.WAY_OUT}",)
+
+
+def _comes_from(member: Member, origin: Action) -> bool:
+    """Whether steps alone have made it from the company of the take at the stack's bottom."""
+    is_derived = is_our_copy(member) and records.ORIGIN.get(member.slot) == origin
+    return is_derived or origin in company.takes_of(member)
 
 
 def _old_clock(start: Start) -> Clock:
@@ -170,13 +181,10 @@ def bases(start: Start, members: list[Member]) -> list[tuple[Member, Clock | Non
     for member in members:
         clock = _old_clock(start)
         while member != noted.get(member.owner) and is_our_copy(member):
-            source = records.SOURCE.get(member.slot)
-            if not records.FOLLOWS.get(member.slot) and source:  # smoothed on its own
-                break
-            if not source:  # a prop, which needs the body that it went with
-                member = noted.get(member.owner, member)
-                break
             if records.ORIGIN.get(member.slot) != start.origin.action:
+                break
+            if not (source := records.SOURCE.get(member.slot)):  # a prop needs its body with it
+                member = noted.get(member.owner, member)
                 break
             clock = records.FOLLOWS.get(member.slot)
             member = replace(member, slot=Slot.find(source, member.owner))
@@ -184,10 +192,9 @@ def bases(start: Start, members: list[Member]) -> list[tuple[Member, Clock | Non
     return found
 
 
-def plan(start: Start, draft: Draft, selected: bool = False) -> Plan:
-    """With `selected`, the selected objects are a part of the take, whether held or not."""
+def plan(start: Start, draft: Draft) -> Plan:
     take = start.draft.take
-    gathered = gathering.gather(take, start.shown, selected, is_shown=not start.replaced)
+    gathered = gathering.gather(take, start.shown, is_shown=not start.replaced)
     if not gathered.members:
         return Plan(start, draft, (), gathered.strangers)
     live = [accompanying.as_action(member) for member in gathered.members]
@@ -235,12 +242,28 @@ def _gripping(draft: Draft, followers: list[_Follower]) -> Draft:
     return draft if change.new is draft.take.motion else draft.holding(Made(change.new, ""))
 
 
-def has_noisy_face(start: Start) -> bool:
-    """Before any smoothing that the run will replace."""
+def _captured(start: Start) -> list[faces.Key]:
+    """The shape keys before any smoothing that the run will replace."""
     take = start.draft.take
     members = [m for m in company.of(take.armature, start.shown) if m.part == company.SHAPES]
-    return any(
-        key.is_noisy
-        for base, _ in bases(start, members)
-        for key in faces.captured_keys(base, take.timing.fps)
-    )
+    sources = {base.slot: base for base, _ in bases(start, members)}.values()
+    return [key for base in sources for key in faces.captured_keys(base, take.timing.fps)]
+
+
+def has_noisy_face(start: Start) -> bool:
+    return any(key.is_noisy for key in _captured(start))
+
+
+def with_faces(job: Job[R], starts: Sequence[Start], entries: Iterable[Entry]) -> Job[R]:
+    """The job, which first smooths the faces for these entries, so that no window waits for it."""
+    asked = (e.settings for e in entries if e.step == "smooth" and e.enabled)
+    first = [faces.Smoothing(s["strength"]) for s in asked if s.get("shape_keys")][:1]
+    work = [(key, start.faces) for start in starts for key in _captured(start)] if first else []
+
+    def compute(progress: Progress) -> Callable[[], R | Job[R]]:
+        for index, (key, known) in enumerate(work):
+            progress(FACES_SHARE * index / len(work))
+            key.smoothed(first, known)
+        return job.compute(stage(progress, FACES_SHARE, 1))
+
+    return replace(job, compute=compute) if work else job

@@ -192,7 +192,15 @@ class Casting:
         theirs = set() if controls.mechanism_of(take.rig) else _overruled(armature, take.rig)
         bound = theirs, _overruled(target, puppet.rig)
         return cls(
-            take, target, names, character, settings, kept, styled, bound, Handover.read(take)
+            take,
+            target,
+            names,
+            character,
+            settings,
+            kept,
+            styled,
+            bound,
+            Handover.read(take, settings.near),
         )
 
     def solve(self, progress: Progress) -> Solved:
