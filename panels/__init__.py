@@ -19,6 +19,7 @@ from . import (
     locomotion,
     main,
     menus,
+    physics,
     presets,
     retargeting,
     roles,
@@ -41,6 +42,7 @@ _ALL = (
     *editing.CLASSES,
     *faces.CLASSES,
     *constraints.CLASSES,
+    physics.PhysicsPanel,
     *retargeting.CLASSES,
     *solving.CLASSES,
     *library.CLASSES,
@@ -57,6 +59,7 @@ OVERLAYS: tuple[tuple[Any, Any, str], ...] = (
     (bpy.types.SpaceDopeSheetEditor, band.draw, "POST_PIXEL"),
     (bpy.types.SpaceView3D, trails.draw, "POST_VIEW"),
     (bpy.types.SpaceView3D, ghost.draw, "POST_VIEW"),
+    (bpy.types.SpaceView3D, physics.draw, "POST_VIEW"),
     (bpy.types.SpaceView3D, roles.draw, "POST_PIXEL"),
 )
 

@@ -22,7 +22,7 @@ TIERS = [
     {"controls", "ik"},
     {"feet", "learned"},
     {"blending", "demo", "formats", "keys", "segmentation", "smoothing"},
-    {"restoring"},
+    {"physics", "restoring"},
     {"diagnosis", "editing"},
     {"constraints", "faces", "props"},
     {"retargeting", "solving"},

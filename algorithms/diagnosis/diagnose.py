@@ -18,6 +18,7 @@ from .feet import find_heights, find_slides
 from .findings import Finding, Kind, worst
 from .joints import describe_breaches, find_impossible_joints, find_teleports
 from .noise import Removed, find_jitter, find_pops
+from .physics import find_impossible_physics
 
 NOISY = 0.0035  # sizes of jitter over the whole body; just above the clean runs of the CMU database
 
@@ -93,6 +94,8 @@ def diagnose(
         skate = measure_footskate(motion, anatomy, contacts, floor, skin)
         jumps = [each for each in found if each.kind in (Kind.POP, Kind.TELEPORT)]
         found += find_slides(skate, motion, anatomy, unit, jumps)
+        if anatomy.is_biped:
+            found += find_impossible_physics(smoothed.motion, anatomy, skate.planted, unit, found)
         found += find_heights(skate, motion.rate, anatomy, unit)
         quality = replace(
             quality,

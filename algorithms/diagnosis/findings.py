@@ -20,6 +20,8 @@ class Kind(Enum):
     POP = "Pop"
     IMPOSSIBLE_JOINT = "Impossible Joint"
     TELEPORT = "Teleport"
+    IMPOSSIBLE_FLIGHT = "Impossible Flight"
+    OFF_BALANCE = "Off Balance"
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,14 @@ def a_nudge():
     return {"bone": bone, "frame": frame, "target": (*place[:2], place[2] + 0.004)}
 
 
+def a_light_weight():
+    if bpy.context.object.animation_data.use_tweak_mode:
+        return {}
+    timing = takes.current_take(bpy.context.object).timing
+    start, end = (round(timing.frame_at(min(at, timing.seconds()[-1]))) for at in (2, 3))
+    return {"weight": 0.5, "use_range": True, "frame_start": start, "frame_end": end}
+
+
 class WithAGoal(Tool):
     def run(self, undoable=False):
         bone, frame, place = the_hand()
@@ -46,4 +54,8 @@ class WithAGoal(Tool):
         return super().refusal()
 
 
-TOOLS = [Tool("warp", a_nudge, refuses_ik=True), WithAGoal("solve_goals", refuses_ik=True)]
+TOOLS = [
+    Tool("warp", a_nudge, refuses_ik=True),
+    WithAGoal("solve_goals", refuses_ik=True),
+    Tool("make_physical", a_light_weight, needs_feet=True, refuses_ik=True),
+]
