@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from bpy.types import ID, Action
+from idprop.types import IDPropertyGroup
 
 from ..algorithms.feet.contacts import Contacts
 from ..algorithms.formats.bvh.exporting import Header
@@ -33,9 +34,11 @@ def _holder(owner: Owner) -> Any:
 
 def _group(owner: Owner, create: bool = False) -> Any:
     holder = _holder(owner)
-    if PROPERTY not in holder:
+    # Through an FBX file it comes back as one text, which is of no use.
+    if not isinstance(holder.get(PROPERTY), IDPropertyGroup):
         if not create:
             return {}
+        holder.pop(PROPERTY, None)
         holder[PROPERTY] = {"version": VERSION}
     stored = holder[PROPERTY]
     if _version(owner) > VERSION:
@@ -79,7 +82,8 @@ class Link:
     name: str
 
     def get(self, owner: Owner) -> Action | None:
-        return _group(owner).get(self.name)
+        found = _group(owner).get(self.name)
+        return found if isinstance(found, Action) else None  # glTF's extras have only its name
 
     def set(self, owner: Owner, action: Action | None) -> None:
         _store(owner, self.name, action)

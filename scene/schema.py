@@ -205,7 +205,7 @@ MARKER_VIEW = _struct(MarkerView, "first fps slot keyed_from")
 BVH_HEADER = _struct(
     Header,
     "bones",
-    joints=_many(_struct(Joint, "name parent offset channels end_site adds_offset")),
+    joints=_many(_struct(Joint, "name parent offset channels end_site adds_offset hides_offset")),
     space=_struct(FileSpace, "unit up"),
 )
 

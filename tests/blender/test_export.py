@@ -9,6 +9,7 @@ import pytest
 from smooth_and_segment.scene import keys, takes
 from smooth_and_segment.scene.slots import Slot
 from smooth_and_segment.workflows import exporting
+from support.exports import MILLIMETRE, apart, export, skin, surface, walk
 from support.stage import (
     add,
     current,
@@ -18,12 +19,10 @@ from support.stage import (
     performance,
     played,
     refusal,
-    scene_state,
     strips,
 )
 
 FORMATS = ("bvh", "fbx", "glb")
-MILLIMETRE = 1e-3
 
 
 def heads(armature, frames=None):
@@ -41,18 +40,6 @@ def reimport(path, **arguments):
     return bpy.context.object
 
 
-def export(path, **arguments):
-    before = scene_state(), bpy.data.scenes.keys(), bpy.data.meshes.keys(), bpy.context.scene.name
-    assert ops.export(filepath=str(path), **arguments) == {"FINISHED"}
-    after = scene_state(), bpy.data.scenes.keys(), bpy.data.meshes.keys(), bpy.context.scene.name
-    assert after == before
-    return path
-
-
-def walk(rate=30.0):
-    return performance("walk", rate=rate).cut(int(rate), int(2 * rate))
-
-
 @pytest.mark.parametrize("suffix", FORMATS)
 @pytest.mark.parametrize("rate", [30 / 1.001, 120.0])
 def test_the_take_comes_back_with_its_poses_and_rate(tmp_path, suffix, rate):
@@ -62,34 +49,6 @@ def test_the_take_comes_back_with_its_poses_and_rate(tmp_path, suffix, rate):
     assert (timing.count, timing.rate) == (len(expected), pytest.approx(rate))
     assert distance(heads(back), expected) < MILLIMETRE
     assert [path.name for path in tmp_path.iterdir()] == [f"take.{suffix}"]
-
-
-def skin(armature, name="Body"):
-    """A triangle at each bone's tail, which that bone alone moves."""
-    bones = armature.data.bones
-    corners = [(0, 0, 0), (0.05, 0, 0), (0, 0, 0.05)]
-    points = [np.add(bone.tail_local, corner) for bone in bones for corner in corners]
-    data = bpy.data.meshes.new(name)
-    data.from_pydata(points, [], np.arange(len(points)).reshape(-1, 3).tolist())
-    mesh = bpy.data.objects.new(name, data)
-    bpy.context.scene.collection.objects.link(mesh)
-    for index, bone in enumerate(bones):
-        mesh.vertex_groups.new(name=bone.name).add(range(3 * index, 3 * index + 3), 1, "REPLACE")
-    mesh.modifiers.new("Armature", "ARMATURE").object = mesh.parent = armature
-    return mesh
-
-
-def surface(name, frame):
-    bpy.context.scene.frame_set(frame)
-    mesh = next(each for each in bpy.data.objects if each.data == bpy.data.meshes[name])
-    mesh = mesh.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    return np.array([mesh.matrix_world @ vertex.co for vertex in mesh.data.vertices])
-
-
-def apart(a, b):
-    """How far two clouds of points are from being the same, in any order."""
-    gaps = np.linalg.norm(a[:, None] - b, axis=-1)
-    return max(gaps.min(axis=0).max(), gaps.min(axis=1).max())
 
 
 def on_a_scaled_and_tilted_object(armature):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...body.anatomy import Z_UP
+from ...body.rooting import SAME_REST
 from ...motion import rotations
 from ...motion.kinematics import forward, world_rotations
 from ...motion.model import OBJECT, Motion, Skeleton
@@ -55,12 +56,15 @@ def to_bvh(motion: Motion, header: Header | None) -> Bvh:
     offsets = rotations.rotate(undo, heads - heads[:, parents])
     for bone in np.flatnonzero((scales != 1).any(axis=(0, 2))).tolist():
         offsets[:, joints.subtree(bone)[1:]] /= scales[:, bone, None]
+    # Blender rounds a bone's direction, so the header's offsets may be a hair from the skeleton's.
+    resting = forward(rest).heads[0, bones] @ np.linalg.inv(header.space.matrix()).T
+    resting[OBJECT] = 0
     in_file = Motion(
         joints,
         motion.rate,
         start=0.0,
         rotations=rotations.multiply(undo, turns),
-        translations=offsets - joints.rest_offsets,
+        translations=offsets - (resting - resting[parents]),
         scales=scales,
     )
     return from_motion(header.joints, in_file)
@@ -87,7 +91,9 @@ def scale_against(header: Header, motion: Motion) -> float | None:
     ours = rest.heads[0, [names.index(name) for name in header.bones]]
     theirs = forward(Motion.at_rest(skeleton_of(header.joints))).heads[0, 1:]
     theirs = theirs @ header.space.matrix().T
-    is_same = np.allclose(ours, theirs, atol=1e-4 * np.abs(theirs).max())
+    is_same = np.allclose(
+        ours, theirs, atol=SAME_REST * np.ptp(np.vstack([theirs, (0, 0, 0)]), axis=0).max()
+    )
     return float(stretches.mean() or 1) if is_same else None
 
 
@@ -116,6 +122,7 @@ def _new_header(rest: Motion) -> Header:
                 offset=in_file(heads[bone] - heads[parent]),
                 channels=(() if parent else POSITIONS) + ROTATIONS[::-1],
                 end_site=None if children[bone] else in_file(tails[bone] - heads[bone]),
+                hides_offset=not parent,
             )
         )
     return Header(tuple(joints), tuple(skeleton.names[bone] for bone in order), USUAL_SPACE)

@@ -6,12 +6,13 @@ import numpy as np
 
 from ...motion import eulers
 from ...motion.model import Motion, Skeleton
-from ...numerics.arrays import Array
+from ...numerics.arrays import Array, length
 
 Vector = tuple[float, float, float]
 POSITIONS = ("Xposition", "Yposition", "Zposition")
 ROTATIONS = ("Xrotation", "Yrotation", "Zrotation")
 SCALES = ("Xscale", "Yscale", "Zscale")
+LEAST_SHIFT = 5e-4  # of a long bone, so 0.2 mm on an adult: less is rounding, and not motion
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Joint:
     channels: tuple[str, ...]
     end_site: Vector | None = None
     adds_offset: bool = False  # its position channels add to the offset, and do not replace it
+    # The file has OFFSET 0 0 0. Readers differ on whether the channels add, and then it is moot.
+    hides_offset: bool = False
 
     def rest_position(self) -> Vector:
         """What the position channels hold at rest."""
@@ -61,6 +64,24 @@ def with_added_offsets(joints: tuple[Joint, ...], values: Array) -> tuple[Joint,
     )
 
 
+def with_hidden_offsets(joints: tuple[Joint, ...], values: Array) -> tuple[Joint, ...]:
+    """A limb's joint that has no offset rests where its position channels keep it."""
+    starts = np.cumsum([0, *(len(joint.channels) for joint in joints)])
+    parents, found = [joint.parent for joint in joints], list(joints)
+    is_in_limb: list[bool] = []  # below the first fork, so it is not the hips, which may travel
+    for index, joint in enumerate(joints):
+        parent = joint.parent
+        is_in_limb.append(parent >= 0 and (is_in_limb[parent] or parents.count(parent) > 1))
+        if is_in_limb[-1] and not any(joint.offset) and set(POSITIONS) <= set(joint.channels):
+            places = values[:, [starts[index] + joint.channels.index(name) for name in POSITIONS]]
+            places = places[np.isfinite(places).all(axis=1)]
+            usual = np.median(places, axis=0) if len(places) else np.zeros(3)
+            if usual.any() and np.median(length(places - usual)) < length(usual) / 2:
+                x, y, z = usual.tolist()
+                found[index] = replace(joint, offset=(x, y, z), hides_offset=True)
+    return tuple(found)
+
+
 def skeleton_of(joints: tuple[Joint, ...]) -> Skeleton:
     """Rest rotations are the identity. A tail lies at the end site or amid the children."""
     offsets = np.array([joint.offset for joint in joints], dtype=float)
@@ -94,23 +115,35 @@ def to_motion(bvh: Bvh) -> Motion:
 def from_motion(joints: tuple[Joint, ...], motion: Motion) -> Bvh:
     """The reverse of `to_motion`. A joint gains the channels that it moves in and lacks."""
     complete, columns = [], []
-    reach = np.abs([joint.offset for joint in joints]).max() or 1.0
+    # The longest offset may be the way from a far root to the hips.
+    lengths = sorted(float(length(np.array(each.offset))) for each in joints if each.parent >= 0)
+    least = LEAST_SHIFT * (max(lengths[:-1], default=0) or max(lengths, default=0) or 1.0)
     for bone, joint in enumerate(joints, 1):
         angles = np.degrees(eulers.from_quats(motion.rotations[:, bone], joint.euler_order()))
-        positions = motion.translations[:, bone] + joint.rest_position()
-        channels = joint.channels
-        for kinds, change, least in (
-            (POSITIONS, motion.translations[:, bone], 1e-4 * reach),
-            (ROTATIONS, angles, 1e-2),
-        ):
-            moved = np.abs(change).max(axis=0) > least
-            if any(
-                moves and kind not in channels for kind, moves in zip(kinds, moved, strict=True)
-            ):
-                lacking = tuple(kind for kind in kinds if kind not in channels)
-                channels = lacking + channels if kinds is POSITIONS else channels + lacking
+        if (np.abs(angles[:, _lacking(joint, ROTATIONS)]) > 1e-2).any():
+            more = (name for name in ROTATIONS if name not in joint.channels)
+            joint = replace(joint, channels=(*joint.channels, *more))
+        places = motion.translations[:, bone] + joint.offset
+        joint = _reaching(joint, places, least)
+        positions = places - joint.offset + joint.rest_position()
         curves = [*positions.T, *angles.T, *motion.scales[:, bone].T]
         by_channel = dict(zip(POSITIONS + ROTATIONS + SCALES, curves, strict=True))
-        columns += [by_channel[channel] for channel in channels]
-        complete.append(replace(joint, channels=channels))
+        columns += [by_channel[channel] for channel in joint.channels]
+        complete.append(joint)
     return Bvh(tuple(complete), motion.rate, np.column_stack(columns))
+
+
+def _lacking(joint: Joint, channels: tuple[str, ...]) -> Array:
+    return np.array([name not in joint.channels for name in channels])
+
+
+def _reaching(joint: Joint, places: Array, least: float) -> Joint:
+    """One that can be at these places. If it only stands elsewhere, its offset says so."""
+    lacking = _lacking(joint, POSITIONS)
+    if not (np.abs(places - joint.offset)[:, lacking] > least).any():
+        return joint
+    if not (np.ptp(places[:, lacking], axis=0) > least).any():
+        offset = np.where(lacking, places.mean(axis=0).round(6), joint.offset)
+        return replace(joint, offset=tuple(offset.tolist()))
+    more = (name for name in POSITIONS if name not in joint.channels)
+    return replace(joint, channels=(*more, *joint.channels), adds_offset=False, hides_offset=True)

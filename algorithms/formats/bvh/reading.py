@@ -14,7 +14,16 @@ from ...motion import limits
 from ...motion.errors import UserError
 from ...numerics.arrays import Array
 from ...numerics.progress import Progress, silent
-from .model import POSITIONS, ROTATIONS, SCALES, Bvh, Joint, Vector, with_added_offsets
+from .model import (
+    POSITIONS,
+    ROTATIONS,
+    SCALES,
+    Bvh,
+    Joint,
+    Vector,
+    with_added_offsets,
+    with_hidden_offsets,
+)
 
 Lines = Iterator[tuple[int, str]]
 
@@ -52,7 +61,7 @@ def read(path: Path, progress: Progress = silent) -> Bvh:
         raise UserError(f"{path.name}{fault}") from None
     except OSError as error:
         raise UserError(f"{path.name} cannot be read: {error.strerror}") from None
-    joints = with_added_offsets(joints, values)
+    joints = with_hidden_offsets(with_added_offsets(joints, values), values)
     warnings = []
     if len(values) != count:
         warnings.append(f"announces {count} frames but holds {len(values)}, which are all read")

@@ -43,8 +43,7 @@ def _hierarchy(joints: tuple[Joint, ...]) -> list[str]:
         close_down_to(joint.parent)
         add(f"{'JOINT' if unclosed else 'ROOT'} {joint.name}", "{")
         unclosed.append(index)
-        add(
-            _offset(joint.offset), " ".join(["CHANNELS", str(len(joint.channels)), *joint.channels])
-        )
+        add(_offset((0, 0, 0) if joint.hides_offset else joint.offset))
+        add(" ".join(["CHANNELS", str(len(joint.channels)), *joint.channels]))
     close_down_to(-1)
     return lines
