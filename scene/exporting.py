@@ -1,6 +1,6 @@
 """FBX and glTF, written by Blender's exporters from plain copies in a scene of their own."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -67,7 +67,7 @@ def write_with_blender(
         scene.unit_settings.scale_length = metres
         stack.enter_context(_entered(scene))
 
-        builder = _Builder(made, engine)
+        builder = _Builder(made, engine, is_fbx)
         animations = builder.build(cast)
         if is_fbx:
             scene.render.fps_base = scene.render.fps / rate
@@ -88,8 +88,8 @@ def write_with_blender(
 class _Builder:
     """Puts performers into the context's scene."""
 
-    def __init__(self, made: Temporaries, engine: Engine | None) -> None:
-        self.made, self.engine = made, engine
+    def __init__(self, made: Temporaries, engine: Engine | None, is_fbx: bool) -> None:
+        self.made, self.engine, self.is_fbx = made, engine, is_fbx
         self.warnings: list[str] = []
         self.taken: list[str] = []
 
@@ -142,13 +142,24 @@ class _Builder:
             copy.vertex_groups.clear()
             if figure.prop_scales:
                 export_meshes.transform(copy, np.diag([*figure.prop_scales[index], 1]))
-            _hang(copy, names[figure.holders[index]])
             arrays = [list(parts(clip.props[index])) for clip in clips]
             _place(copy, *(values[0] for values in arrays[0]))
-            if (channels := _channels(copy, "", arrays, extent))[0]:
+            holder, channels = names[figure.holders[index]], _channels(copy, "", arrays, extent)
+            # The glTF exporter misplaces an object that has keys and hangs from a bone.
+            needs_socket = holder and channels[0] and not self.is_fbx
+            _hang(self._socket(copy) if needs_socket else copy, holder)
+            if channels[0]:
                 yield Animation(copy, channels)
         for index, copy in enumerate(copies):
             yield from _shapes(copy, [clip.shapes[index] for clip in clips])
+
+    def _socket(self, prop: Object) -> Object:
+        """An empty between the prop and its parent."""
+        name = self._name(prop, f"{prop.name}_socket")
+        socket = self.made.add(bpy.data.objects.new(name, None), name)
+        bpy.context.scene.collection.objects.link(socket)
+        socket.parent, prop.parent = prop.parent, socket
+        return socket
 
     def _copy(self, mesh: Object, double: Object) -> Object:
         copy, is_unapplied = export_meshes.plain_copy(self.made, mesh, self._name(mesh))
@@ -198,14 +209,13 @@ def _channels(
 def _shapes(copy: Any, clips: Sequence[Array]) -> Iterator[Animation]:
     """A key that moves rests at zero, and any other where it stays."""
     shapes, every = copy.data.shape_keys, np.concatenate(clips)
-    moving: Mapping[int, Any] = {}
+    moves, paths = np.ptp(every, axis=0) > STILL, {}
     for index, block in enumerate(shapes.key_blocks if shapes else ()):
-        block.mute = False
-        if index and np.ptp(every[:, index]) > STILL:
-            moving = {**moving, index: block}
-        block.value = 0 if index in moving else every[0, index]
-    if moving:
-        paths = {index: block.path_from_id("value") for index, block in moving.items()}
+        block.mute, block.value = False, 0 if moves[index] else every[0, index]
+        # glTF animates all of a mesh's keys together, and one without a curve would go to zero.
+        if index and every[:, index].any():
+            paths[index] = block.path_from_id("value")
+    if moves[1:].any():
         yield Animation(shapes, [{p: rows[:, [i]] for i, p in paths.items()} for rows in clips])
 
 

@@ -18,6 +18,11 @@ SCRIPTS = Path(__file__).parents[1] / "readers"
 HOME = Path(
     os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "smooth-and-segment/readers"
 )
+UNTHINNED = """[remap]
+importer="scene"
+[params]
+_subresources={"nodes": {"PATH:AnimationPlayer": {"optimizer/enabled": false}}}
+"""
 TO_Z_UP = {"Y": np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]]), "Z": np.eye(3)}
 
 
@@ -105,12 +110,13 @@ def three_vrm(avatar, animation):
 
 
 def godot(path, times=()):
-    """As the editor imports a file that is dropped into a new project."""
+    """As the editor imports a file that is dropped into a new project, but with all its keys."""
     with tempfile.TemporaryDirectory() as folder:
         project = Path(folder, "project")
         project.mkdir()
         (project / "project.godot").write_text("config_version=5\n")
         shutil.copy(path, project / f"model{path.suffix}")
+        (project / f"model{path.suffix}.import").write_text(UNTHINNED)
         command = [_installed("godot") / "run", "--headless", "--path", project]
         own = {f"XDG_{kind}_HOME": folder for kind in ("CONFIG", "DATA", "CACHE")}
         _run(*command, "--import", **own)
