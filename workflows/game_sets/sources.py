@@ -17,7 +17,6 @@ from ...algorithms.numerics.progress import Progress, stage
 from ...algorithms.segmentation.analysis import analyse
 from ...algorithms.segmentation.segmenter import segment
 from ...scene.rig import BoneSetup, Rig
-from ...scene.schema import Entry
 from ...scene.situation import Situation
 from ...scene.takes import Take
 from ...scene.timing import Timing
@@ -28,7 +27,7 @@ from ..drafts import Draft
 from ..library.folders import captures_in, read_ours
 from ..library.sources import borrowed
 from ..settings import JobSettings
-from ..steps import STEPS, floor
+from ..steps import floor
 from ..steps.step import UNBIND
 
 GRAVITY = 9.81
@@ -101,14 +100,7 @@ def prepared(source: Source, settings: JobSettings, progress: Progress) -> Draft
     if held := draft.scene.held(draft.take.anatomy.roles().values(), limits_too=False):
         raise UserError(f'A constraint or driver moves "{held[0]}": {UNBIND}')
     diagnosis = examine(draft, source.underfoot, stage(progress, 0.1, 0.3)).diagnosis
-    wanted, warnings = auto.called_for(draft, diagnosis, settings)
-    draft = replace(draft, warnings=draft.warnings + warnings)
-    for index, name in enumerate(names := [name for name in STEPS if name in wanted]):
-        told = stage(stage(progress, 0.3, 0.8), index / len(names), (index + 1) / len(names))
-        step, chosen = STEPS[name], settings.of_step(name)
-        given = draft.given(source.underfoot if step.read is floor.read else None)
-        made = step.apply(given, step.completed(chosen), told)
-        draft = draft.having(Entry(name, chosen), given.take, made)
+    draft = auto.mended(draft, diagnosis, source.underfoot, settings, stage(progress, 0.3, 0.8))
     cuts, take = draft.marks.segmentation, draft.take
     is_named = analyses.suits(draft.marks.analysis or "", settings.segment_method, names=True)
     if cuts and (is_named or any(each.corrected for each in cuts.behaviours)):
