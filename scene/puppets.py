@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from bpy.types import Object
 
-from ..algorithms.body import ground_plane
+from ..algorithms.body import ground_plane, ik_bones
 from ..algorithms.motion.model import OBJECT, Motion
 from ..algorithms.numerics.arrays import Array
 from . import controls, takes
@@ -50,7 +50,12 @@ class Puppet:
         A pose made by hand stays on bones that carry nothing mapped, such as a fist.
         """
         names, whole = motion.skeleton.names, self.rig.skeleton
-        driven = {b for name in mapped for b in motion.skeleton.chain(names.index(name))}
+        marked, own = ik_bones.markers(body.anatomy).items(), body.skeleton.names
+        ends = {names.index(own[bone]): names.index(own[end]) for bone, end in marked}
+        motion = ik_bones.following(motion, ends)
+        driven = {
+            b for bone in (*map(names.index, mapped), *ends) for b in motion.skeleton.chain(bone)
+        }
         hips = motion.skeleton.chain(names.index(body.skeleton.names[body.anatomy.hips]))
         if body.skeleton.parents != whole.parents:  # loose bones need keys to come along
             driven |= {b for b in range(1, len(whole)) if whole.parents[b] in hips[:-1]}

@@ -172,6 +172,10 @@ def test_unreals_ik_bones_follow_the_limbs_of_a_real_character(tmp_path):
     select_only([source])
     ops.retarget(target=character.name)
     select_only([character])
+    ops.move_travel(to="ROOT")
+    markers, ends = (heads_of(character, names, FRAMES) for names in (limbs, limbs.values()))
+    assert distance(markers, ends) < MILLIMETRE
+    character.data.bones["calf_l"].use_inherit_rotation = False  # a later change to the leg
     read = readers.outside(export(tmp_path / "a.fbx", engine="UNREAL"), seconds(FRAMES))
     for pose in read.poses:
         assert distance(pose.heads(limbs), pose.heads(limbs.values())) < MILLIMETRE
