@@ -13,7 +13,7 @@ from ..learned.actions import NAMES
 from ..motion.kinematics import forward
 from ..motion.model import Motion
 from ..numerics.filters import blur
-from ..segmentation.model import Segmentation
+from ..segmentation.model import Behaviour, Segment, Segmentation
 
 GAITS = {"walk", "run", "jog", "sprint", "sneak", "strafe", "crawl", "march", "limp"}
 LOOPED = GAITS | {"idle", "stand", "sit", "lie", "dance", "loop", "cycle"}
@@ -24,6 +24,7 @@ UNTELLING = {"take", "anim", "animation", "clip", "scene", "shot", "trial", "cap
 UNTELLING |= {"subject", "session", "mocap", "mixamo", "com", "untitled", "bvh", "fbx", "poses"}
 
 SHORT = 6.0  # seconds; no longer, and a take was made for one wave, or one turn, start or stop
+ONE_ACTION = 10.0  # seconds; no longer, and a take is all of what its name says
 TURNS = np.radians(30)
 RESTS = 0.3  # of the highest speed, below which a gait has not begun, or has ended
 PACE_SECONDS = 0.15  # the blur on that speed
@@ -42,10 +43,12 @@ class Plan:
 
 def plan_clips(motion: Motion, anatomy: Anatomy, cuts: Segmentation, title: str) -> list[Plan]:
     """One for each kind of behaviour. A take of one action is named by a `title` with words."""
+    is_named = any(each.corrected for each in cuts.behaviours)
+    if _tells(title) and not is_named and cuts.duration <= ONE_ACTION:
+        cuts = _as_one_action(cuts)
     segments = [each for each in cuts.segments() if each.kind == "behaviour"]
     labels = list(dict.fromkeys(each.label for each in segments))
     actions = [label for label in labels if _words(label) != {"idle"}] or labels
-    is_named = any(each.corrected for each in cuts.behaviours)
     plans = []
     for label in labels:
         own = [index for index, each in enumerate(segments) if each.label == label]
@@ -60,7 +63,7 @@ def plan_clips(motion: Motion, anatomy: Anatomy, cuts: Segmentation, title: str)
         elif is_titled and words & CHANGES:
             plans.append(Plan(name, ((0, cuts.duration),), loops=False))
         else:
-            start, end = span = cuts.spans()[own[0]]
+            start, end = span = _with_transitions(cuts, segments, own[0])
             is_excerpt = bool(words & REPEATED or (repeats and end - start > SHORT))
             is_excerpt &= not cuts.behaviours[own[0]].corrected
             plans.append(Plan(name, (span,), False, is_excerpt, by_arms="punch" in words))
@@ -69,6 +72,30 @@ def plan_clips(motion: Motion, anatomy: Anatomy, cuts: Segmentation, title: str)
             plans[-1] = replace(plans[-1], is_spare=True)
             plans.append(Plan(f"{name} {change}", ((0, cuts.duration),), loops=False))
     return plans
+
+
+def _as_one_action(cuts: Segmentation) -> Segmentation:
+    """Between the idles at its ends, and of the kind that lasts longest."""
+    parts, lengths = cuts.behaviours, [end - start for start, end in cuts.spans()]
+    active = [index for index, each in enumerate(parts) if _words(each.label) != {"idle"}]
+    if len({parts[index].label for index in active}) < 2:
+        return cuts
+    first, label = parts[active[0]], parts[max(active, key=lengths.__getitem__)].label
+    whole = Behaviour(label, first.cut, first.transition)
+    return replace(cuts, behaviours=(*parts[: active[0]], whole, *parts[active[-1] + 1 :]))
+
+
+def _with_transitions(
+    cuts: Segmentation, segments: Sequence[Segment], index: int
+) -> tuple[float, float]:
+    """From cut to cut. But all the way out of an idle and back, unless the cut was set by hand."""
+    start, end = cuts.spans()[index]
+    is_idle = [_words(each.label) == {"idle"} for each in segments]
+    if index and is_idle[index - 1] and not cuts.behaviours[index].corrected:
+        start = segments[index - 1].end
+    if any(is_idle[index + 1 : index + 2]) and not cuts.behaviours[index + 1].corrected:
+        end = segments[index + 1].start
+    return start, end
 
 
 def _words(name: str) -> set[str]:

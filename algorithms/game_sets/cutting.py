@@ -95,7 +95,8 @@ def _one_repetition(away: Array, rate: float) -> tuple[int, int]:
         begins = before + int(away[before : first + 1].argmin())
         ends = stop - 1 + int(away[stop - 1 : after].argmin())
         peak = away[first:stop].max()
-        if peak > STRONG * away.max() and ends - begins > SHORTEST * rate:
+        is_whole = first > 0 and stop < len(away)
+        if is_whole and peak > STRONG * away.max() and ends - begins > SHORTEST * rate:
             found.append((max(away[begins], away[ends]) / peak, begins, ends + 1))
     return min(found, default=(0, 0, len(away)))[1:]
 

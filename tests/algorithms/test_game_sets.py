@@ -36,10 +36,12 @@ def planned(title, *labels, motion=None, corrected=False):
     [
         ("16_15", ["Walk"], [("Walk", True)]),
         ("Take 001", ["Walk", "Kick", "Walk"], [("Walk", True), ("Kick", False)]),
-        ("shoot", ["Walk 2", "A"], [("Walk", True), ("Move", False)]),
+        ("0042", ["Walk 2", "A"], [("Walk", True), ("Move", False)]),
         ("sneak_fwd", ["Idle", "A", "Idle"], [("Idle", True), ("sneak_fwd", True)]),
         ("RunningFast", ["Jump"], [("RunningFast", True)]),
         ("walk_stop", ["Walk"], [("walk_stop", False)]),
+        ("walk_to_run", ["Walk", "Run"], [("walk_to_run", False)]),
+        ("sword slash", ["Idle", "A", "Wave"], [("Idle", True), ("sword slash", False)]),
         ("jump_loop", ["Jump"], [("jump_loop", True)]),
         ("歩く", ["Walk"], [("歩く", True)]),
     ],
@@ -76,6 +78,20 @@ def test_one_jump_of_several_is_cut_between_the_crouches(rate):
     heights = forward(facts.motion).heads[:, BODY.hips, 2]
     assert heights.max() > heights[[0, -1]].max() + 0.1
     assert heights[[0, -1]].min() > heights.min() + 0.1
+
+
+def test_a_held_squat_runs_from_standing_to_standing():
+    squats = perform(["squat"], 30.0)
+    heights = forward(squats).heads[:, BODY.hips, 2]
+    low = int(heights.argmin())
+    high = low - 40 + int(heights[low - 40 : low].argmax())
+    held = sample(squats, np.interp(range(181), [45, 70, 110, 135], [high, low, low, high]))
+    parts = (("Idle", 0.0), ("Squat", 2.0), ("Idle", 4.0))
+    cuts = Segmentation(tuple(Behaviour(*part, transition=1.6) for part in parts), held.duration)
+    plan = plan_clips(held, BODY, cuts, "01")[1]
+    cut = cut_clip(held, BODY, find_contacts(held, BODY), plan, 30.0, cycles=1)
+    played = forward(cut.motion).heads[:, BODY.hips, 2]
+    assert played[[0, -1]].min() > heights[high] - 0.02 and played.min() < heights[low] + 0.01
 
 
 def test_speed_and_turning_rate_are_those_of_the_path():
