@@ -45,8 +45,8 @@ class Belongings:
 def of(armature: Object, loose: Collection[Object], but: Collection[Object]) -> Belongings:
     """`loose` are props that nothing attaches, and `but` has those that go with another."""
     objects = bpy.context.scene.objects
-    skins = tuple(each for each in objects if each.type == "MESH" and modifiers_of(each, armature))
-    holders: dict[Object, str | None] = dict.fromkeys([armature, *loose], "")
+    skins = tuple(each for each in objects if each.type == "MESH" and _is_skin(each, armature))
+    holders: dict[Object, str | None] = dict.fromkeys([armature, *skins, *loose], "")
 
     def holder(thing: Any) -> str | None:
         if thing not in holders:
@@ -67,6 +67,11 @@ def of(armature: Object, loose: Collection[Object], but: Collection[Object]) -> 
         if (bone := holder(thing)) is not None:
             props += [Prop(mesh, thing, bone, within) for mesh, within in _shown_by(thing)]
     return Belongings(skins, tuple(props))
+
+
+def _is_skin(mesh: Object, armature: Object) -> bool:
+    is_deformed_child = mesh.parent == armature and mesh.parent_type == "ARMATURE"
+    return is_deformed_child or bool(modifiers_of(mesh, armature))
 
 
 def _links(thing: Any) -> Iterator[tuple[Object, str]]:

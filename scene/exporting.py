@@ -21,6 +21,7 @@ from .belongings import Belongings
 from .bodies import parts
 from .export_tracks import Animation
 from .rig import KINDS, data_path
+from .skins import modifiers_of
 from .slots import Slot
 from .temporaries import Temporaries
 from .watching import changed, pose_kept
@@ -132,6 +133,11 @@ class _Builder:
         }
         copies = [self._copy(mesh, double) for mesh in own.meshes()]
         for skin, copy in zip(own.skins, copies, strict=False):
+            if any(each.use_bone_envelopes for each in modifiers_of(skin, armature)):
+                self.warnings.append(
+                    f'"{self.made.name_of(skin)}" is deformed by envelopes, and a file holds only '
+                    "weights: parent it again, With Envelope Weights"
+                )
             within = armature.matrix_world.inverted_safe() @ skin.matrix_world
             if figure.bind is None:
                 copy.matrix_basis = within

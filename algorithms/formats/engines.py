@@ -1,4 +1,4 @@
-"""What each game engine wants of a file. docs/export.md has the source of each rule."""
+"""What each game engine wants of a file. docs/export.md has the sources."""
 
 import re
 from collections.abc import Iterable

@@ -15,9 +15,7 @@ from .engines import Space
 
 ROOT_NAMES = ("root", "root_motion", "root_of_all")
 TO_Y_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
-SUNKEN = (
-    0.5  # of the hips' height over the feet: lower feet are a capture's, which rests at its hips
-)
+SUNKEN = 0.5  # of the hips' height over the feet: lower feet are those of a capture
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +69,9 @@ def in_space(
     rest, lift = _stood_up(old, anatomy, stance)
     bind = np.eye(4)
     bind[:3, :3], bind[:3, 3] = scale * to_file @ rest, scale * lift * to_file @ Z_UP
-    skeleton, sources = _rooted(old, anatomy, bind)
+    skeleton, sources, root_turn = _rooted(old, anatomy, bind, skinned)
+    if sources[rooting.ROOT] == OBJECT:  # it starts with the file's axes
+        root_turn = np.linalg.pinv(units / scale * to_file @ stance)
     ends = ik_bones.markers(anatomy, but=skinned)
 
     clips = {}
@@ -79,8 +79,7 @@ def in_space(
         poses = forward(ik_bones.following(clip.motion, ends))
         heads, axes = units * poses.heads @ to_file.T, units / scale * to_file @ poses.axes
         new = Poses(skeleton, heads[:, sources], axes[:, sources])
-        if sources[rooting.ROOT] == OBJECT:  # it starts with the file's axes
-            new.axes[:, rooting.ROOT] = axes[:, OBJECT] @ np.linalg.pinv(axes[0, OBJECT])
+        new.axes[:, rooting.ROOT] = new.axes[:, rooting.ROOT] @ root_turn
         new.heads[:, OBJECT], new.axes[:, OBJECT] = 0, np.eye(3)
         motion = decomposing.to_motion(new, clip.motion.rate)
         reached, props = forward(motion) if clip.props else new, []
@@ -133,14 +132,16 @@ def _stood_up(skeleton: Skeleton, anatomy: Anatomy, stance: Array) -> tuple[Arra
         left = _nearest_axis(across)
     hips = poses.heads[0, anatomy.hips] @ up
     lowest = min((each[0, anatomy.body] @ up).min() for each in (poses.heads, poses.tails()))
-    is_sunken = not rooting.has_root(anatomy) and -lowest > SUNKEN * (hips - lowest)
+    is_sunken = -lowest > SUNKEN * (hips - lowest)
     return np.array([left, np.cross(up, left), up]), float(-lowest * is_sunken)
 
 
-def _rooted(old: Skeleton, anatomy: Anatomy, bind: Array) -> tuple[Skeleton, list[int]]:
-    """The skeleton in its new space with one top bone, and the old index of each bone.
+def _rooted(
+    old: Skeleton, anatomy: Anatomy, bind: Array, skinned: Collection[str]
+) -> tuple[Skeleton, list[int], Array]:
+    """The skeleton in its new space, the old index of each bone, and the turn of the root's axes.
 
-    A root that is added stands for the object, so it has that index.
+    The one top bone rests with the file's axes. If it is added, it has the object's index.
     """
     root = old.chain(anatomy.hips)[1] if rooting.has_root(anatomy) else OBJECT
     sources = [OBJECT, root, *(bone for bone in range(1, len(old)) if bone != root)]
@@ -149,14 +150,16 @@ def _rooted(old: Skeleton, anatomy: Anatomy, bind: Array) -> tuple[Skeleton, lis
     heads = rest.heads[0, sources] @ bind[:3, :3].T + bind[:3, 3]
     axes, tips = bind[:3, :3] / scale @ rest.axes[0, sources], scale * old.tips[sources]
     names = [old.names[bone] for bone in sources]
-    heads[OBJECT], axes[OBJECT] = 0, np.eye(3)
+    root_turn = axes[rooting.ROOT].T.copy()
+    heads[OBJECT], axes[[OBJECT, rooting.ROOT]] = 0, np.eye(3)
+    if root == OBJECT or (bind[:3, 3].any() and old.names[root] not in skinned):
+        heads[rooting.ROOT] = 0  # under a figure that was raised
     if root == OBJECT:
         taken = {name.casefold() for name in names}
         names[rooting.ROOT] = next((n for n in ROOT_NAMES if n not in taken), f"root_{len(old)}")
-        heads[rooting.ROOT], axes[rooting.ROOT] = 0, np.eye(3)
         tips[rooting.ROOT] = 0, rooting.LENGTH * max(np.ptp(heads, axis=0).max(), tips.max()), 0
     above = np.maximum(parents, OBJECT)
     inward = axes[above].swapaxes(1, 2)
     offsets = np.einsum("bij,bj->bi", inward, heads - heads[above])
     turns = rotations.from_matrix(inward @ axes)
-    return Skeleton(tuple(names), tuple(parents), turns, offsets, tips), sources
+    return Skeleton(tuple(names), tuple(parents), turns, offsets, tips), sources, root_turn

@@ -21,8 +21,9 @@ SPACES = {"UNREAL": ("fbx", 0.01, "Z"), "UNITY": ("fbx", 1, "Y"), "GODOT": ("glb
 
 
 def check_plain(read):
-    """One root, no scale on any node, and nothing above the root that moves, turns or scales."""
+    """One unturned root, no scale on any node, and no transform above the root."""
     (root,) = read.top_bones()
+    assert read.rest.matrices[root][:3, :3] == pytest.approx(np.eye(3), abs=1e-4)
     for pose in (read.rest, *(pose for poses in read.clips.values() for pose in poses)):
         for name, matrix in pose.nodes:
             assert np.linalg.norm(matrix[:3, :3], axis=0) == pytest.approx(1, abs=1e-3), name
@@ -197,6 +198,23 @@ def test_files_of_different_clips_share_a_rest_pose(tmp_path):
     second = readers.outside(export(tmp_path / "b.fbx", engine="UNREAL")).rest
     for name, matrix in first.nodes:
         assert second.matrices[name] == pytest.approx(matrix, abs=1e-3), name
+
+
+@pytest.mark.parametrize("carrier", ["ROOT", "OBJECT"])
+def test_a_capture_rests_on_its_root_which_has_the_travel(tmp_path, carrier):
+    add(walk())
+    ops.import_capture(filepath=str(export(tmp_path / "capture.bvh")))  # its hips rest at zero
+    armature = bpy.context.object
+    skin(armature)
+    before = readers.outside(export(tmp_path / "a.glb", engine="GODOT")).rest
+    ops.move_travel(to=carrier)
+    read = readers.outside(export(tmp_path / "b.glb", engine="GODOT"), seconds(FRAMES))
+    assert read.rest.heads(["Hips"])[0, 2] > 0.8
+    for name, matrix in before.nodes:
+        assert read.rest.matrices[name] == pytest.approx(matrix, abs=1e-3), name
+    roots, hips = np.array([pose.heads(["root", "Hips"]) for pose in read.poses]).swapaxes(0, 1)
+    assert distance(roots[0], roots[-1]) > 0.5 and distance(roots, hips * (1, 1, 0)) < 0.1
+    check_plays(read, armature, {"Hand.L": "Hand.L"})
 
 
 def test_a_format_that_the_engine_cannot_read_is_refused(tmp_path):

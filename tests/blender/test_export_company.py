@@ -65,6 +65,27 @@ def test_props_go_out_however_they_are_attached(tmp_path, suffix, engine):
     assert read.parents["By_COPY_TRANSFORMS"].replace("_", ".") == "Hand.R"
 
 
+def test_a_skin_without_a_modifier_and_what_hangs_from_a_skin_go_out(tmp_path):
+    armature = add(walk())
+    child, free = skin(armature, "Child"), skin(armature, "Free")
+    child.modifiers.clear()
+    child.parent_type, free.parent = "ARMATURE", None
+    button = company.mesh("Button")
+    button.parent, button.parent_type, button.parent_vertices[0] = free, "VERTEX", 20
+    (pose,) = readers.outside(export(tmp_path / "a.glb"), seconds([12])).poses
+    for name in ("Child", "Free", "Button"):
+        assert apart(pose.surfaces[name], surface(name, 12)) < MILLIMETRE, name
+
+
+def test_envelopes_which_no_file_holds_get_a_warning(tmp_path):
+    armature = add(walk().cut(0, 3))
+    modifier = skin(armature).modifiers[0]
+    assert not exporting.export(armature, tmp_path / "a.glb").run().warnings
+    modifier.use_bone_envelopes = True
+    (warning,) = exporting.export(armature, tmp_path / "a.glb").run().warnings
+    assert '"Body" is deformed by envelopes' in warning
+
+
 def talking(armature, count):
     head = company.add_face(
         armature, {"Jaw": 0.5 + 0.5 * np.sin(np.arange(count) / 4), "Set": None}
