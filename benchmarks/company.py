@@ -22,7 +22,7 @@ from ..algorithms.numerics.arrays import Array, length
 from ..algorithms.props.carrying import Change, carry
 from ..algorithms.props.grips import misses, with_both_hands
 from ..algorithms.props.holds import find_holds
-from ..algorithms.props.paths import palms
+from ..algorithms.props.paths import Carriers
 from ..algorithms.props.smoothing import smoothed
 from ..algorithms.retargeting.retarget import performed_like
 from ..algorithms.smoothing.limits import limit_joints
@@ -80,7 +80,7 @@ def _prop_row(captures: Path, name: str, seed: int) -> list[object]:
         slice(110, 340),
     )
     body, seen = props.shaken(true, rng), props.jittered(props.in_hand(true, 1, 90, 360), rng)
-    held = find_holds(seen, SWORD, palms(body, anatomy), anatomy.size, 30)
+    held = find_holds(seen, SWORD, Carriers.of(body, anatomy))
     right = np.mean(held == np.outer((samples >= 90) & (samples < 360), (False, True)))
     change = Change(body, anatomy, smooth(body, anatomy).motion, anatomy, samples, cleaned=True)
     alone = smoothed(seen, 30, anatomy.size, SmoothSettings())
@@ -92,9 +92,7 @@ def _prop_row(captures: Path, name: str, seed: int) -> list[object]:
     other = Motion.at_rest(_support("characters").stretched(0.8, 0.8, 1.5))
     new = performed_like(body, anatomy, other, {}, lambda _: None)
     change = Change(body, anatomy, new, find_anatomy(new), samples, retargeted=True)
-    carried = carry(
-        staff, STAFF, find_holds(staff, STAFF, change.old_palms, anatomy.size, 30), change
-    )
+    carried = carry(staff, STAFF, find_holds(staff, STAFF, Carriers.of(body, anatomy)), change)
     gripped = with_both_hands(new, change.new_anatomy, [carried])
     gaps = (1000 * misses(each, change.new_anatomy, carried).max() for each in (new, gripped))
     both = f"{carried.held.all(axis=1).mean():.0%}"

@@ -14,7 +14,7 @@ from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import OBJECT, Motion
 from ..algorithms.numerics.arrays import Array, length
 from ..algorithms.props.holds import find_holds
-from ..algorithms.props.paths import Path, palms
+from ..algorithms.props.paths import Carriers, Path
 from . import company, keys, records
 from .armatures import read_object_rig
 from .company import Member
@@ -53,10 +53,9 @@ class Prop:
     def path(self) -> Path:
         return Path.of_object(self.motion)
 
-    def holds(self, take: Take, hands: list[Path] | None = None) -> Array:
+    def holds(self, take: Take, body: Carriers | None = None) -> Array:
         """(frames, hands) bool. It must have been read with the take's timing."""
-        hands, size = hands or palms(take.motion, take.anatomy), take.anatomy.size
-        return find_holds(self.path, self.box, hands, size, take.timing.rate)
+        return find_holds(self.path, self.box, body or Carriers.of(take.motion, take.anatomy))
 
     def write(self, slot: Slot, path: Path, frames: Array) -> None:
         """Keys a path in the world. The slot's keys before and after these frames stay."""
@@ -136,5 +135,5 @@ def held(take: Take, things: Iterable[Object] | None = None) -> list[Object]:
     steering = company.movers(take.armature)  # an IK target moves the hand, and is not held by it
     free = (each for each in things if is_free(each) and each not in steering)
     members = [member for each in free if (member := company.playing(each, company.OBJECT))]
-    hands = palms(take.motion, take.anatomy) if members else []
-    return [m.thing for m in members if Prop.read(m, take.timing).holds(take, hands).any()]
+    body = Carriers.of(take.motion, take.anatomy) if members else None
+    return [m.thing for m in members if Prop.read(m, take.timing).holds(take, body).any()]

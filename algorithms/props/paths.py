@@ -82,6 +82,23 @@ def palms(motion: Motion, anatomy: Anatomy) -> list[Path]:
     return found
 
 
+@dataclass(frozen=True, eq=False)
+class Carriers:
+    """Where a body may carry a prop."""
+
+    palms: list[Path]
+    trunk: list[Path]  # hips, chest, head and thighs, on which one is worn
+    size: float
+    rate: float
+
+    @classmethod
+    def of(cls, motion: Motion, anatomy: Anatomy) -> Carriers:
+        worn = (anatomy.hips, anatomy.chest, anatomy.head, *(leg.upper for leg in anatomy.legs))
+        chains = (only_bones(motion, motion.skeleton.chain(b)) for b in worn if b is not None)
+        trunk = [Path(forward(each).heads[:, -1], world_rotations(each)[:, -1]) for each in chains]
+        return cls(palms(motion, anatomy), trunk, anatomy.size, motion.rate)
+
+
 def _wrist(motion: Motion, arm: Limb) -> tuple[Path, float]:
     """Also the forearm's length."""
     bones = motion.skeleton.chain(hand_bone(arm))

@@ -13,9 +13,10 @@ from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.resampling import resample
 from smooth_and_segment.algorithms.props.carrying import Change, carry
 from smooth_and_segment.algorithms.props.holds import find_holds
-from smooth_and_segment.algorithms.props.paths import Path, palms
+from smooth_and_segment.algorithms.props.paths import Carriers, Path, palms
 from smooth_and_segment.algorithms.props.smoothing import steadied
 from support import props
+from support.captures import capture
 
 SHOW = perform(("walk left", "wave"), 30.0)
 ANATOMY = find_anatomy(SHOW)
@@ -23,7 +24,7 @@ BOX = np.array([(-0.02, -0.15, -0.01), (0.02, 0.8, 0.01)])
 
 
 def holds(path, motion=SHOW, box=BOX, scale=1):
-    return find_holds(path, box, palms(motion, ANATOMY), scale * ANATOMY.size, motion.rate)
+    return find_holds(path, box, replace(Carriers.of(motion, ANATOMY), size=scale * ANATOMY.size))
 
 
 @given(
@@ -47,6 +48,27 @@ def test_what_lies_by_a_hand_or_travels_with_the_body_is_not_held():
     still = hand[np.full(len(SHOW), len(SHOW) - 1)]
     camera = Path(hand.places + np.array([0, -2, 0.5]), still.turns)
     assert not holds(still).any() and not holds(camera, box=None).any()
+
+
+@pytest.mark.parametrize("name", ["takes/86_03", "locomotion/16_15"])
+def test_a_walkers_free_hand_holds_neither_what_is_worn_nor_what_the_other_holds(name):
+    motion, rng = resample(capture(f"{name}.bvh"), 30).cut(30, 330), np.random.default_rng(0)
+    anatomy = find_anatomy(motion)
+    true, seen = (Carriers.of(each, anatomy) for each in (motion, props.shaken(motion, rng)))
+    for box in (BOX, None):
+        held = find_holds(props.jittered(props.in_hand(motion), rng), box, seen)
+        assert held[:, 1].all() and not held[:, 0].any()
+    hip = np.median((true.trunk[0].inverse() @ true.palms[1]).places, axis=0)
+    bag = props.jittered(true.trunk[0] @ Path(0.8 * hip, rotations.IDENTITY), rng)
+    assert not find_holds(bag, 0.1 * np.sign(BOX), seen).any()
+
+
+def test_a_hand_that_slides_along_a_staff_holds_it():
+    motion, staff = props.two_handed(SHOW)
+    body = Carriers.of(motion, ANATOMY)
+    slide = np.outer(0.1 * np.sin(np.arange(len(SHOW)) / 40), (0, 1, 0))
+    body.palms[1].places[:] += rotations.rotate(staff.turns, slide)
+    assert find_holds(staff, np.outer((-1, 1), (0.02, 0.7, 0.02)), body).all()
 
 
 def test_a_ball_without_its_spin_is_held():
