@@ -13,7 +13,7 @@ from ..algorithms.motion import gaps, rotations
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import OBJECT, Motion
 from ..algorithms.numerics.arrays import Array, length
-from ..algorithms.props.holds import find_holds
+from ..algorithms.props.holds import find_holds, find_worn
 from ..algorithms.props.paths import Carriers, Path
 from . import company, keys, records
 from .armatures import read_object_rig
@@ -53,9 +53,14 @@ class Prop:
     def path(self) -> Path:
         return Path.of_object(self.motion)
 
-    def holds(self, take: Take, body: Carriers | None = None) -> Array:
+    def is_on(self, body: Carriers) -> bool:
+        """Whether it is ever held or worn."""
+        held = find_holds(self.path, self.box, body)
+        return bool(held.any() or find_worn(self.path, held, body).any())
+
+    def holds(self, take: Take) -> Array:
         """(frames, hands) bool. It must have been read with the take's timing."""
-        return find_holds(self.path, self.box, body or Carriers.of(take.motion, take.anatomy))
+        return find_holds(self.path, self.box, Carriers.of(take.motion, take.anatomy))
 
     def write(self, slot: Slot, path: Path, frames: Array) -> None:
         """Keys a path in the world. The slot's keys before and after these frames stay."""
@@ -130,10 +135,10 @@ def _is_point(thing: Object) -> bool:
 
 
 def held(take: Take, things: Iterable[Object] | None = None) -> list[Object]:
-    """The tracked props that the take's hands hold at some time, of these or of all."""
+    """The tracked props that the take's body holds or wears at some time, of these or of all."""
     things = animated(take.armature) if things is None else things
     steering = company.movers(take.armature)  # an IK target moves the hand, and is not held by it
     free = (each for each in things if is_free(each) and each not in steering)
     members = [member for each in free if (member := company.playing(each, company.OBJECT))]
     body = Carriers.of(take.motion, take.anatomy) if members else None
-    return [m.thing for m in members if Prop.read(m, take.timing).holds(take, body).any()]
+    return [m.thing for m in members if Prop.read(m, take.timing).is_on(body)]

@@ -1,7 +1,8 @@
 """Taking a prop through a change of the body that holds it.
 
 While it is held, it keeps its place in the hand. In between it keeps its own path, shifted so that
-it lies where the hand has left it and is where the hand catches it.
+it lies where the hand has left it and is where the hand catches it. One that is worn goes with
+the trunk.
 """
 
 from __future__ import annotations
@@ -23,7 +24,8 @@ from ..numerics.arrays import Array, ease, length, runs, unit
 from ..numerics.filters import averaged
 from ..numerics.procrustes import nearest_rotation
 from ..numerics.seams import eased, leaps
-from .paths import Path, hand_bone, palms
+from .holds import find_worn
+from .paths import Carriers, Path, hand_bone, palms
 from .smoothing import steadied
 
 # Set by eye. Lengths are in sizes of the body.
@@ -87,6 +89,17 @@ class Change:
             return Path(shift, quat)
         return UNMOVED
 
+    def on_trunk(self, loose: Path) -> Path:
+        """A path that `placement` has moved, as it goes with the new trunk, at that one's size."""
+        old = interpolate(_corners(self.old, self.old_anatomy), self.positions)
+        new = _corners(self.new, self.new_anatomy)
+        if min(old.shape[1], new.shape[1]) < 2:
+            return loose
+        old = old[:, :, ::-1] @ self.glass if self.mirrored else old
+        own = (self.placement @ _trunk(old)).inverse() @ loose
+        scale = self.new_anatomy.size / self.old_anatomy.size if self.retargeted else 1
+        return _trunk(new) @ Path(scale * own.places, own.turns)
+
     def grip(self, side: int, prop: Path, held: Array, flip: Array) -> Path:
         """The prop in the space of the new hand on that side. `held` is for the old one."""
         theirs = 1 - side if self.mirrored else side
@@ -111,10 +124,20 @@ def _corners(motion: Motion, anatomy: Anatomy) -> Array:
     return forward(motion).heads[:, bones.astype(int)]
 
 
+def _trunk(corners: Array) -> Path:
+    """Between the hips, with axes that are the same on any rig."""
+    hips, shoulders = corners[:, 0].mean(axis=1), corners[:, -1].mean(axis=1)
+    across = unit(corners[:, 0, 1] - corners[:, 0, 0])
+    ahead = unit(np.cross(shoulders - hips, across))
+    axes = np.stack([across, ahead, np.cross(across, ahead)], axis=2)
+    return Path(hips, rotations.continuous(rotations.from_matrix(axes)))
+
+
 @dataclass(frozen=True, eq=False)
 class Carried:
     loose: Path  # where it would be if no hand held it
     held: Array  # (frames, hands) bool
+    worn: Array  # (frames,) bool
     grips: Sequence[Path]  # in each hand's space
     rate: float
     size: float
@@ -169,6 +192,7 @@ class Carried:
         known = offsets[np.array(ends)]
         small = length(known.places) < LEFT_LYING[0] * self.size
         small &= rotations.angle_between(known.turns, rotations.IDENTITY) < LEFT_LYING[1]
+        small |= self.worn[first:stop].all()
         known.places[small], known.turns[small] = 0, rotations.IDENTITY
         places = averaged(self.loose.places[first:stop], 0.3 * SETTLING * self.rate)
         steps = length(np.diff(places, axis=0, prepend=places[:1])) / self.size
@@ -179,17 +203,23 @@ class Carried:
 def carry(prop: Path, box: Array | None, held: Array, change: Change) -> Carried:
     """`prop`, `box` and `held` are as for `find_holds`, with the old motion."""
     rate, loose = change.new.rate, prop.at(change.positions)
+    nearest = np.rint(change.positions).astype(int).clip(0, len(held) - 1)
+    worn = find_worn(prop, held, Carriers.of(change.old, change.old_anatomy))[nearest]
     flip = _own_mirror(prop, box, held, change)
     loose = change.placement @ (loose.reflected(change.glass, flip) if change.mirrored else loose)
     held = held[:, ::-1] if change.mirrored else held
-    shown = held[np.rint(change.positions).astype(int).clip(0, len(held) - 1)]
+    shown = held[nearest]
+    if worn.any():  # between a table and a sheath, it changes over while it is held
+        free = np.flatnonzero(~shown.any(axis=1))
+        shares = np.interp(np.arange(len(worn)), free, worn[free])
+        loose = loose.towards(change.on_trunk(loose), shares)
     if not (shown.any() and change.new_anatomy.arms):
-        return Carried(loose, np.zeros_like(shown), (), rate, change.new_anatomy.size)
+        return Carried(loose, np.zeros_like(shown), worn, (), rate, change.new_anatomy.size)
     grips = [
         _seamless(change.grip(side, prop, held[:, side], flip), shown[:, side], change)
         for side in (0, 1)
     ]
-    return Carried(loose, shown, grips, rate, change.new_anatomy.size)
+    return Carried(loose, shown, worn, grips, rate, change.new_anatomy.size)
 
 
 def _own_mirror(prop: Path, box: Array | None, held: Array, change: Change) -> Array:

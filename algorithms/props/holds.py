@@ -1,4 +1,4 @@
-"""When a hand holds a prop: it is near, and the two move as one."""
+"""When a hand holds a prop, or a body wears it: it is near, and the two move as one."""
 
 import numpy as np
 
@@ -67,6 +67,19 @@ def find_holds(prop: Path, box: Array | None, body: Carriers) -> Array:
                 is_carried = travel > max(TRAVEL, _deviation(grip[span]) / LOOSE)
                 held[span, side] |= is_carried and is_firm(side, span)
     return held
+
+
+def find_worn(prop: Path, held: Array, body: Carriers) -> Array:
+    """(frames,) bool: where no hand holds it, and it travels on the body, as in a sheath."""
+    worn, spread = np.zeros(len(prop), bool), BLUR * body.rate
+    for first, stop in runs(np.asarray(~held.any(axis=1))):
+        own = prop[first:stop]
+        travel = _deviation(own.places) / body.size
+        for bone in body.trunk if travel > TRAVEL and len(own) > SHORTEST * body.rate else ():
+            on_bone = blur((bone[first:stop].inverse() @ own).places, spread, "held") / body.size
+            is_near = np.median(length(on_bone)) < NEAR_ORIGIN
+            worn[first:stop] |= is_near and _deviation(on_bone) < min(REGRIP, LOOSE * travel)
+    return worn
 
 
 def _slip(grip: Array, rate: float) -> Array:

@@ -7,8 +7,9 @@ import bpy
 import numpy as np
 import pytest
 
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.motion import rotations
-from smooth_and_segment.algorithms.props.paths import Path
+from smooth_and_segment.algorithms.props.paths import Carriers, Path
 from smooth_and_segment.operators.running import session
 from smooth_and_segment.scene import company, playback
 from smooth_and_segment.scene.armatures import select_only
@@ -164,6 +165,32 @@ def test_retargeting_hands_over_a_prop_that_is_picked_up_and_put_down():
     assert source.use_fake_user and len([a for a in bpy.data.actions if "Sword" in a.name]) == 2
     ops.retime(speed=2)  # the source's take no longer has it
     assert matrices(sword, FRAMES[::9]) == pytest.approx(after[::9])
+
+
+@pytest.mark.parametrize("drawn", [False, True])
+def test_a_sword_in_its_sheath_stays_on_the_hip(drawn):
+    motion = performance("wave", "walk left", "walk")
+    body, hips, target = (
+        Carriers.of(motion, find_anatomy(motion)),
+        SHOW.skeleton.names[1],
+        smaller(),
+    )
+    hand, away = props.in_hand(motion), len(performance("wave")) + 15
+    path = body.trunk[0] @ (body.trunk[0].inverse() @ hand)[np.full(len(motion), away)]
+    if drawn:
+        path.places[:away], path.turns[:away] = hand.places[:away], hand.turns[:away]
+    armature, sword = add(motion), add_prop(path)
+    frames = np.arange(away + 20, len(motion), 5)
+    before = on_prop(sword, armature, hips, frames).mean(axis=0)
+    ops.retarget(target="Target")
+    now = on_prop(sword, target, hips, frames)
+    assert spread(now) < 0.02 and now.mean(axis=0) == pytest.approx(0.7 * before, abs=0.03)
+    steps = np.diff(matrices(sword, range(away - 20, away + 20))[:, :3, 3], axis=0)
+    assert np.linalg.norm(steps, axis=1).max() < 0.08
+    select_only([target])
+    ops.mirror()
+    ops.make_loop(in_place=True, use_range=True, frame_start=away + 20, frame_end=len(motion))
+    assert spread(on_prop(sword, target, hips, frames_of(target))) < 0.02
 
 
 @pytest.mark.parametrize("tool", ["retarget", "smooth"])

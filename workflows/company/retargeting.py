@@ -11,6 +11,7 @@ from ...algorithms.body.anatomy import Anatomy
 from ...algorithms.body.loose import rehung
 from ...algorithms.motion.model import Motion
 from ...algorithms.props.carrying import Change
+from ...algorithms.props.paths import Carriers
 from ...scene import accompanying, company, props, seals, writing
 from ...scene.bounds import objects_named
 from ...scene.company import Member
@@ -54,7 +55,8 @@ class Handover:
     def onto(self, motion: Motion, anatomy: Anatomy) -> tuple[Handover, Motion]:
         """Also gives the target's motion, with any two-handed grip kept."""
         take = self.take
-        held = [prop for prop in self.tracked if prop.holds(take).any()]
+        body = Carriers.of(take.motion, take.anatomy) if self.tracked else None
+        held = [prop for prop in self.tracked if prop.is_on(body)]
         if not (held and anatomy.arms):
             return self, motion
         own, samples = rehung(motion, anatomy.skeleton), np.arange(len(motion), dtype=float)
