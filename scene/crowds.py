@@ -46,7 +46,9 @@ class Shelf:
         if view_layer.objects.active in objects:
             leave_edit_modes()
             select_only([stand_in] if stand_in and stand_in.name in view_layer.objects else [])
-        actions = {each.animation_data.action for each in objects if each.animation_data}
+        played = [each.animation_data for each in objects if each.animation_data]
+        strips = (strip for data in played for track in data.nla_tracks for strip in track.strips)
+        actions = {data.action for data in played} | {strip.action for strip in strips}
         owned = [
             each for each in {*actions, *(o.data for o in objects)} if each and SHELF.get(each)
         ]
@@ -73,7 +75,7 @@ class Shelf:
 
     def give(self, copy: Object, slot: Slot) -> None:
         """The copy plays this action alone, which goes when the copy does."""
-        _silence(copy)
+        silence(copy)
         slot.action.use_fake_user = False
         self.claim(slot.action)
         slot.assign(copy.animation_data_create())
@@ -137,17 +139,13 @@ def _pointers(thing: Any) -> Iterator[tuple[Any, str]]:
         yield from ((each, "id") for name in curve.driver.variables for each in name.targets)
 
 
-def place(copy: Object, location: Array, scale: Array) -> None:
-    copy.location, copy.scale = location.tolist(), scale.tolist()
-
-
 def only_to_look_at(copies: list[Object]) -> None:
     for each in copies:
         each.hide_render = each.hide_select = True
         each.select_set(False)
 
 
-def _silence(thing: Object) -> None:
+def silence(thing: Object) -> None:
     """Takes the action and the strips from a copy. Its drivers stay."""
     if data := thing.animation_data:
         data.use_tweak_mode = False

@@ -40,6 +40,7 @@ class Paths:
     streams: Array  # (people,)
     paces: Array
     arrived: Array
+    goals: Array  # (people, dimensions): where each one's ends up
 
 
 class _Stream:
@@ -140,7 +141,8 @@ def simulate(
     arrived = np.hstack([stream.arrived for stream in streams])
     which = np.repeat(np.arange(len(counts)), counts)
     positions = np.array(history).swapaxes(1, 2)
-    return Paths(tick, positions, walkers.heading.T, which, walkers.pace, arrived)
+    goals = np.array([party.goal.points[-1] for party in layout.parties])[which]
+    return Paths(tick, positions, walkers.heading.T, which, walkers.pace, arrived, goals)
 
 
 def _remaining(

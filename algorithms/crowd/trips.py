@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,10 @@ class Timetable:
     def steady(cls, distance: float, pace: float) -> Timetable:
         return cls(np.array([0, distance / pace]), np.array([0, distance]))
 
+    @property
+    def fastest(self) -> float:
+        return float((np.diff(self.distances) / np.diff(self.times).clip(1e-6)).max())
+
     def at(self, times: Array) -> Array:
         return np.interp(times, self.times, self.distances)
 
@@ -43,6 +47,7 @@ class Trip:
     line: Array  # (points, 3)
     timetable: Timetable
     seed: int  # of what sets this individual apart
+    focus: tuple[float, ...] | None = None  # the place that it came for
 
     def at(self, times: Array) -> Array:
         return along(self.line, self.timetable.at(times))
@@ -62,8 +67,10 @@ def trips_of(paths: Paths, seed: int) -> list[Trip]:
     headings = np.pad(paths.headings, [(0, 0), (0, 3 - paths.headings.shape[1])])
     seeds = np.random.default_rng([seed, 2]).integers(2**31, size=len(headings)).tolist()
     return [
-        _trip(points, heading, paths.tick, own)
-        for points, heading, own in zip(positions.swapaxes(0, 1), headings, seeds, strict=True)
+        replace(_trip(points, heading, paths.tick, own), focus=tuple(focus))
+        for points, heading, own, focus in zip(
+            positions.swapaxes(0, 1), headings, seeds, paths.goals.tolist(), strict=True
+        )
     ]
 
 

@@ -19,7 +19,7 @@ def rules_for(examples: Examples, speed: float, variety: float) -> Rules:
     usual, size = Agility(), examples.size
     force = max(pace / size / usual.pace, 1)  # a runner must still stop within sight
     turning = min(float(examples.turning(pace)), usual.turning)
-    agility = Agility(pace / size, usual.acceleration * force, usual.braking * force, turning)
+    agility = Agility(pace / size, usual.acceleration, usual.braking * force, turning)
     return Rules(agility, (paces[0] / size, paces[1] / size), variety)
 
 

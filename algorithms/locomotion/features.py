@@ -57,6 +57,24 @@ def yawed(quats: Array, angles: Array | float) -> Array:
     return rotations.multiply(rotations.about(Z_UP, angles), quats)
 
 
+def seen_from(rows: Array, origin: Array) -> Array:
+    """The rows, moved and turned so that the root of the row `origin` is at the origin."""
+    back = np.exp(-1j * origin[HEADING])
+    rows = carried(rows, -root_of(origin) * back, -origin[HEADING])
+    rows[..., DISTANCE] -= origin[DISTANCE]
+    return rows
+
+
+def carried(rows: Array, shifts: Array | complex, turns: Array | float) -> Array:
+    """Turned about the origin and then shifted, all alike or each row by its own."""
+    rows, shifts, turns = rows.copy(), np.asarray(shifts)[..., None], np.asarray(turns)[..., None]
+    for points in (rows[..., None, X:HEADING], balls_of(rows)):
+        set_flat(points, flat(points) * np.exp(1j * turns) + shifts)
+    foot_turns_of(rows)[:] = yawed(foot_turns_of(rows), turns)
+    rows[..., HEADING] += turns[..., 0]
+    return rows
+
+
 @dataclass(frozen=True, eq=False)
 class Example:
     """One step, whose root starts at the origin and heads along X."""
@@ -158,6 +176,16 @@ class Coding:
             axes = rotations.to_matrix(yawed(unit(values[:, 3:]), headings)) * scale
             motion = ground_plane.posed(motion, bone, heads, axes)
         return replace(motion, rotations=rotations.continuous(motion.rotations))
+
+    def rooted(self, rows: Array, roots: Array | complex, headings: Array | float) -> Array:
+        """The same poses, seen from a root at the origin that lay at `roots` with `headings`."""
+        rows = carried(rows, -roots * np.exp(-1j * headings), -headings)
+        for first in range(BODY.start, BODY.start + 7 * len(self.placed), 7):
+            places, turns = rows[:, first : first + 3], rows[:, first + 3 : first + 7]
+            set_flat(places, root_of(rows) + flat(places) * np.exp(1j * rows[:, HEADING]))
+            turns[:] = yawed(turns, rows[:, HEADING])
+        rows[:, :4] = 0
+        return rows
 
     def ankles_of(self, rows: Array) -> Array:
         """(frames, 2, 3)."""

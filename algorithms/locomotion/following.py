@@ -1,12 +1,11 @@
-"""Stepping along a line, at a given speed or to a timetable. Inside, lengths are in sizes."""
+"""Stepping along a line, at a given speed. Inside, lengths are in sizes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..motion.errors import UserError
-from ..numerics.arrays import Array, runs
+from ..numerics.arrays import Array
 from ..numerics.progress import Progress, silent, stage
 from .graph import STAND, Examples
 from .pieces import Gait
@@ -14,10 +13,7 @@ from .posing import OPEN_FLOOR, Performance, Scenery, perform
 from .walker import BRAKING, RESTING, STEP_SECONDS, Walker, corner_speed, gait_at, tightest
 from .ways import Way, measured, rounded
 
-SHORTEST_REST = 0.6  # seconds
 SHORTEST_WAY = 0.3  # that is worth a start and a stop
-CATCHING_UP = 1.2  # seconds in which a lag is made good
-MOST_HURRY = 0.25  # the share by which that changes the speed
 SETTLING = 0.4  # seconds of standing after the last stop
 BEND_STRETCH = 0.7  # about a step, over which a bend is measured
 NOTICED = 0.93  # of the speed that was asked for, below which the user is told
@@ -114,57 +110,3 @@ def lacks(examples: Examples, chosen: Gait | None, asked: list[tuple[Gait, float
                 f"{slowest:.3g}: add a slower clip"
             )
     return notes
-
-
-def keep_timetable(examples: Examples, places: Array, rate: float, seed: int = 0) -> Performance:
-    """At the complex `places` on each sample, as nearly as legs can, from standing to standing."""
-    places = places / examples.size
-    fastest = np.abs(np.diff(places)).max(initial=0) * rate
-    if measured(places)[-1] < SHORTEST_WAY:
-        moved = places[-1] - places[0]
-        way = Way.arc(places[0], float(np.angle(moved)) if moved else -np.pi / 2, 0, 1)
-        due = np.zeros(len(places))
-    else:
-        way, due = rounded(places, tightest(examples, gait_at(examples, fastest, None)))
-    times, moving = np.arange(len(due)) / rate, np.diff(due) * rate > RESTING
-    for first, stop in runs(~moving):
-        is_between = first > 0 and stop < len(moving)
-        moving[first:stop] = is_between and stop - first < SHORTEST_REST * rate
-    walker, stretches = Walker(examples, seed), runs(moving)
-    walker.stand_on(way)
-    start = examples.way_to("S", examples.gaits[0])[0]
-    for number, (first, stop) in enumerate(stretches, 1):
-        goal = due[-1 if number == len(stretches) else (stop + stretches[number, 0]) // 2]
-        if goal - walker.distance >= SHORTEST_WAY:
-            # It waits so long that the start ends on time.
-            begun = times[:-1][due[1:] <= walker.distance + start.length].max(initial=times[first])
-            walker.wait(begun - start.duration - walker.time)
-            _go(walker, way, goal, _pace(times, due, times[stop]))
-    walker.wait(max(times[-1] - walker.time, SETTLING))
-    return perform(examples, walker.steps, rate)
-
-
-def _go(
-    walker: Walker, way: Way, goal: float, pace: Callable[[Walker], tuple[float, float]]
-) -> None:
-    while True:
-        speed, hurried = pace(walker)
-        walker.step(way, gait_at(walker.examples, speed, None, walker.gait), hurried, goal)
-        if walker.gait is STAND:
-            return
-
-
-def _pace(times: Array, due: Array, until: float) -> Callable[[Walker], tuple[float, float]]:
-    def pace(walker: Walker) -> tuple[float, float]:
-        """As planned, and with the lag made good. One who is late keeps the pace of that place."""
-        seconds = STEP_SECONDS[walker.gait]
-        here = times[min(int(np.searchsorted(due, walker.distance)), len(times) - 1)]
-        now = min(max(here, walker.time - seconds), walker.time, until - seconds)
-        first, last, wanted = np.interp([now, now + seconds, walker.time], times, due)
-        speed = float(last - first) / seconds
-        limit = MOST_HURRY * max(speed, 0.5)
-        return speed, speed + float(
-            np.clip((wanted - walker.distance) / CATCHING_UP, -limit, limit)
-        )
-
-    return pace

@@ -14,12 +14,11 @@ import numpy as np
 from ..body.anatomy import Anatomy
 from ..motion.errors import UserError
 from ..numerics.arrays import Array
-from . import features as f
-from . import improvised
-from .analysis import RATE, Clip
+from . import idling, improvised
+from .analysis import Clip
 from .features import Coding, Example
 from .groups import Group
-from .pieces import GAITS, Gait, Piece
+from .pieces import GAITS, Gait
 
 STAND, WALK, RUN = Gait
 SLOWEST = {WALK: 0.55, RUN: 0.8}  # of the slowest example's speed, that steps can be shortened to
@@ -27,8 +26,6 @@ FASTEST = 1.3  # the same for the fastest
 STEERING = 0.5  # radians a second by which a step can be bent further than its examples
 LEAST_TURNING = 1.0  # radians a second that even straight steps can be bent to
 NEAR_SPEED = 0.9  # of a speed, from which an example shows how one turns at that speed
-IDLE_SECONDS = (0.5, 3.0)  # the least and the most of a stand that is used
-CALM = 0.06  # the most that any feature ranges over in a stand without a gesture
 STAND_IN_COST = 5.0  # steps
 SHUFFLE = 0.7  # of a slow run's speed
 NAMES = {
@@ -46,6 +43,7 @@ class Examples:
     coding: Coding
     groups: tuple[Group, ...]
     idle: Array | None  # the rows of a quiet stand
+    idles: tuple[Array, ...]  # those of the stands in clips that mostly stand
 
     @property
     def anatomy(self) -> Anatomy:
@@ -150,7 +148,8 @@ def build(clips: Sequence[Clip], anatomy: Anatomy) -> Examples:
         )
     coding = Coding.of(sorted(clips, key=lambda clip: not clip.cutting.pieces), anatomy)
     groups = _grouped([e for clip in clips for e in coding.examples(clip, clip.cutting.pieces)])
-    return Examples(coding, (*groups, *_stand_ins(coding, groups)), _idle(coding, clips))
+    groups += _stand_ins(coding, groups)
+    return Examples(coding, tuple(groups), idling.quiet(coding, clips), idling.idles(coding, clips))
 
 
 def _grouped(examples: list[Example], is_improvised: bool = False) -> list[Group]:
@@ -170,19 +169,3 @@ def _stand_ins(coding: Coding, groups: list[Group]) -> list[Group]:
     stand = improvised.standing(coding, steps)
     ends = _grouped([e for step in steps for e in improvised.start_and_stop(stand, step)], True)
     return [group for group in halves + ends if group.kind not in kinds]
-
-
-def _idle(coding: Coding, clips: Sequence[Clip]) -> Array | None:
-    """The longest stand that is calm."""
-    least, most = IDLE_SECONDS
-    stands = [
-        (b - a, a, clip) for clip in clips if not clip.mirrored for a, b in clip.cutting.stands
-    ]
-    for seconds, start, clip in sorted(stands, key=lambda stand: -stand[0])[:5]:
-        if seconds >= least:
-            middle, half = start + seconds / 2, min(0.7 * seconds, most) / 2
-            piece = Piece("S", (middle - half, middle + half), 0, 0, 0, 0)
-            rows = coding.examples(clip, [piece])[0].rows
-            if np.ptp(rows[:, f.BODY], axis=0).max() < CALM and len(rows) > least * RATE / 2:
-                return rows
-    return None

@@ -17,6 +17,9 @@ PACE = 0.45  # sizes a second at which a start ends and a stop begins
 FEET_APART = 0.085  # sizes from the middle to each standing foot
 BALLS_AHEAD = 0.075  # sizes in front of a standing body's centre
 STANDING_LEG = 0.993  # of its length
+PIVOT_SECONDS = (0.8, 0.25)  # for a turn on the spot, and more for each radian
+PIVOT_SWINGS = ((0.08, 0.46), (0.54, 0.92))  # the shares of it in which each foot is up
+PIVOT_LIFT = 0.035  # sizes
 
 
 def halves(run: Example) -> tuple[Example, Example]:
@@ -27,17 +30,8 @@ def halves(run: Example) -> tuple[Example, Example]:
     up = replace(piece, string=f"{foot}F", keys=(second, *piece.keys[2:]))
     return (
         Example(down, run.rows, np.r_[run.keys[:2], middle]),
-        Example(up, _seen_from(run.rows, run.at(middle)[0]), np.r_[middle, run.keys[2:]]),
+        Example(up, f.seen_from(run.rows, run.at(middle)[0]), np.r_[middle, run.keys[2:]]),
     )
-
-
-def _seen_from(rows: Array, origin: Array) -> Array:
-    rows, back = rows.copy(), np.exp(-1j * origin[f.HEADING])
-    for points in (rows[:, f.X : f.HEADING], f.balls_of(rows)):
-        f.set_flat(points, (f.flat(points) - f.root_of(origin)) * back)
-    f.foot_turns_of(rows)[:] = f.yawed(f.foot_turns_of(rows), -origin[f.HEADING])
-    rows[:, [f.DISTANCE, f.HEADING]] -= origin[[f.DISTANCE, f.HEADING]]
-    return rows
 
 
 def standing(coding: Coding, steps: list[Example]) -> Array:
@@ -84,7 +78,7 @@ def start_and_stop(stand: Array, step: Example) -> tuple[Example, Example]:
     arriving = _bridge(stand, pose, -velocity, side, -1)[::-1]
     return (
         Example(start, leaving, np.array(start.keys) * RATE),
-        Example(stop, _seen_from(arriving, arriving[0]), np.array(stop.keys) * RATE),
+        Example(stop, f.seen_from(arriving, arriving[0]), np.array(stop.keys) * RATE),
     )
 
 
@@ -107,4 +101,23 @@ def _bridge(stand: Array, pose: Array, velocity: Array, side: int, direction: in
         view(rows)[:, 1 - side] = curve(
             view(stand)[1 - side], last, view(velocity)[1 - side], SECONDS[1]
         )
+    return rows
+
+
+def pivot(stand: Array, turn: float) -> Array:
+    """Rows that turn on the spot from the pose `stand` at the origin, a foot at a time."""
+    seconds = PIVOT_SECONDS[0] + PIVOT_SECONDS[1] * abs(turn)
+    u = np.linspace(0, 1, round(seconds * RATE) + 1)
+    rows, leading = np.tile(stand, (len(u), 1)), int(turn < 0)
+    rows[:, f.HEADING] = turn * ease(u)
+    for side, (start, end) in zip((leading, 1 - leading), PIVOT_SWINGS, strict=True):
+        swing = np.clip((u - start) / (end - start), 0, 1)
+        angles, balls = turn * ease(1.3 * swing - 0.15), f.balls_of(rows)[:, side]
+        f.set_flat(balls, f.flat(balls) * np.exp(1j * angles))
+        balls[:, 2] += PIVOT_LIFT * np.sin(np.pi * swing) ** 2
+        f.foot_turns_of(rows)[:, side] = f.yawed(f.foot_turns_of(rows)[:, side], angles)
+        rows[:, f.PLANTED.start + side] = (swing == 0) | (swing == 1)
+    # The weight goes onto the foot that stays.
+    shift = np.sin(2 * np.pi * u) * np.sin(np.pi * u) ** 0.5
+    rows[:, f.HIPS.start + 1] -= np.sign(turn) * FEET_APART / 2 * shift
     return rows

@@ -11,6 +11,7 @@ SPEED_FADE = 0.25
 FOOT_FADE = 0.2  # seconds for a foot's height and tilt
 SWING = 0.6  # sizes of swing in which a foot returns to its own line
 SWING_SECONDS = 0.35  # or as far as it swings in this time, if that is more
+ROOMY_SWING = 0.3  # sizes of swing, at which a foot and the root give way alike
 BRAKING = (0.05, 0.15)  # the least and the most seconds in which a foot takes up its own velocity
 
 
@@ -48,4 +49,43 @@ def joined(pose: Array, velocities: Array, rows: Array, duration: float) -> Arra
     for side, seconds in enumerate(np.where(planted[0], FOOT_FADE, braking + BRAKING[0])):
         fade([f.BALLS.start + 3 * side + 2], seconds, seconds)
     balls[..., 2] = np.maximum(balls[..., 2], np.minimum(lowest, 0))
+    return rows
+
+
+def closed(rows: Array, duration: float, pose: Array, velocities: Array) -> Array:
+    """`rows` end in `pose` and at its `velocities`, which are seen from the root. They begin as
+    they did. Where a foot has no swing in which to get there, the root ends elsewhere instead.
+    """
+    rows, times = rows.copy(), np.linspace(0, duration, len(rows))
+    balls, planted = f.balls_of(rows), rows[:, f.PLANTED] > 0.5
+    grown, left = ease(times / duration)[:, None], (duration - times)[:, None]
+    swung = np.cumsum(np.abs(np.diff(f.flat(balls), axis=0, prepend=0)) * ~planted, axis=0)
+    swung -= swung[0]
+
+    def wanted() -> tuple[Array, Array]:
+        root, heading = f.root_of(rows[-1]), rows[-1, f.HEADING]
+        now, later = f.carried(np.array([pose, pose + velocities]), root, heading)
+        later -= now
+        for values in (now, later):
+            f.foot_turns_of(values)[:] *= signs
+        return now, later
+
+    signs = np.ones((2, 1))
+    signs = np.where(dot(f.foot_turns_of(wanted()[0]), f.foot_turns_of(rows[-1])) < 0, -1, 1)[
+        :, None
+    ]
+    misses, says = f.flat(balls[-1] - f.balls_of(wanted()[0])), 1 / (swung[-1] ** 2 + 1e-6)
+    shift = says @ misses / (says.sum() + 1 / ROOMY_SWING**2)
+    rows[:, f.X : f.HEADING] += grown * (shift.real, shift.imag)
+
+    pose, velocities = wanted()
+    shares, seconds = np.tile(grown, len(pose)), np.full(len(pose), min(SPEED_FADE, duration))
+    for side in (0, 1):
+        level = slice(f.BALLS.start + 3 * side, f.BALLS.start + 3 * side + 2)
+        shares[:, level] = ease(swung[:, [side]] / swung[-1, side]) if swung[-1, side] else grown
+        seconds[level] = left[planted[:, side]].min(initial=seconds[0]) + times[1]
+    shares[:, [f.DISTANCE, *range(f.PLANTED.start, f.PLANTED.stop)]] = 0
+    rows += shares * (pose - rows[-1])
+    slopes = (1.5 * rows[-1] - 2 * rows[-2] + 0.5 * rows[-3]) / times[1]
+    rows -= left * np.maximum(1 - left / seconds, 0) ** 2 * (velocities - slopes) * (shares[-1] > 0)
     return rows

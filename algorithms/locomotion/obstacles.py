@@ -25,6 +25,14 @@ Heights = Callable[[Array], Array]
 """The height of the ground under complex places, in the world's units. NaN where there is none."""
 
 
+def continued(heights: Array, otherwise: float) -> Array:
+    """A row of heights, going on level where the ground is missing."""
+    known = np.flatnonzero(np.isfinite(heights))
+    if not len(known):
+        return np.full(len(heights), otherwise)
+    return np.interp(np.arange(len(heights)), known, heights[known])
+
+
 @dataclass(frozen=True, eq=False)
 class Obstacle:
     name: str

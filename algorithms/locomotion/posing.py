@@ -1,6 +1,6 @@
 """From steps to bones, over the ground and past obstacles."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +21,7 @@ from .avoiding import ducked, stepped_over
 from .features import Coding
 from .graph import NAMES, RUN, STAND, WALK, Examples
 from .groups import Group
-from .obstacles import Crossing, Heights, Obstacle, crossings
+from .obstacles import Crossing, Heights, Obstacle, continued, crossings
 from .steps import Step, sampled
 from .swings import cleared, evened
 from .ways import Way, measured
@@ -44,10 +44,7 @@ class Scenery:
         """The ground's height along a row of places, in sizes. Past its edge it goes on level."""
         coding, size = examples.coding, examples.size
         heights = self.ground(places * size) if self.ground else np.full(len(places), np.nan)
-        known = np.flatnonzero(np.isfinite(heights))
-        if not len(known):
-            return np.full(len(places), (coding.floor - coding.sole) / size)
-        return np.interp(np.arange(len(places)), known, heights[known]) / size
+        return continued(heights, coding.floor - coding.sole) / size
 
     def crossings(self, examples: Examples, way: Way) -> list[Crossing]:
         return crossings(self.obstacles, way, lambda places: self.floors(examples, places))
@@ -83,8 +80,7 @@ def perform(
     rows = cleared(evened(rows, FINE_RATE), coding, FINE_RATE)
     rows = interpolate(rows, np.arange(max(int(seconds * rate + 1e-6), 2) + 1) * FINE_RATE / rate)
     groups = [step.group for step in steps if step.group]
-    lacking = dict.fromkeys(_name(examples, group) for group in groups if group.is_improvised)
-    notes = [f"Improvised: the examples have no {' and no '.join(lacking)}"] if lacking else []
+    notes = improvisations(examples, groups)
 
     rows[:, f.DISTANCE] = measured(f.root_of(rows))
     met = scenery.crossings(examples, _trodden(rows)) if scenery.obstacles else []
@@ -105,6 +101,11 @@ def perform(
         notes += [f'"{name}" is too low to duck under, so the body touches it' for name in touched]
     strings = tuple(group.string for group in groups)
     return Performance(motion, strings, tuple(dict.fromkeys(notes)))
+
+
+def improvisations(examples: Examples, groups: Iterable[Group]) -> list[str]:
+    lacking = dict.fromkeys(_name(examples, group) for group in groups if group.is_improvised)
+    return [f"Improvised: the examples have no {' and no '.join(lacking)}"] if lacking else []
 
 
 def posed(coding: Coding, rows: Array, rate: float, floors: Array) -> Motion:

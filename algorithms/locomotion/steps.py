@@ -63,19 +63,29 @@ class Step:
 
 def take_step(examples: Examples, last: Step | None, request: Request, posture: str) -> Step:
     """It starts in the `posture`, which is that in which any `last` step ended."""
-    speed, way, start = request.speed, request.way, request.distance
-    entry_speed = max(float(last.velocities[f.DISTANCE]), 0) if last else speed
-
-    def wish(group: Group) -> tuple[float, float, float]:
-        ahead = max(min(speed * group.duration, 2 * group.length), 1e-3)
-        turning = float(way.heading(start + ahead) - way.heading(start)) * speed / ahead
-        return speed, turning, group.acceleration(entry_speed, speed, turning)
-
     choices = examples.onward(posture, request.gait)
     if posture == "S":
         choices = [each for each in choices if each.foot == FEET[request.side]] or choices
-    group = min(choices, key=lambda each: each.distances(*wish(each)).min() if choices[1:] else 0)
-    rows, duration = group.blend(group.weights(*wish(group)))
+    if choices[1:]:
+        choices.sort(key=lambda each: each.distances(*_wish(each, last, request)).min())
+    return step_of(choices[0], last, request)
+
+
+def _entry_speed(last: Step | None, request: Request) -> float:
+    return max(float(last.velocities[f.DISTANCE]), 0) if last else request.speed
+
+
+def _wish(group: Group, last: Step | None, request: Request) -> tuple[float, float, float]:
+    """The speed, the rate of turning and the acceleration."""
+    speed, way, start = request.speed, request.way, request.distance
+    ahead = max(min(speed * group.duration, 2 * group.length), 1e-3)
+    turning = float(way.heading(start + ahead) - way.heading(start)) * speed / ahead
+    return speed, turning, group.acceleration(_entry_speed(last, request), speed, turning)
+
+
+def step_of(group: Group, last: Step | None, request: Request) -> Step:
+    speed = request.speed
+    rows, duration = group.blend(group.weights(*_wish(group, last, request)))
     natural = float(rows[-1, f.DISTANCE])
     haste = speed * duration / natural
     if STAND in group.kind:
@@ -87,7 +97,7 @@ def take_step(examples: Examples, last: Step | None, request: Request, posture: 
     duration *= np.clip(length / natural / haste, 0.75, 1.35) if STAND not in group.kind else 1
     _lay_along(rows, request, length, duration, STAND not in group.kind)
     if last:
-        _keep_speed(rows, request, entry_speed, duration)
+        _keep_speed(rows, request, _entry_speed(last, request), duration)
         rows = joined(last.rows[-1], last.velocities, rows, duration)
     return Step(rows, float(duration), group)
 

@@ -15,7 +15,7 @@ from smooth_and_segment.algorithms.demo.walking import STEP_LENGTH, STEP_TIME
 from smooth_and_segment.algorithms.feet.contacts import foot_points
 from smooth_and_segment.algorithms.locomotion import graph
 from smooth_and_segment.algorithms.locomotion.analysis import analyse
-from smooth_and_segment.algorithms.locomotion.following import Course, follow_path, keep_timetable
+from smooth_and_segment.algorithms.locomotion.following import Course, follow_path
 from smooth_and_segment.algorithms.locomotion.pieces import Gait
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward
@@ -88,12 +88,6 @@ def test_an_arc_is_followed_facing_along_it(radius, start, way):
     assert np.abs(np.abs(hips) - radius).max() < 0.12 and abs(hips[-1] - line[-1]) < 0.25
     left = (joint(motion, "Thigh.L") - joint(motion, "Thigh.R"))[:, :2] @ (1, 1j)
     assert np.degrees(np.abs(np.angle(left / (-way * hips)))).max() < 20
-
-
-def test_a_timetable_is_kept():
-    places = np.clip(np.arange(270) / 30 - 1.5, 0, 6) * 1.1j
-    hips = track(keep_timetable(examples(), places, 30.0).motion)
-    assert np.abs(hips[: len(places)] - places).max() < 0.35 and abs(hips[-1] - places[-1]) < 0.2
 
 
 def test_what_the_examples_lack_is_said_with_the_speed_that_was_reached():

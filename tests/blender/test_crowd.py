@@ -179,7 +179,7 @@ def test_training_keeps_its_network_and_curve_in_the_scene(tmp_path):
 
 def test_what_cannot_be_done_is_said_before_any_work():
     site()
-    assert "from 1 to 500" in refusal(make, count=501)
+    assert "from 1 to 2,000" in refusal(make, count=2001)
     assert "No goal is chosen" in refusal(make, goal="")
     assert "room" in refusal(make, count=60, area=add_box((9, 0, 0), (1, 1, 0), "Areas").name)
     for middle, size in (

@@ -30,7 +30,7 @@ class _TooLong(Exception):
     pass
 
 
-class _Worker:
+class Worker:
     def __init__(self) -> None:
         self.folder, quiet = Path(tempfile.mkdtemp(prefix="smooth_segment_")), subprocess.DEVNULL
         self.process = subprocess.Popen(
@@ -40,6 +40,12 @@ class _Worker:
             bufsize=0,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
+
+    def send(self, compute: Callable[[Progress], Any]) -> list[Any]:
+        """Gives Blender's data that was left out."""
+        left = parcels.pack(compute, self.folder / JOB)
+        self.process.stdin.write(b"\n")
+        return left
 
     def end(self) -> None:
         """A job gets a moment to remove what it has half written."""
@@ -51,7 +57,7 @@ class _Worker:
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-_workers: list[_Worker] = []  # at most one
+_workers: list[Worker] = []  # at most one
 
 
 def stop() -> None:
@@ -99,9 +105,8 @@ class Running:
     def _send(self) -> None:
         if not _workers or _workers[0].process.poll() is not None:
             stop()
-            _workers.append(_Worker())
-        self._left = parcels.pack(self._job.compute, _workers[0].folder / JOB)
-        _workers[0].process.stdin.write(b"\n")
+            _workers.append(Worker())
+        self._left = _workers[0].send(self._job.compute)
 
     def _collect(self) -> Callable[[], Any] | None:
         folder, has_ended = _workers[0].folder, _workers[0].process.poll() is not None

@@ -7,8 +7,11 @@ from typing import Protocol
 import numpy as np
 from bpy.types import Collection, Object
 
+from ...algorithms.body import ground_plane
+from ...algorithms.body.anatomy import Z_UP
 from ...algorithms.crowd.simulation import Rules
 from ...algorithms.crowd.trips import Trip
+from ...algorithms.locomotion.obstacles import Heights, continued
 from ...algorithms.numerics.arrays import Array
 from ...algorithms.numerics.progress import Progress
 
@@ -23,12 +26,19 @@ class Space:
     unit: float
     floor: float
     dimensions: int
+    ground: Heights | None = None  # in the floor's place; plans then see it as flat
 
     def to_plan(self, points: Array) -> Array:
-        return (points - (0, 0, self.floor)) / self.unit
+        return (points - self._under(points)) / self.unit
 
     def to_scene(self, points: Array) -> Array:
-        return points * self.unit + (0, 0, self.floor)
+        return points * self.unit + self._under(points * self.unit)
+
+    def _under(self, points: Array) -> Array:
+        """Past the ground's edge, it is as high as it is under the other points."""
+        places = ground_plane.level(points, Z_UP).ravel()
+        heights = continued(self.ground(places), self.floor) if self.ground else self.floor
+        return np.broadcast_to(heights, places.shape).reshape(*points.shape[:-1], 1) * Z_UP
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ class Plan:
 
 
 PLAN: records.Field[Plan] = records.Field("crowd_plan", schema.crowd_plan(Plan))  # on a path
+FOCUS: records.Field[tuple[float, ...]] = records.Field("crowd_focus")  # on a path, in scene units
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +35,12 @@ class Drawn:
     line: Array
     timetable: Timetable | None
     seed: int
+    focus: tuple[float, ...] | None = None
 
     def trip(self, pace: float) -> Trip:
         distance = float(distances_along(self.line)[-1])
         timetable = self.timetable or Timetable.steady(distance, pace)
-        return Trip(self.line, timetable.over(distance), self.seed)
+        return Trip(self.line, timetable.over(distance), self.seed, self.focus)
 
 
 def drawing(trips: list[Trip], space: Space, progress: Progress) -> Callable[[Collection], None]:
@@ -46,14 +48,15 @@ def drawing(trips: list[Trip], space: Space, progress: Progress) -> Callable[[Co
     shapes = []
     for number, trip in enumerate(trips):
         progress(number / len(trips))
-        shapes.append(space.to_scene(bezier(trip.line)))
+        shapes.append(bezier(space.to_scene(trip.line) / space.unit) * space.unit)
 
     def draw(collection: Collection) -> None:
         for number, (trip, points) in enumerate(zip(trips, shapes, strict=True), 1):
             times, distances = trip.timetable.times, trip.timetable.distances * space.unit
             digits = 4 - int(np.log10(space.unit))
             plan = Plan(times.round(4), distances.round(digits), trip.seed, space.dimensions)
-            PLAN.set(crowds.add_curve(f"Path {number:03}", points, collection), plan)
+            PLAN.set(curve := crowds.add_curve(f"Path {number:03}", points, collection), plan)
+            FOCUS.set(curve, _scaled(trip.focus, space.unit))
 
     return draw
 
@@ -77,4 +80,9 @@ def read(curve: Object, space: Space) -> Drawn:
     line[:, space.dimensions :] = 0
     if not plan:
         return Drawn(line, None, zlib.crc32(curve.name.encode()))
-    return Drawn(line, Timetable(plan.times, plan.distances / space.unit), plan.seed)
+    timetable = Timetable(plan.times, plan.distances / space.unit)
+    return Drawn(line, timetable, plan.seed, _scaled(FOCUS.get(curve), 1 / space.unit))
+
+
+def _scaled(focus: tuple[float, ...] | None, factor: float) -> tuple[float, ...] | None:
+    return focus and tuple(factor * each for each in focus[:2])

@@ -1,7 +1,6 @@
-"""Copies of an armature and its meshes, each walking along its path."""
+"""Copies of an armature and its meshes, each walking along its path on steps that all share."""
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import bpy
 import numpy as np
@@ -9,47 +8,53 @@ from bpy.types import Collection, Object
 
 from ...algorithms.body import ground_plane
 from ...algorithms.body.anatomy import Z_UP
+from ...algorithms.crowd.atlas import Atlas
+from ...algorithms.crowd.cues import Cues, cues
+from ...algorithms.crowd.itineraries import Itinerary, Planner
+from ...algorithms.crowd.repertoire import repertoire
 from ...algorithms.crowd.simulation import Rules
 from ...algorithms.crowd.trips import Trip
-from ...algorithms.crowd.walking import needed, rules_for
-from ...algorithms.locomotion.following import keep_timetable
-from ...algorithms.locomotion.graph import Examples
+from ...algorithms.crowd.walking import RESERVE, rules_for
+from ...algorithms.locomotion.analysis import RATE
+from ...algorithms.locomotion.posing import improvisations
+from ...algorithms.locomotion.walker import gait_at, tightest
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.limits import Limit
-from ...algorithms.motion.model import OBJECT, Motion
+from ...algorithms.motion.model import OBJECT
 from ...algorithms.numerics.arrays import Array
-from ...algorithms.numerics.progress import Progress, silent
-from ...scene import armatures, crowds, keys, takes, writing
-from ...scene.rig import Channel, Curves
+from ...algorithms.numerics.progress import Progress, silent, stage
+from ...scene import armatures, crowds, curves, extras, keys, surroundings, takes
 from ...scene.slots import Slot
-from ...scene.timing import Timing, scene_fps
+from ...scene.timing import scene_fps
+from ..background.sharing import shared_map
 from ..locomotion.examples import read_examples
-from .cast import Performance, Space, key_step, size_of
+from .cast import Performance, Space, size_of
+from .sheets import Sheets
 from .site import check_count
 
-MOST_PEOPLE = 500
-BONE_POSES = Limit(20_000_000, "bone poses (people times keys times bones)")
-# Of a quaternion's parts, or of the longest bone: for the bones that place the feet, and the rest.
-BEARING, LOOSE = 5e-5, 4e-3
-LINGER = 1.5  # seconds for the last stop to end
+MOST_PEOPLE = 2_000
+PLANNING_RATE = 10.0  # at which a timetable is read
+LINGER = 1.5  # seconds that the scene plays on after the last move
+IDLING = 600.0  # seconds that people go on idling after the scene's end
+UNEVEN = 0.04  # sizes by which feet may miss the ground without a warning
 
 
-@dataclass(frozen=True, eq=False)
-class Walk:
-    location: Array  # of the object
-    scale: Array
-    last: float  # frame
-    curves: dict[Channel, list[tuple[Array, Array]]]  # each curve's frames and values
-    shown: Curves | None = None  # in their place, for a rig whose channels are not Blender's
+@dataclass(frozen=True)
+class _Played:
+    steps: Slot
+    idle: tuple[int, int]
+    slopes: dict[tuple[complex, int], Slot]
 
 
 class People:
-    def __init__(self, model: Object, clips: list[str]) -> None:
+    def __init__(self, model: Object, clips: list[str], ground: str = "") -> None:
         self.model = model
         self.rig = takes.live_rig(self.model)
         self._analyse = read_examples(self.model, clips)
         clip = takes.read_clip(self.model, clips[0])
-        self.space = Space(clip.anatomy.size, clip.anatomy.floor, 2)
+        heights = (
+            curves.heights_of(surroundings.named("object", ground, "ground")) if ground else None
+        )
+        self.space = Space(clip.anatomy.size, clip.anatomy.floor, 2, heights)
         self.home = ground_plane.chain_poses(clip.motion.cut(0, 1), OBJECT).heads[0, 0]
         self.first, self.fps = bpy.context.scene.frame_start, scene_fps()
 
@@ -60,81 +65,70 @@ class People:
         return rules_for(self._analyse(progress), speed, variety)
 
     def perform(self, trips: list[Trip], variety: float, progress: Progress) -> Performance:
-        examples, step = self._analyse(silent), key_step(self.fps)
-        rate = self.fps / step
-        seconds = max(trip.timetable.times[-1] for trip in trips) + LINGER
-        BONE_POSES.check(len(trips) * seconds * rate * len(self.rig.bones), "The crowd")
-        times = np.arange(math.ceil(seconds * rate) + 1) / rate
-        walks, notes = [], set[str]()
-        for number, trip in enumerate(trips):
-            progress(number / len(trips))
-            places = ground_plane.level(self.space.to_scene(trip.at(times)), Z_UP)
-            size = size_of(np.random.default_rng(trip.seed), variety)
-            # Each walks from where the original stands, and is then moved and scaled as an object.
-            home = ground_plane.level(self.home, Z_UP)
-            done = keep_timetable(
-                examples, home + (places - places[0]) / size, rate, seed=trip.seed
-            )
-            walks.append(self._placed(done.motion, examples, places[0], size))
-            notes.update(f"{note}." for note in done.notes)
+        examples, space = self._analyse(silent), self.space
+        sizes = [size_of(np.random.default_rng(trip.seed), variety) for trip in trips]
+        fastest = max(
+            trip.timetable.fastest / size for trip, size in zip(trips, sizes, strict=True)
+        )
+        fastest *= space.unit / examples.size
+        moves = repertoire(examples, fastest * RESERVE, stage(progress, 0, 0.2))
+        planner = Planner(moves.graph, tightest(examples, gait_at(examples, fastest, None)))
+        units = [size * examples.size / space.unit for size in sizes]
+
+        def plan(person: tuple[Trip, float]) -> Itinerary:
+            trip, unit = person
+            times = np.arange(trip.timetable.times[-1] * PLANNING_RATE + 2) / PLANNING_RATE
+            places = ground_plane.level(trip.at(times), Z_UP) / unit
+            focus = complex(*trip.focus[:2]) / unit if trip.focus else None
+            return planner.itinerary(places, PLANNING_RATE, focus, trip.seed)
+
+        plans = shared_map(plan, list(zip(trips, units, strict=True)), stage(progress, 0.2, 0.7))
+        atlas = Atlas.of(examples, moves, {move for each in plans for move in each.moves.tolist()})
+        people = [
+            cues(each, moves.graph, atlas, size, space.ground, trip.seed)
+            for each, size, trip in zip(plans, sizes, trips, strict=True)
+        ]
+        rungs = sorted({key for each in people for key in each.slopes}, key=str)
+        sheets, idle = Sheets.of(atlas, self.rig, rungs, stage(progress, 0.7, 1)), atlas.idle
+        notes = [*examples.anatomy.warnings()]
+        if (miss := max(each.unevenness for each in people)) > UNEVEN * examples.size:
+            notes.append(f"The ground is too bumpy: feet miss it by up to {miss:.2g}. Smooth it.")
+        used = (moves.groups[move] for each in plans for move in set(each.moves.tolist()))
+        notes += [f"{note}." for note in improvisations(examples, filter(None, used))]
 
         def write(collection: Collection) -> tuple[float, tuple[str, ...]]:
-            originals = crowds.family(self.model)
-            missed: list[str] = []
-            for number, walk in enumerate(walks, 1):
-                copy = crowds.MEMBERS.copy_family(originals, collection, f"{number:03}")[0]
-                missed += self._write(copy, walk)
-            return max(walk.last for walk in walks), tuple(missed[:1])
+            originals, end = crowds.family(self.model), max(each.end for each in people) + LINGER
+            last = float(np.ceil(self.first + end * self.fps))
+            copies = [
+                crowds.MEMBERS.copy_family(originals, collection, f"{number:03}")[0]
+                for number in range(1, len(people) + 1)
+            ]
+            steps, slopes, missed = sheets.write(copies[0])
+            for copy, person in zip(copies, people, strict=True):
+                angles = extras.set_free(copy, sheets.axes, person.size)
+                self._cue(copy, person, angles[2], _Played(steps, idle, slopes), last)
+            return last, missed[:1]
 
-        return Performance(write, (*examples.anatomy.warnings(), *sorted(notes)))
+        return Performance(write, tuple(notes))
 
-    def _placed(self, motion: Motion, examples: Examples, start: complex, size: float) -> Walk:
-        floor = examples.coding.floor * Z_UP
-        pivot = self.home * (1, 1, 0) + floor
-        origins = ground_plane.chain_poses(motion, OBJECT).heads[:, 0]
-        target = ground_plane.spatial(np.array(start), Z_UP) + floor
-        motion = ground_plane.posed(motion, OBJECT, target + (origins - pivot) * size)
-        scales = motion.scales.copy()
-        scales[:, OBJECT] *= size
-        motion = replace(motion, scales=scales)
+    def _cue(self, copy: Object, person: Cues, angle: float, played: _Played, last: float) -> None:
+        def frames(seconds: Array) -> Array:
+            return self.first + seconds * self.fps
 
-        rig, curves = self.rig, {}
-        frames = self.first + key_step(self.fps) * np.arange(len(motion), dtype=np.float32)
-        reach = np.abs(rig.skeleton.rest_offsets).max()
-        turning = {(bone, "rotation") for bone in range(1, len(rig.bones))}
-        location, scale = (rig.to_values(motion, (OBJECT, k))[0] for k in ("translation", "scale"))
-        if rig is not rig.keyed:
-            shown = writing.all_curves(rig, motion, turning)
-            return Walk(location, scale, float(frames[-1]), {}, shown)
-        ends = (leg.end or leg.lower for leg in examples.anatomy.legs)
-        bearing = {bone for end in ends for bone in rig.skeleton.chain(end)}
-        for (bone, kind), values in writing.all_curves(rig, motion, turning).items():
-            if bone != OBJECT or kind == "rotation" or np.ptp(values, axis=0).any():
-                tolerance = BEARING if bone in bearing else LOOSE
-                tolerance *= reach * (bone != OBJECT) if kind == "translation" else 1
-                values = values.astype(np.float32)
-                kept = needed(values, tolerance).T
-                curves[bone, kind] = [
-                    (frames[k], v[k]) for k, v in zip(kept, values.T, strict=True)
-                ]
-        return Walk(location, scale, float(frames[-1]), curves)
-
-    def _write(self, copy: Object, walk: Walk) -> tuple[str, ...]:
-        """Gives any warnings."""
-        crowds.place(copy, walk.location, walk.scale)
-        if walk.shown:
-            count = max(map(len, walk.shown.values()))
-            timing = Timing(self.first, key_step(self.fps), count, self.fps)
-            slot = writing.create(copy, self.rig, copy.name, walk.shown, timing)
-        else:
-            slot = Slot.new(copy.name, copy)
-        for channel, curves in walk.curves.items():
-            group = self.rig.skeleton.names[channel[0]] or "Object Transforms"
-            for index, (frames, column) in enumerate(curves):
-                keys.write_keys(slot.curve(self.rig.path(channel), index, group), frames, column)
-        writing.stamp(slot, self.rig, self.fps)
-        crowds.MEMBERS.give(copy, slot)
-        return slot.warnings
+        strip = extras.add_strip(copy, "Steps", played.steps, self.first, last)
+        extras.set_clock(strip, frames(person.spans), person.samples)
+        until = max(last, bpy.context.scene.frame_end) + IDLING * self.fps
+        scale = self.fps / RATE / person.tempo
+        strip = extras.add_loop(copy, played.steps, played.idle, scale, person.phase, until)
+        extras.set_influence(strip, frames(person.idling[0]), person.idling[1], keys.BEZIER)
+        for key, (times, shares) in person.slopes.items():
+            strip = extras.add_strip(copy, "Slope", played.slopes[key], self.first, last, "ADD")
+            extras.set_clock(strip, frames(person.spans), person.samples)
+            extras.set_influence(strip, frames(times), shares, keys.LINEAR)
+        path = {("location", axis): values for axis, values in enumerate(person.places.T)}
+        path["rotation_euler", 2] = angle + person.turns
+        keyed = {address: (frames(person.times), values) for address, values in path.items()}
+        extras.add_path(copy, extras.add_action(copy.name, copy, keyed))
 
 
 def walker() -> Object:
