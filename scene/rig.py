@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.utils import escape_identifier
@@ -94,18 +94,18 @@ class Rig:
 
     def to_motion(self, curves: Curves, rate: float = 1.0, start: float = 0.0) -> Motion:
         count = max(map(len, curves.values()), default=1)
-        # Bone by bone in memory, as curves are.
-        quats, translations, scales = (np.empty((len(self.bones), count, n)) for n in (4, 3, 3))
+        # Bone by bone in memory, as curves are. Zeros that are never written take none.
+        scaled = count if any(kind == "scale" for _, kind in curves) else 1
+        shapes = (count, 4), (count, 3), (scaled, 3)
+        quats, translations, scales = (np.zeros((len(self.bones), *each)) for each in shapes)
         for bone, setup in enumerate(self.bones):
-            turn, translations[bone], scales[bone] = (
+            turn, shift, scales[bone] = (
                 curves.get((bone, kind), self.resting((bone, kind))[None]) for kind in KINDS
             )
             quats[bone] = to_quats(np.where(np.isfinite(turn), turn, np.nan), setup.mode)
-            if setup.connected:
-                translations[bone] = 0
-            elif not setup.local_location:
+            if shift.any() and not setup.connected:
                 rest = rotations.to_matrix(self.skeleton.rest_rotations[bone])
-                translations[bone] = translations[bone] @ rest
+                translations[bone] = shift if setup.local_location else shift @ rest
         quats[OBJECT] = rotations.multiply(np.array(self.delta.rotation), quats[OBJECT])
         translations[OBJECT] += self.delta.translation
         scales[OBJECT] *= self.delta.scale
@@ -118,7 +118,7 @@ class Rig:
                 quats[bone] = rotations.multiply(undo, quats[bone])
             if not setup.inherits_scale:
                 scales[bone] /= self._inherited_scale(motion, bone)
-        return motion
+        return replace(motion, scales=np.broadcast_to(motion.scales, motion.translations.shape))
 
     def to_values(self, motion: Motion, channel: Channel, near: Array | None = None) -> Array:
         """One channel's curves, the reverse of `to_motion`. Rotations start close to `near`."""

@@ -37,10 +37,9 @@ def mended(
             Entry(name, settings.of_step(name)),
             stage(progress, place / 4, (place + 1) / 4),
         )
-        chosen = step.completed(entry.settings)
-        if name == "smooth" and on.take is captured and not _is_adjusted(name, settings):
-            return on.having(entry, given.take, smooth.made_of(given, chosen, diagnosis.smoothed))
-        return on.having(entry, given.take, step.apply(given, chosen, told))
+        if name == "smooth" and on.take is captured and (done := smoothed(on, diagnosis, settings)):
+            return done
+        return on.having(entry, given.take, step.apply(given, step.completed(entry.settings), told))
 
     if "restore" in asked or not draft.scene.held(names[bone] for bone in bones_moved(captured)):
         restored = tried("restore", draft)
@@ -65,6 +64,15 @@ def mended(
     slide = found.footskate.mean_slide
     is_needed = "lock_feet" in asked or needs_lock(*motions, anatomy, slide, diagnosis.jitters)
     return locked() if is_needed else draft
+
+
+def smoothed(draft: Draft, diagnosis: Diagnosis, settings: JobSettings) -> Draft | None:
+    """As its diagnosis has smoothed it already. None if the settings ask for something else."""
+    if _is_adjusted("smooth", settings):
+        return None
+    entry, given = Entry("smooth", settings.of_step("smooth")), draft.given(None)
+    made = smooth.made_of(given, smooth.STEP.completed(entry.settings), diagnosis.smoothed)
+    return draft.having(entry, given.take, made)
 
 
 def _is_adjusted(name: str, settings: JobSettings) -> bool:

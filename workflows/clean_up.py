@@ -81,7 +81,7 @@ class _Part:
     before: Draft
     underfoot: Underfoot | None
     found: Examined | None
-    mended: Draft  # by Auto
+    mended: Draft  # as far as examining it has done that
 
     def steps(self, settings: JobSettings) -> set[str]:
         kept = self.mended.entries[len(self.before.entries) :]
@@ -99,7 +99,9 @@ def _examined(
     found = underfoot and examine(before, underfoot, stage(progress, 0, 0.3 if is_auto else 1))
     if found and is_auto:
         mended = auto.mended(before, found.diagnosis, underfoot, settings, stage(progress, 0.3, 1))
-    part = _Part(start, before, underfoot, found, mended)
+    elif found and next((name for name in STEPS if name in settings.stages), None) == "smooth":
+        mended = auto.smoothed(before, found.diagnosis, settings) or before
+    part = _Part(start, before, underfoot, found and found.without_poses(), mended)
     if is_auto and not part.steps(settings):
         return replace(part, mended=replace(mended, notes=("nothing needs mending",)))
     return part

@@ -1,6 +1,6 @@
 """What is wrong with a take, and how much less is after a tool."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bpy.types import Object
 
@@ -47,6 +47,9 @@ class Examined:
     faults: tuple[Fault, ...]
     diagnosis: Diagnosis
 
+    def without_poses(self) -> "Examined":
+        return replace(self, diagnosis=replace(self.diagnosis, smoothed=None))
+
 
 def examine(draft: Draft, underfoot: Underfoot, progress: Progress) -> Examined:
     take, timing, marks = draft.take, draft.take.timing, draft.marks
@@ -84,7 +87,8 @@ class Comparison:
             moved = how_far_moved(
                 old.take.motion, new.take.motion, old.take.anatomy, new.scene.unit
             )
-        return cls(found, found if is_same else examine(new, underfoot, progress), moved)
+        after = found if is_same else examine(new, underfoot, progress).without_poses()
+        return cls(found, after, moved)
 
     def text(self) -> str:
         if self.after is self.before:

@@ -41,7 +41,7 @@ class Diagnosis:
     findings: tuple[Finding, ...]  # the worst few of each kind, worst first
     unlisted: int  # milder ones that were left out
     quality: Quality
-    smoothed: Smoothed  # with the default settings
+    smoothed: Smoothed | None  # with the default settings; None once it has been used
     jitters: bool
     is_noisy: bool  # whether smoothing has anything to mend
 

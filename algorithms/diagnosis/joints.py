@@ -31,7 +31,7 @@ def find_impossible_joints(motion: Motion, anatomy: Anatomy) -> Iterator[Finding
     """The ranges are a human's, so other bodies have none."""
     if not anatomy.is_biped:
         return
-    poses, skeleton = forward(motion), motion.skeleton
+    skeleton = motion.skeleton
 
     def beyond(bone: int, angles: Array, limit: float, what: str) -> Iterator[Finding]:
         for first, stop in stretches(angles > limit, PAUSE * motion.rate):
@@ -40,7 +40,7 @@ def find_impossible_joints(motion: Motion, anatomy: Anatomy) -> Iterator[Finding
             yield Finding(Kind.IMPOSSIBLE_JOINT, first, stop, bone, most, most / limit, text)
 
     for hinge in find_hinges(motion, anatomy):
-        bend = bends(poses, hinge)
+        bend = bends(forward(motion, [hinge.limb.tip]), hinge)
         bend = np.where(bend < -FOLDED, bend + 2 * np.pi, bend)
         yield from beyond(hinge.limb.lower, -bend, BACKWARD, "bends {} the wrong way")
         yield from beyond(hinge.limb.lower, bend, FOLDED, "folds up by {}")

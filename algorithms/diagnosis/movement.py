@@ -8,7 +8,7 @@ from ..body.anatomy import Anatomy
 from ..motion import gaps
 from ..motion.kinematics import forward
 from ..motion.model import Motion
-from ..numerics.arrays import length
+from ..numerics.arrays import Array, length
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,15 @@ def how_far_moved(before: Motion, after: Motion, anatomy: Anatomy, unit: float =
     tops = [top for top in (anatomy.head, *(arm.end for arm in anatomy.arms)) if top is not None]
     small = {bone for top in tops for bone in skeleton.subtree(top)[1:]}
     body = [bone for bone in skeleton.subtree(anatomy.hips) if bone not in small]
-    old, new = (forward(gaps.bridged(motion)) for motion in (before, after))
-    ways = new.heads[:, body] - old.heads[:, body]
-    if not anatomy.legs:  # the last bone may be the only one
-        ways = np.hstack([ways, (new.tail(body[-1]) - old.tail(body[-1]))[:, None]])
+
+    def joints(motion: Motion) -> Array:
+        poses = forward(motion, body)
+        if anatomy.legs:
+            return poses.heads[:, body]
+        return np.hstack([poses.heads[:, body], poses.tail(body[-1])[:, None]])  # maybe its only one
+
+    pairs = zip(gaps.bridged(before).in_parts(), gaps.bridged(after).in_parts(), strict=True)
+    ways = np.vstack([joints(new) - joints(old) for old, new in pairs])
     shift, distances = np.median(ways, axis=(0, 1)), length(ways)
     return Moved(
         unit * float(distances.mean()),

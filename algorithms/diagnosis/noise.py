@@ -10,7 +10,7 @@ from ..body.limbs import tail
 from ..motion import rotations
 from ..motion.kinematics import forward
 from ..motion.model import Motion
-from ..numerics.arrays import Array, length
+from ..numerics.arrays import Array, dot, length
 from ..numerics.filters import averaged
 from ..smoothing.smoother import Smoothed
 from .findings import Finding, Kind, bone_text, distance_text, stretches
@@ -38,8 +38,10 @@ class Removed:
 
     @classmethod
     def of(cls, motion: Motion, smoothed: Smoothed, anatomy: Anatomy) -> "Removed":
-        ways, weights = _displacements(motion, smoothed.motion, anatomy)
-        turns = rotations.angle_between(motion.rotations, smoothed.motion.rotations)
+        pairs = zip(motion.in_parts(), smoothed.motion.in_parts(), strict=True)
+        parts = zip(*(_differences(*pair, anatomy) for pair in pairs), strict=True)
+        distances, turns, lengths = map(np.vstack, parts)
+        weights = lengths.sum(axis=0) / lengths.sum()
         skeleton, rate = motion.skeleton, motion.rate
         sound, repairs = np.ones(turns.shape, bool), []
         for repair in smoothed.repairs:
@@ -49,7 +51,7 @@ class Removed:
             sound[max(first - (stop - first), 0) : stop, bone] = False  # sparse keys reach back
         for bone, parent in enumerate(skeleton.parents[1:], 1):
             sound[:, bone] &= sound[:, parent]
-        return cls(anatomy, rate, length(ways) / anatomy.size, weights, turns, repairs, sound)
+        return cls(anatomy, rate, distances, weights, turns, repairs, sound)
 
     @property
     def jitter(self) -> float:
@@ -100,19 +102,20 @@ def find_pops(removed: Removed, metres: float) -> Iterator[Finding]:
         yield Finding(Kind.POP, first, stop, bone, amount * metres, max(amount / POP, 1), text)
 
 
-def _displacements(before: Motion, after: Motion, anatomy: Anatomy) -> tuple[Array, Array]:
-    """The way (frames, bones, 3) of each bone's tail, and its share (bones,) of the body.
+def _differences(before: Motion, after: Motion, anatomy: Anatomy) -> tuple[Array, Array, Array]:
+    """The way of each bone's tail and its turn, both (frames, bones), and its summed length.
 
     Bones count by their length, so fingers and faces do not outvote the limbs. Those that do not
-    hang from the hips have no way and no share.
+    hang from the hips have no way and no length.
     """
     old, new = forward(before), forward(after)
-    ways, weights = np.zeros(old.heads.shape), np.zeros(len(before.skeleton))
+    ways, lengths = np.zeros(old.heads.shape[:2]), np.zeros(len(before.skeleton))
     for bone in before.skeleton.subtree(anatomy.hips):
         tails = tail(old, bone)
-        ways[:, bone] = tail(new, bone) - tails
-        weights[bone] = length(tails - old.heads[:, bone]).mean() + 1e-9 * anatomy.size
-    return ways, weights / weights.sum()
+        ways[:, bone] = length(tail(new, bone) - tails) / anatomy.size
+        lengths[bone] = (length(tails - old.heads[:, bone]) / anatomy.size + 1e-9).sum()
+    cosines = np.abs(dot(before.rotations, after.rotations))
+    return ways, 2 * np.arccos(np.minimum(cosines, 1)), lengths
 
 
 def _mean(values: Array, weights: Array) -> float:

@@ -28,8 +28,11 @@ def performance(motion: Motion, anatomy: Anatomy) -> tuple[int, int]:
     """The half-open range of samples without a calibration pose before or after it."""
 
     def is_pose(first: int, stop: int) -> bool:
-        turns = rotations.angle_between(motion.rotations[first:stop], motion.rotations[first])
-        return stop - first <= max(CALIBRATION_SECONDS * motion.rate, 1) or turns.max() < FROZEN
+        piece = motion.cut(first, stop)
+        return len(piece) <= max(CALIBRATION_SECONDS * motion.rate, 1) or all(
+            rotations.angle_between(part.rotations, piece.rotations[0]).max() < FROZEN
+            for part in piece.in_parts()
+        )
 
     pieces = ground_plane.pieces(motion, anatomy)
     moving = [piece for piece in pieces if not is_pose(*piece)] or pieces

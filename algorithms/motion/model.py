@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -15,6 +15,7 @@ OBJECT = 0
 
 Treating it as a bone lets one piece of code serve travel on the object, a root bone or the hips.
 """
+PART = 50_000  # bone poses, whose matrices take 5 MB
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +130,11 @@ class Motion:
     def thinned(self, at_most: int) -> Motion:
         """Evenly picked samples, for statistics over the whole take."""
         return self.cut(0, None, -(-len(self) // at_most))
+
+    def in_parts(self) -> Iterator[Motion]:
+        """One after another, for work whose memory would grow with the whole take."""
+        frames = max(PART // len(self.skeleton), 1)
+        return (self.cut(first, first + frames) for first in range(0, len(self), frames))
 
 
 def concatenate(parts: Sequence[Motion]) -> Motion:
