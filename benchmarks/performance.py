@@ -24,7 +24,7 @@ PAIRS = {"18": "19", "20": "21", "22": "23", "60": "61"}  # the first two were t
 SIZES = (0.8, 1.1)
 TOUCHING = 0.2  # metres between two wrists
 GLITCH = 50  # cm of jolt, from which a take is left out
-SHOWN = {"18_01": 28, "20_02": 25, "22_05": 60, "22_08": 20, "60_03": 120}  # and the frame
+SHOWN = ("18_01", "20_02", "22_05", "22_08", "60_03")
 
 Pair = list[Performer]
 
@@ -103,8 +103,9 @@ def run(captures: Path) -> None:
 
 def draw(captures: Path) -> None:
     figure, grid = plt.subplots(3, figsize=(11, 6.5), layout="constrained")
-    shown = ((SHOWN[name], pair) for name, pair in pairs(captures) if name in SHOWN)
-    for column, (frame, pair) in enumerate(shown):
+    shown = (pair for name, pair in pairs(captures) if name in SHOWN)
+    for column, pair in enumerate(shown):
+        frame = int(wrist_distances(pair).min(axis=(1, 2)).argmin())
         one, other = (forward(each.motion).heads[frame, each.body.anatomy.hips] for each in pair)
         azimuth = float(np.arctan2(*(other - one)[1::-1]))
         for axes, (way, made) in zip(

@@ -23,7 +23,7 @@ def check_limits(path: Path) -> None:
             joints, keys = _in_fbx(file) if is_fbx else _in_gltf(file)
             limits.JOINTS.check(joints, path.name)
             limits.FRAMES.check(max(keys, default=0), path.name)
-            limits.BONE_POSES.check(sum(keys) / (FBX_CURVES if is_fbx else GLTF_CURVES), path.name)
+            limits.check_poses(sum(keys) / (FBX_CURVES if is_fbx else GLTF_CURVES), path.name)
 
 
 def _in_gltf(file: BinaryIO) -> tuple[int, list[int]]:

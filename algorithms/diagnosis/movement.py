@@ -34,7 +34,9 @@ def how_far_moved(before: Motion, after: Motion, anatomy: Anatomy, unit: float =
         poses = forward(motion, body)
         if anatomy.legs:
             return poses.heads[:, body]
-        return np.hstack([poses.heads[:, body], poses.tail(body[-1])[:, None]])  # maybe its only one
+        return np.hstack(
+            [poses.heads[:, body], poses.tail(body[-1])[:, None]]
+        )  # maybe its only one
 
     pairs = zip(gaps.bridged(before).in_parts(), gaps.bridged(after).in_parts(), strict=True)
     ways = np.vstack([joints(new) - joints(old) for old, new in pairs])

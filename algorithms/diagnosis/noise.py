@@ -7,7 +7,6 @@ import numpy as np
 
 from ..body.anatomy import Anatomy, Part
 from ..body.limbs import tail
-from ..motion import rotations
 from ..motion.kinematics import forward
 from ..motion.model import Motion
 from ..numerics.arrays import Array, dot, length

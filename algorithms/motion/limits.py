@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 
+from ..numerics.memory import installed_memory
 from .errors import UserError
 
 OVERRIDE = "SMOOTH_SEGMENT_LIMITS"
@@ -36,8 +37,21 @@ FRAMES = Limit(1_000_000, "frames")
 JOINTS = Limit(2_000, "joints")
 NESTING = Limit(200, "levels of joints")
 BONE_POSES = Limit(30_000_000, "bone poses (frames times bones)")
+# At the peak of Auto in Blender's window, which holds three copies of the keys; measured.
+BYTES_A_POSE, BLENDER_BYTES = 1000, 400_000_000
 
 
 def check_take(frames: float, bones: int, subject: str) -> None:
     FRAMES.check(frames, subject)
-    BONE_POSES.check(frames * bones, subject)
+    check_poses(frames * bones, subject)
+
+
+def check_poses(count: float, subject: str) -> None:
+    BONE_POSES.check(count, subject)
+    needed, there = BLENDER_BYTES + BYTES_A_POSE * count, installed_memory()
+    if needed > there * max(_factor(), 1):
+        raise UserError(
+            f"{subject} has {count:,.0f} bone poses, which need about {needed / 1e9:.1f} GB of "
+            f"memory, and there are {there / 1e9:.1f} GB: split it, or multiply the limits with "
+            f"the environment variable {OVERRIDE}"
+        )

@@ -1,5 +1,7 @@
 """What is too large is refused before memory is taken for it."""
 
+import subprocess
+import sys
 import tracemalloc
 
 import pytest
@@ -7,6 +9,7 @@ import pytest
 from smooth_and_segment.algorithms.formats.bvh import reading
 from smooth_and_segment.algorithms.motion import limits
 from smooth_and_segment.algorithms.motion.errors import UserError
+from smooth_and_segment.algorithms.numerics import memory
 
 JOINT = "JOINT Bone\n{\nOFFSET 0 1 0\nCHANNELS 1 Xrotation\n"
 
@@ -50,7 +53,26 @@ def test_a_count_that_understates_does_not_get_round_the_limit(tmp_path, monkeyp
         reading.read(bvh(tmp_path, 1, 2, rows=20_000))
 
 
-def test_ten_minutes_of_200_bones_at_120_fps_are_well_inside():
+def test_what_would_not_fit_in_memory_is_refused_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "installed_memory", lambda: 8e9)
+    assert "about 14.9 GB of memory, and there are 8.0 GB" in refusal(bvh(tmp_path, 200, 72_000))
+    limits.check_take(80_000, 31, "Eleven minutes")
+    monkeypatch.setenv(limits.OVERRIDE, "2")
+    limits.check_take(72_000, 201, "With a swap file")
+
+
+@pytest.mark.venv
+def test_the_memory_is_the_machines_unless_the_job_may_have_less():
+    psutil = pytest.importorskip("psutil")
+    assert 1e9 < memory.installed_memory() <= psutil.virtual_memory().total
+    if sys.platform == "linux":
+        script = f"print(__import__('runpy').run_path({memory.__file__!r})['installed_memory']())"
+        words = ["prlimit", "--as=900000000", sys.executable, "-c", script]
+        assert int(subprocess.check_output(words)) == 900_000_000
+
+
+def test_ten_minutes_of_200_bones_at_120_fps_are_well_inside(monkeypatch):
+    monkeypatch.setattr(limits, "installed_memory", lambda: 32e9)
     limits.check_take(2 * 600 * 120, 200, "Twice that")
     limits.FILE_SIZE.check(2 * 600 * 120 * 200 * 6 * len("-12.345678 "), "Twice that")
 

@@ -71,7 +71,7 @@ def _played(glb: Glb, rest: Motion, bones: Mapping[int, int], name: str) -> Moti
         for end in ("input", "output")
     ]
     limits.FRAMES.check(max(counts[::2]), name)
-    limits.BONE_POSES.check(sum(map(abs, counts)) / 4, name)
+    limits.check_poses(sum(map(abs, counts)) / 4, name)
     curves = [Curve.read(glb, {"node": n, "path": p}, each) for (n, p), each in samplers.items()]
     first, last, rate = nodes.clock(curves)
     frames = int(np.ceil((last - first) * rate - 0.05)) + 1
