@@ -37,5 +37,8 @@ class FileTool(FilePath, Tool):
             return super().execute(context)
         # The browser frees this operator when it returns, so a second one does the work.
         category, name = self.bl_idname.lower().replace("_ot_", ".").split(".")
-        getattr(getattr(bpy.ops, category), name)("INVOKE_DEFAULT", True, **self.arguments())
+        try:
+            getattr(getattr(bpy.ops, category), name)("INVOKE_DEFAULT", True, **self.arguments())
+        except RuntimeError as refusal:  # which would otherwise show as a traceback
+            self.report({"ERROR"}, str(refusal).strip().removeprefix("Error: "))
         return {"CANCELLED"}
