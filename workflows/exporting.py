@@ -18,8 +18,9 @@ from ..algorithms.formats.figures import Clip, Figure
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.progress import Progress, silent, stage
-from ..scene import exporting, records
+from ..scene import exporting, playback, records
 from ..scene.importing import correction_of
+from ..scene.slots import Slot
 from . import outgoing, vrma
 from .files import checksum, free_place, safe_names, staging, writing_to, written_whole
 from .job import Commit, Job, Outcome, counted
@@ -111,10 +112,19 @@ def export(
 
 def offered_clips(armature: Object) -> dict[str, bool]:
     """The actions that move the armature's bones, and whether each is marked as an asset."""
+    seats = map(records.SEAT.get, playback.playing_slots(armature))
+    names = {armature.name, *(seat.performer for seat in seats if seat)}
+
+    def is_a_partners(slot: Slot) -> bool:
+        """It fits this armature too, if both have the same bones."""
+        seat = records.SEAT.get(slot)
+        return bool(seat and seat.performer not in names and names.intersection(seat.cast))
+
     return {
         slot.name: slot.action.asset_data is not None
         for slot in exporting.slots_for(armature)
         if not (records.PLACEMENT.get(slot) or slot.name.startswith("."))  # Blender hides those too
+        if not is_a_partners(slot)
     }
 
 

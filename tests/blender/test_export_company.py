@@ -148,6 +148,22 @@ def test_selected_performers_go_out_on_one_clock_and_floor(tmp_path, suffix, eng
             assert apart(pose.surfaces[name], surface(name, frame)) < MILLIMETRE
 
 
+def test_chosen_clips_hold_each_performers_part(tmp_path):
+    whole = performance("walk", "wave", rate=15.0)
+    cast = [add(shifted(whole, (1.5, 0, 0)), "Bo"), add(whole, "Al")][::-1]
+    for armature in cast:
+        skin(armature, f"Skin{armature.name}")
+    select_only(cast)
+    ops.segment(behaviours=2, selected=True)
+    ops.make_clips(selected=True)
+    clips = [name for name, is_asset in exporting.offered_clips(cast[0]).items() if is_asset]
+    path = export(tmp_path / "a.glb", selected=True, clips=[{"name": name} for name in clips])
+    read = readers.outside(path, [0.5])
+    assert len(read.clips) == len(clips) > 1
+    for (pose,) in read.clips.values():
+        assert apart(pose.surfaces["SkinAl"] + (1.5, 0, 0), pose.surfaces["SkinBo"]) < MILLIMETRE
+
+
 def test_a_selected_performer_who_is_left_out_is_named(tmp_path, capfd):
     pair()
     read = readers.outside(export(tmp_path / "a.glb"))
