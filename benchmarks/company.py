@@ -34,7 +34,8 @@ SEEDS = range(1000, 1010)
 BODIES = ("actions/13_17", "takes/86_03", "takes/86_09", "styles/142_08", "styles/91_09")
 SWORD = np.array([(-0.02, -0.15, -0.01), (0.02, 0.8, 0.01)])
 STAFF = np.array([(-0.02, -0.7, -0.02), (0.02, 0.7, 0.02)])
-KINDS = ("Blinks", "Speech", "Expressions", "Drift")
+BAG = np.array([(-0.1, -0.1, -0.1), (0.1, 0.1, 0.1)])
+KINDS = ("Blinks", "Speech", "Expressions", "Slow waves")
 
 
 def _support(name: str) -> Any:
@@ -99,6 +100,18 @@ def _prop_row(captures: Path, name: str, seed: int) -> list[object]:
     return [name, f"{right:.0%}", *(f"{w:.1f}" for w in wobbles), both, *(f"{g:.1f}" for g in gaps)]
 
 
+def _bystanders(captures: Path, name: str, seed: int) -> Array:
+    """The shares of frames in which a free hand is taken to hold a sword, or a bag on the hip."""
+    props, rng, true = _support("props"), np.random.default_rng(seed), _body(captures, name)
+    anatomy = find_anatomy(true)
+    body, seen = (Carriers.of(each, anatomy) for each in (true, props.shaken(true, rng)))
+    beside = np.median((body.trunk[0].inverse() @ body.palms[1]).places, axis=0)
+    bag = props.jittered(body.trunk[0] @ replace(props.GRIP, places=0.8 * beside), rng)
+    sword = props.jittered(props.in_hand(true), rng)
+    held = find_holds(sword, SWORD, seen)[:, 0], find_holds(bag, BAG, seen).any(axis=1)
+    return np.mean(held, axis=1)
+
+
 def _real_hands(captures: Path) -> Iterator[list[object]]:
     """What the limits do to every real take, with and without made-up clenching."""
     hands, counts = _support("hands"), np.zeros((2, 2), int)
@@ -150,6 +163,8 @@ def run(captures: Path) -> None:
     header += ["Two hands found", "Off the staff, mm", "Grip kept"]
     rows = (_prop_row(captures, name, seed) for name, seed in zip(BODIES, SEEDS, strict=False))
     print_table("Made-up props on real bodies", header, rows)
+    sword, bag = np.mean([_bystanders(captures, name, SEEDS[0]) for name in BODIES], axis=0)
+    print(f"\nA free hand is taken to hold the sword in {sword:.1%} of frames, a bag in {bag:.1%}")
 
     header = ["Hands", "Takes", "Moved by over 1°", "Most, degrees"]
     print_table("The limits on real takes with fingers", header, _real_hands(captures))

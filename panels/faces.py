@@ -20,6 +20,8 @@ class FacesPanel(SubPanel, Panel):
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
         layout.operator("smooth_segment.import_face", icon="SHAPEKEY_DATA")
+        if len(context.view_layer.objects.selected) > 1:
+            layout.prop(panel_settings(context), "selected")
         if thing := alone.active_thing():
             settings, column = panel_settings(context), layout.box().column()
             column.label(text=thing.name, icon="OBJECT_DATA", translate=False)

@@ -1,11 +1,13 @@
 """Shape keys: smoothed, and in step with the body through every change of timing."""
 
 import json
+from dataclasses import replace
 
 import bpy
 import numpy as np
 import pytest
 
+from smooth_and_segment.algorithms.motion.resampling import resample
 from smooth_and_segment.operators.running import session
 from smooth_and_segment.scene import company, playback, takes
 from smooth_and_segment.scene.slots import Slot
@@ -182,6 +184,21 @@ def test_a_clip_that_is_picked_by_hand_is_retimed_with_its_own_face():
     starts[max(starts)].assign(armature.animation_data)
     ops.retime(speed=2)
     assert shape(head, "clock", [1]) == pytest.approx(max(starts), abs=1e-5)
+
+
+def test_a_new_way_along_a_path_names_the_face_that_it_leaves_behind():
+    bpy.ops.curve.primitive_bezier_curve_add(radius=2)
+    path, (armature, _) = bpy.context.object, actor(performance("walk", "walk"))
+    ops.follow_path(clips=[{"name": armature.animation_data.action.name}], path=path.name)
+    assert 'Out of step now: "Head"' in session().warning
+
+
+def test_time_warp_takes_the_face_along():
+    reference = add(replace(resample(SHOW, 45), rate=30), "Slow").animation_data.action
+    armature, head = actor()
+    ops.time_warp(reference=reference.name)
+    frames = frames_of(armature)[::20]
+    assert shown(head, frames) == pytest.approx(1 + (frames - 1) / 1.5, abs=1.5)
 
 
 def test_strips_and_shared_actions_follow():

@@ -45,6 +45,12 @@ def retimed(old: Take, new: Take, seconds: Array) -> tuple[str, ...]:
     return (f"Out of step now: {named(strangers)}",) * bool(strangers)
 
 
+def left_behind(armature: Object) -> tuple[str, ...]:
+    """The warning of a result that is about to play, and shows no moment of the current take."""
+    things = [member.thing for member in company.of(armature, company.current(armature))]
+    return (f"Out of step now: {named(things)}, made for another take",) * bool(things)
+
+
 def show(armature: Object, leaving: Slot | None, slot: Slot) -> tuple[str, ...]:
     """For Before and After: plays what is noted on `slot`. Gives the warnings."""
     members = company.of(armature, leaving) if leaving else []

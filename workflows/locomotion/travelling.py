@@ -31,6 +31,7 @@ from ...scene.importing import cover
 from ...scene.takes import Take
 from ...scene.timing import Timing, scene_fps
 from .. import results
+from ..company.clips import left_behind
 from ..job import Commit, Job, Outcome, counted
 from .examples import read_examples
 
@@ -133,7 +134,7 @@ class _Saver:
             take = Take(self.armature, None, name, self.rig, timing, known, roles={})
             slot = writing.derive(take, name, values)
             cover(timing)
-            warnings = (*notes, *results.adopt(take, slot, timing))
+            warnings = (*notes, *left_behind(self.armature), *results.adopt(take, slot, timing))
             return Outcome(f"{steps or 'No steps'} in {motion.duration:.1f} s", warnings)
 
         return commit
