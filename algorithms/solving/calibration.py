@@ -15,12 +15,14 @@ from ..numerics.arrays import Array, length
 from . import figure, posing
 from .jitter import MEDIAN_MISS
 from .posing import Model, Targets
+from .searching import rescue
 from .sites import Site, arrays, shares
 
 # Skin slides in the same way whenever a pose recurs, so many frames count only as so many looks.
 LOOKS = 16
 ASYMMETRY = 0.7  # of a landmark's spread, by which its left and right marker differ
 FINEST = 0.008  # metres of deviation at least: skin slides by more than the residuals show
+UNFIT = (3.0, 30.0)  # a frame counts less from a cost of this many times the usual, plus this
 STILL = 5e-4  # metres; when no offset changes by more in a round, the fit is done
 
 
@@ -67,6 +69,9 @@ class _Shape:
         model, frames, count = self.model(values), len(poses), figure.MEASURES
         stance = model.stance(poses)
         system = posing.linearised(model, poses, stance, targets, 3.0)
+        # A frame that no pose fits, as with wrong labels, must not bend the body towards it.
+        cost = posing.costs(poses, stance, targets)
+        system = system.scaled(np.minimum((UNFIT[0] * np.median(cost) + UNFIT[1]) / (cost + 1), 1))
         axes = stance.axes[:, self.bones] * system.weights[..., None, None]
         joints = stance.axes[:, list(figure.PARENTS)] @ figure.OFFSET_CHANGES
         by_measures = figure.BELOW[self.bones].astype(float) @ joints.reshape(frames, -1, 3 * count)
@@ -106,10 +111,12 @@ def calibrated(
     shape = _Shape(sites)
     values = np.zeros(len(shape.precision))
     model = shape.model(values)
-    for _ in range(rounds):
+    for done in range(rounds):
         values, poses = shape.step(values, poses, targets, looks)
         before, model = model, shape.model(values)
-        poses = posing.refined(model, poses, targets, 2)[0]
+        poses, cost = posing.refined(model, poses, targets, 2)
+        if done % 3 == 1:
+            rescue(model, poses, cost, targets)
         misses = length(model.stance(poses).markers - targets.places)[targets.trust > 0]
         # The poses take up a part of the error, and the more so the fewer the markers are.
         left = max(1 - len(model.free) / model.offsets.size, 0.2)

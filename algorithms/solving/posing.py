@@ -170,6 +170,17 @@ class Linearised:
     hessian: Array  # (frames, free, free)
     gradient: Array  # (frames, free)
 
+    def scaled(self, factors: Array) -> "Linearised":
+        """With each frame's residuals multiplied."""
+        once, twice = factors[:, None], factors[:, None] ** 2
+        return Linearised(
+            once * self.weights,
+            once * self.misses,
+            once[..., None] * self.jacobian,
+            twice[..., None] * self.hessian,
+            twice * self.gradient,
+        )
+
 
 def linearised(
     model: Model, poses: Array, stance: Stance, targets: Targets, damping: Array | float

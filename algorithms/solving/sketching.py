@@ -1,15 +1,18 @@
 """Fitting the figure to some frames of a take, from no pose at all."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..numerics.arrays import Array
+from . import figure
 from .calibration import LOOKS, Calibration, average_model, calibrated
 from .gaps import bridged, is_seen
 from .posing import Targets
 from .sites import Site, arrays
-from .tracking import aimed_poses, mounts_of, searched
+from .tracking import aimed_poses, mounts_of
+from .searching import searched
 
 KEY_FRAMES = 48
 ROUGH = 0.02  # metres of deviation, before anything is known of the performer
@@ -34,5 +37,9 @@ def sketched(
     model, spreads = average_model(sites), arrays(sites)[2].max(axis=1)
     # Until its place is known, a marker counts as far as its site is sure.
     wary = Targets(targets.places, targets.trust * ROUGH**2 / (ROUGH**2 + spreads**2), ROUGH)
-    poses = searched(model, aimed_poses(mounts_of(model), targets.places, APART), wary, 10)[0]
+    # Nor can it show a limb's twist yet, which is first taken from the way that the limb bends.
+    axes = figure.AXES[model.bones]
+    in_limb = np.isin(np.array(figure.KINDS)[model.bones], ("UpperArm", "Forearm", "Thigh", "Shin"))
+    sticks = replace(model, offsets=model.offsets * np.where(in_limb[:, None], axes, 1))
+    poses = searched(model, aimed_poses(mounts_of(sticks), targets.places, APART), wary)[0]
     return calibrated(sites, poses, targets, rounds, looks)

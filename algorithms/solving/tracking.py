@@ -14,10 +14,9 @@ from . import figure, posing
 from .aiming import aimed
 from .body import Body, Mounts
 from .posing import Model, Targets
+from .searching import searched, spread
 
 COARSE_RATE = 15.0  # poses a second that are searched for; those between start from them
-LEAP = np.radians(35)  # between two of those, from which each is tried from the other's pose
-SWEEPS = 30  # how many frames such a correction may spread, at most
 CALM = 0.05  # seconds over which what the markers leave open is evened out
 HOLD = np.radians(8)  # from that even course, which costs as much as one deviation of a marker
 AT_ONCE = 2048  # frames
@@ -40,40 +39,6 @@ def aimed_poses(mounts: Mounts, places: Array, rate: float) -> Array:
     )
     hips = motion.skeleton.rest_offsets[1] + rotations.rotate(rest[0], motion.translations[:, 1])
     return posing.poses_of(hips, turns)
-
-
-def searched(model: Model, guess: Array, targets: Targets, rounds: int) -> tuple[Array, Array]:
-    """The poses from a guess, with their costs. A limb that ends far twisted is tried untwisted."""
-    poses, cost = posing.refined(model, guess, targets, rounds)
-    twisted = np.flatnonzero(np.abs(poses[:, :-1] * figure.AXES).max(axis=(1, 2)) > np.pi / 2)
-    plain = guess[twisted]
-    plain[:, :-1] *= 1 - figure.AXES
-    _try(model, poses, cost, targets, twisted, plain, rounds)
-    return poses, cost
-
-
-def _try(
-    model: Model, poses: Array, cost: Array, targets: Targets, at: Array, starts: Array, rounds: int
-) -> Array:
-    """Replaces the poses that are bettered from other `starts`, and gives their frames."""
-    if not len(at):
-        return at
-    trial, own = posing.refined(model, starts, targets.only(at), rounds)
-    better = own < cost[at] - 2 * posing.SETTLED
-    poses[at[better]], cost[at[better]] = trial[better], own[better]
-    return at[better]
-
-
-def _spread(model: Model, poses: Array, cost: Array, targets: Targets) -> None:
-    """A good pose mends a flipped neighbour, and that one the next."""
-    for way in (1, -1):
-        changed = np.arange(len(poses))
-        for _ in range(SWEEPS):
-            at = changed[(changed + way >= 0) & (changed + way < len(poses))] + way
-            at = at[length(poses[at, 1:-1] - poses[at - way, 1:-1]).max(axis=1, initial=0) > LEAP]
-            starts = poses[at]
-            starts[:, 1:-1] = poses[at - way, 1:-1]
-            changed = _try(model, poses, cost, targets, at, starts, 8)
 
 
 def _between(poses: Array, at: Array, frames: int) -> Array:
@@ -99,8 +64,8 @@ def tracked(
     for first in range(0, count, posing.AT_ONCE):
         progress(0.3 * first / count)
         part = slice(first, first + posing.AT_ONCE)
-        poses[part], cost[part] = searched(model, poses[part], coarse.only(part), 12)
-    _spread(model, poses, cost, coarse)
+        poses[part], cost[part] = searched(model, poses[part], coarse.only(part))
+    spread(model, poses, cost, coarse)
     poses = _between(poses, at, frames)
     for done in (0.35, 0.7):
         targets = replace(targets, anchors=averaged(poses, CALM * rate), hold=HOLD)
