@@ -11,7 +11,7 @@ import numpy as np
 
 from ..numerics.arrays import Array, dot, length, unit
 from ..numerics.progress import Progress
-from . import figure
+from . import arms, figure
 from .calibration import Calibration, calibrated
 from .labels import mean_and_deviation, pairwise_distances
 from .links import median_seen
@@ -20,7 +20,7 @@ from .posing import Targets
 from .sites import Site, arrays
 from .sketching import ROUGH, key_frames, key_targets, sketched
 
-FEWEST = 12  # points, which can show a whole body
+FEWEST = 20  # unnamed points; with fewer, a wrong body fits as well as the right one
 # A marker has a neighbour within PARTED metres, plus SLACK times the deviation of their distance.
 PARTED, SLACK = 0.8, 6.0
 SPAN = 1.62  # metres between the figure's two furthest markers, in most takes
@@ -31,8 +31,6 @@ DRIFT = 0.12  # metres from its first guess that count as one deviation
 INSIDE = 0.45  # of the figure's girth, within which most points lie if they are joints
 DEPTH = 0.03  # metres by which it may lie off the figure's surface
 ON_BODY = 5.0  # of those two deviations, within which a marker belongs to a bone
-FINGERS = 0.09  # metres from the wrist to an arm's last marker, at most
-BESIDE = 0.025  # metres past a joint, within which a marker is on the bone above it
 ROUNDS = 4
 WARY = 2  # looks that a fit counts as while the groups are in doubt
 _CARRYING = ~np.isin(
@@ -89,48 +87,23 @@ def grouped(
 
     @cache
     def cost(guess: tuple[Site, ...]) -> float:
-        progress(min(cost.cache_info().currsize / (2 * TRIED + 4), 1))
+        progress(min(cost.cache_info().currsize / (2 * TRIED + 6), 1))
         agreeing = sum(figure.HEADS[bone, 0] * guess[m].place[0] for m, bone in chosen.items())
         return _regrouped(guess, few, {}, 2)[1].cost(ROUGH / 2) * (3 if agreeing < 0 else 1)
 
     best = min(guesses, key=cost)
     # Distances hardly tell whether an arm goes with the leg on its side or with the other.
     best = min(best, _mirrored(best, "Thigh"), _mirrored(best, "Shoulder"), key=cost)
-    best = _along_arms(best, sketched(best, targets, 1, WARY))
+    heads = (fit := sketched(best, targets, 1, WARY)).model.stance(fit.poses).heads
+    points = np.where(targets.trust[..., None] > 0, targets.places, np.nan)
+    for upper in arms.UPPER_ARMS:
+        ways = (way(best, upper, points, heads[:, upper]) for way in (arms.by_reach, arms.by_links))
+        best = min(ways, key=cost)
     sites = [
         Site.on(chosen[m]) if m in chosen and _is_far(site, chosen[m]) else site
         for m, site in enumerate(best)
     ]
     return _regrouped(sites, targets, chosen, ROUNDS)[0], size
-
-
-def _along_arms(guess: Sequence[Site], fit: Calibration) -> tuple[Site, ...]:
-    """With the arms' markers in the order of their longest reach from the shoulder.
-
-    By the usual distances, a wrist that is held to the chest passes for an upper arm.
-    """
-    sites, bones, heads = list(guess), arrays(guess)[0], fit.model.stance(fit.poses).heads
-    points = np.where(fit.targets.trust[..., None] > 0, fit.targets.places, np.nan)
-
-    def longest(vectors: Array) -> Array:
-        return np.percentile(np.nan_to_num(length(vectors)), 96, axis=0)
-
-    for upper in np.flatnonzero(np.isin(figure.KINDS, "UpperArm")):
-        if not len(own := np.flatnonzero(figure.BELOW[bones, upper])):
-            continue
-        chain = np.flatnonzero(figure.BELOW[:, upper])
-        starts = length(figure.HEADS[chain] - figure.HEADS[upper])
-        reaches = longest(points[:, own] - heads[:, [upper]])
-        from_end = longest(points[:, own] - points[:, [own[reaches.argmax()]]])
-        # An arm may never be straight, and then its lower part is measured from its end.
-        end = np.clip(reaches.max(), starts[-1] + FINGERS / 2, starts[-1] + FINGERS)
-        reaches = np.where(from_end < starts[1] * 0.8, end - from_end, reaches)
-        for marker, reach in zip(own, reaches, strict=True):
-            link = max(int(np.searchsorted(starts + BESIDE, reach)) - 1, 0)
-            bone = int(chain[link])
-            share = (reach - starts[link]) / length(figure.TAILS[bone] - figure.HEADS[bone])
-            sites[marker] = Site.on(bone, float(np.clip(share, 0, 1)), 0.0)
-    return tuple(sites)
 
 
 def _is_far(site: Site, bone: int) -> bool:

@@ -10,9 +10,9 @@ from . import figure
 from .calibration import LOOKS, Calibration, average_model, calibrated
 from .gaps import bridged, is_seen
 from .posing import Targets
+from .searching import searched
 from .sites import Site, arrays
 from .tracking import aimed_poses, mounts_of
-from .searching import searched
 
 KEY_FRAMES = 48
 ROUGH = 0.02  # metres of deviation, before anything is known of the performer

@@ -7,7 +7,7 @@ import numpy as np
 from ..motion import rotations
 from ..motion.kinematics import world_rotations
 from ..motion.model import Motion
-from ..numerics.arrays import Array, length
+from ..numerics.arrays import Array
 from ..numerics.filters import averaged
 from ..numerics.progress import Progress
 from . import figure, posing

@@ -13,6 +13,7 @@ from .sites import Site, arrays
 # Metres of mean residual, at the figure's size. Optical markers leave 0.01, and video 0.02 to 0.04.
 ROUGH, NO_BODY, NO_BODY_UNNAMED = 0.03, 0.08, 0.022
 ODD_UNNAMED = 5.0  # squared deviations for each marker, from which a grouping is no person's
+FEWEST_ON_LIMB = 3  # unnamed markers
 FAR = 0.08  # metres, or five times the mean residual, from which a marker is missed
 BRIEF, UNSEEN = 0.05, 1.0  # seconds of a miss, and of a part out of view, that are worth a word
 LISTED = 3
@@ -62,10 +63,10 @@ def is_body(found: Estimate, is_named: bool) -> bool:
     residual = np.nanmean(found.misses)
     if is_named:
         return bool(residual < NO_BODY)
-    is_whole = not set(unmarked(found.model.bones)) & set(ARMS)
-    return bool(
-        is_whole and residual < NO_BODY_UNNAMED and found.strain < ODD_UNNAMED * len(found.points)
-    )
+    limbs = np.isin(figure.KINDS, ("UpperArm", "Thigh"))
+    is_whole = figure.BELOW[found.model.bones][:, limbs].sum(axis=0).min() >= FEWEST_ON_LIMB
+    is_usual = found.strain < ODD_UNNAMED * len(found.points)
+    return bool(is_whole and is_usual and residual < NO_BODY_UNNAMED)
 
 
 def doubts(found: Estimate, report: Report, names: Sequence[str], rate: float) -> list[str]:
