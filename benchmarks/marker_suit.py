@@ -3,6 +3,8 @@
 The places are written apart from the solver's sites, and each is off by a seeded amount.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..algorithms.body.anatomy import find_anatomy
@@ -15,6 +17,11 @@ JOINTS = tuple(
     f"{side}_{role}"
     for side in ("left", "right")
     for role in ("thigh", "shin", "foot", "upper_arm", "forearm", "hand")
+)
+BONES = tuple(  # the same, as a solved skeleton names them
+    f"{bone}.{side}"
+    for side in "LR"
+    for bone in ("Thigh", "Shin", "Foot", "UpperArm", "Forearm", "Hand")
 )
 # Name, bone, and the share of its length; then metres outwards, forwards and along it.
 _SIDED = (
@@ -92,3 +99,29 @@ def skin_markers(motion: Motion, misplaced: float = 0.008, seed: int = 0) -> Poi
     return PointTracks(
         tuple(names), positions + random.normal(0, 5e-4, positions.shape), motion.rate
     )
+
+
+def solved_joints(motion: Motion) -> Array:
+    return forward(motion).heads[:, [motion.skeleton.names.index(bone) for bone in BONES]]
+
+
+def unnamed(tracks: PointTracks) -> PointTracks:
+    return replace(tracks, names=tuple(f"M{number:02}" for number in range(len(tracks.names))))
+
+
+def damaged(tracks: PointTracks, seed: int) -> PointTracks:
+    """A tenth of the samples removed in gaps of 0.5 s, and two markers swapped for a third."""
+    random, places, gap = (
+        np.random.default_rng(seed),
+        tracks.positions.copy(),
+        round(tracks.rate / 2),
+    )
+    frames, markers = places.shape[:2]
+    pair, first = random.choice(markers, 2, replace=False), random.integers(frames * 2 // 3)
+    span = slice(first, first + frames // 3)
+    places[span, pair] = places[span, pair[::-1]]
+    wanted = np.isnan(places).mean() + 0.1
+    while np.isnan(places).mean() < wanted:
+        first = random.integers(frames - gap)
+        places[first : first + gap, random.integers(markers)] = np.nan
+    return replace(tracks, positions=places)

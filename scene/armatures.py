@@ -153,6 +153,10 @@ def select_only(objects: list[Object]) -> None:
     bpy.context.view_layer.objects.active = objects[0] if objects else None
 
 
+def hide(thing: Object) -> None:
+    thing.hide_set(True)
+
+
 def leave_edit_modes() -> None:
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")

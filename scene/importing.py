@@ -103,7 +103,9 @@ def shortened(name: str) -> str:
     return name.encode(errors="replace")[:LONGEST_NAME].decode(errors="ignore")
 
 
-def add_motion(motion: Motion, name: str) -> tuple[Object, tuple[str, ...]]:
+def add_motion(
+    motion: Motion, name: str, first: float = FIRST_FRAME
+) -> tuple[Object, tuple[str, ...]]:
     """A new, active armature that plays the motion; and its bones' names in the motion's order."""
     is_first, name = not _is_animated(), shortened(name)
     with undone_on_failure():
@@ -114,7 +116,7 @@ def add_motion(motion: Motion, name: str) -> tuple[Object, tuple[str, ...]]:
         rig = read_rig(armature, {})
         if is_first:
             set_scene_fps(motion.rate)
-        timing = Timing(FIRST_FRAME, scene_fps() / motion.rate, len(motion), scene_fps())
+        timing = Timing(first, scene_fps() / motion.rate, len(motion), scene_fps())
         motion = transfer.reordered(
             replace(motion, skeleton=replace(motion.skeleton, names=names)), rig.skeleton
         )

@@ -80,10 +80,11 @@ class Link:
     """Points to an action, through renames. It is empty once the action is deleted."""
 
     name: str
+    kind: Any = Action  # or another type of Blender's data
 
     def get(self, owner: Owner) -> Action | None:
         found = _group(owner).get(self.name)
-        return found if isinstance(found, Action) else None  # glTF's extras have only its name
+        return found if isinstance(found, self.kind) else None  # glTF's extras have only its name
 
     def set(self, owner: Owner, action: Action | None) -> None:
         _store(owner, self.name, action)

@@ -16,6 +16,7 @@ from ..scene import avatars, importing
 from . import readers
 from .job import Commit, Job, Outcome, counted
 from .results import sync_markers
+from .solving import skeletons
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,7 +112,11 @@ def _import_avatar(path: Path) -> Imported:
 def _add(capture: Capture, name: str, life_size: bool) -> Imported:
     armatures, empties = importing.add_capture(capture, name, life_size)
     if armatures:
-        return _imported(armatures, capture.warnings, capture.note)
+        imported = _imported(armatures, capture.warnings, capture.note)
+        if capture.performers[0].report:
+            summary = skeletons.note_import(capture, armatures, empties)
+            return replace(imported, message=noted(imported.message, summary))
+        return imported
     return Imported(f"Imported {counted(len(empties), 'point')}", capture.warnings, armature=None)
 
 

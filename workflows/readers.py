@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from ..algorithms.formats.capture import Capture, LoosePoints, Performer, Reading, read_bvh
+from ..algorithms.formats.capture import Capture, Reading, read_bvh
 from ..algorithms.formats.tracks import PointTracks
 from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.progress import Progress, silent, stage
@@ -46,13 +46,7 @@ def _read_trc(path: Path, reading: Reading, progress: Progress) -> Capture:
 def _solved(tracks: PointTracks, progress: Progress) -> Capture:
     from ..algorithms.solving.performers import solve_tracks
 
-    solved = solve_tracks(tracks, progress)
-    loose = LoosePoints(left.names, left.rate, left.positions) if (left := solved.loose) else None
-    return Capture(
-        tuple(Performer(each.motion, each.name) for each in solved.performers),
-        loose,
-        (*solved.warnings, *(line for each in solved.performers for line in each.warnings)),
-    )
+    return solve_tracks(tracks, progress).capture()
 
 
 ARRAYS = (".npz", ".npy")  # which hold all sorts of things

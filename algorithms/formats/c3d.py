@@ -26,7 +26,7 @@ UNLISTED = re.compile(r"(Angles?|Force|Moment|Power|GRF|CentreOfMass(Floor)?)$")
 # How the package fails on a damaged file.
 FAULTS = (
     *(AssertionError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError),
-    struct.error,
+    *(UnboundLocalError, struct.error),
 )
 
 

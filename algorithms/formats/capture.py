@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from ..motion.model import Motion
 from ..numerics.arrays import Array
@@ -27,6 +28,7 @@ class Performer:
     roles: Mapping[str, str] = field(default_factory=dict)  # bones' names, where the file tells
     humanoid: Mapping[str, str] = field(default_factory=dict)  # the same, by the names of VRM
     header: Header | None = None  # of the BVH file that it came from
+    report: Any = None  # the solver's, in metres, if it was made from points
 
     def scaled(self, factor: float) -> "Performer":
         """In its bones and its travel, so that the object's scale stays 1."""

@@ -50,7 +50,7 @@ def by_links(sites: Sequence[Site], upper: int, points: Array, shoulder: Array) 
         steady = [link, *(other for other in reaches if varying[other, marker] < RIGID)]
         reaches[marker] = min(reaches[other] + usual[other, marker] for other in steady)
         left.remove(marker)
-    found = np.nan_to_num([reaches[marker] for marker in own])
+    found = np.nan_to_num([reaches[marker] for marker in own.tolist()])
     return _at(sites, upper, own, found * min((WRIST + FINGERS) / found.max(initial=0.01), 1))
 
 

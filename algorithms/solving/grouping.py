@@ -88,26 +88,34 @@ def grouped(
     @cache
     def cost(guess: tuple[Site, ...]) -> float:
         progress(min(cost.cache_info().currsize / (2 * TRIED + 6), 1))
-        agreeing = sum(figure.HEADS[bone, 0] * guess[m].place[0] for m, bone in chosen.items())
-        return _regrouped(guess, few, {}, 2)[1].cost(ROUGH / 2) * (3 if agreeing < 0 else 1)
+        return _regrouped(_obeying(guess, chosen), few, chosen, 2)[1].cost(ROUGH / 2)
 
     best = min(guesses, key=cost)
     # Distances hardly tell whether an arm goes with the leg on its side or with the other.
     best = min(best, _mirrored(best, "Thigh"), _mirrored(best, "Shoulder"), key=cost)
+    best = _obeying(best, chosen)
     heads = (fit := sketched(best, targets, 1, WARY)).model.stance(fit.poses).heads
     points = np.where(targets.trust[..., None] > 0, targets.places, np.nan)
     for upper in arms.UPPER_ARMS:
         ways = (way(best, upper, points, heads[:, upper]) for way in (arms.by_reach, arms.by_links))
         best = min(ways, key=cost)
-    sites = [
-        Site.on(chosen[m]) if m in chosen and _is_far(site, chosen[m]) else site
-        for m, site in enumerate(best)
-    ]
-    return _regrouped(sites, targets, chosen, ROUNDS)[0], size
+    return _regrouped(_obeying(best, chosen), targets, chosen, ROUNDS)[0], size
 
 
-def _is_far(site: Site, bone: int) -> bool:
-    return bone not in (site.bone, figure.PARENTS[site.bone]) and figure.PARENTS[bone] != site.bone
+def _obeying(guess: Sequence[Site], chosen: Mapping[int, int]) -> tuple[Site, ...]:
+    """A marker that is chosen for the next bone of a limb starts from that bone's nearer half."""
+    sites = list(guess)
+    for marker, bone in chosen.items():
+        if (own := sites[marker].bone) != bone:
+            share = (
+                0.75
+                if figure.PARENTS[own] == bone
+                else 0.25
+                if figure.PARENTS[bone] == own
+                else 0.5
+            )
+            sites[marker] = Site.on(bone, share)
+    return tuple(sites)
 
 
 def _mirrored(sites: Sequence[Site], top: str) -> tuple[Site, ...]:

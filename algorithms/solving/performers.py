@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..formats import capture
 from ..formats.arrays.upright import HIPS, LYING, find_up
 from ..formats.tracks import PointTracks
 from ..motion import rotations
@@ -22,9 +23,10 @@ from .unmarked import completed
 
 MOST_POINTS = 250  # of one subject that are grouped or named; the work grows with their cube
 OFTEN = 0.3  # of the frames, in which an unnamed marker must be seen to take part in the grouping
+MOSTLY = 0.7  # of the points, which have known names in a known set
 HEIGHTS = (0.7, 2.5)  # metres, between which a performer is life size
 UNITS = (1000.0, 100.0, 10.0, 0.1, 0.01, 0.001, 25.4)  # by which files are off
-LEFT_OUT = ""  # in place of a bone
+LEFT_OUT = "None"  # in place of a bone
 GROUPED = (
     "The names are of no known marker set, so the markers were grouped by their distances. "
     "If a limb is wrong, correct its markers' bones under Solve Markers."
@@ -37,7 +39,6 @@ class Performer:
     motion: Motion  # with its skeleton; Z up, in metres
     report: Report
     warnings: tuple[str, ...]
-    is_grouped: bool  # by distances, and so perhaps to be corrected
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,14 @@ class Solved:
     loose: PointTracks | None  # Z up; those on no whole body, and those grouped by distances
     warnings: tuple[str, ...]  # the source's, and the sentence that says why points are loose
     is_moved: bool = False  # turned upright or scaled, against the source's word
+
+    def capture(self) -> capture.Capture:
+        loose, own = self.loose, self.performers
+        return capture.Capture(
+            tuple(capture.Performer(each.motion, each.name, report=each.report) for each in own),
+            capture.LoosePoints(loose.names, loose.rate, loose.positions) if loose else None,
+            (*self.warnings, *(line for each in own for line in each.warnings)),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +76,7 @@ def solve_tracks(
     bones = {
         point: figure.NAMES.index(chosen[name])
         for point, name in enumerate(tracks.names)
-        if chosen.get(name)
+        if chosen.get(name) in figure.NAMES
     }
     bodies: list[_Found] = []
     reasons, done = [], 0
@@ -113,11 +122,14 @@ def _bodies(
     """Those among one subject's points, or else the reason why there is none."""
     points = list(named)
     sites = sites_by_name(list(named.values()))
+    is_known = sum(map(bool, sites)) > MOSTLY * len(points)
+    # The user's choices say too little of a body's size to stand in for names.
+    is_told = is_known or not verdicts.lacking([site for site in sites if site])
     for number, point in enumerate(points):
         if point in chosen and not ((site := sites[number]) and site.bone == chosen[point]):
             sites[number] = Site.on(chosen[point])
     known = [site for site in sites if site]
-    lacking = verdicts.lacking(known)
+    lacking = verdicts.lacking(known) if is_told else list(verdicts.PARTS)
 
     def attempt(
         own: list[Site | None], size: float, is_named: bool, within: Progress
@@ -125,7 +137,9 @@ def _bodies(
         picked = {number: chosen[point] for number, point in enumerate(points) if point in chosen}
         found = estimate(positions[:, points], rate, own, size, picked, is_named, within)
         found = replace(found, points=[points[number] for number in found.points])
-        return _Found(subject, found, not is_named) if verdicts.is_body(found, is_named) else None
+        is_vouched = not verdicts.lacking([Site.on(bone) for bone in picked.values()])
+        is_body = verdicts.is_body(found, is_named or is_vouched)
+        return _Found(subject, found, not is_named) if is_body else None
 
     if len(points if lacking else known) > MOST_POINTS:
         yield f"there are {len(points)}, and a body may have {MOST_POINTS}"
@@ -140,9 +154,7 @@ def _bodies(
             yield found
             return
     # Names that show half a body are believed. Those that fit no body may be another set's.
-    if lacking and sum(
-        bool(s) and p not in chosen for p, s in zip(points, sites, strict=True)
-    ) > 0.7 * len(points):
+    if lacking and is_known:
         yield f"none is on {verdicts.spoken(lacking)}"
         return
     often = np.flatnonzero(is_seen(positions[:, points]).mean(axis=0) > OFTEN)[:MOST_POINTS]
@@ -180,7 +192,7 @@ def _space(bodies: list[_Found], tracks: PointTracks) -> tuple[Array, float, lis
         factor = min(UNITS, key=lambda unit: abs(np.log(unit * height / figure.HEIGHT)))
         if not HEIGHTS[0] < factor * height < HEIGHTS[1]:
             factor = figure.HEIGHT / height
-        notes.append(f"The performer would be {height:.3g} m tall, and is scaled by {factor:.3g}.")
+        notes.append(f"The performer would be {height:.3g} m tall, and is scaled by {factor:.4g}.")
     stance = first.model.stance(first.poses[:: len(first.poses) // 300 + 1])
     joints = np.hstack([stance.heads, stance.markers]) * first.size * factor
     ankles, hips, shoulders = (
@@ -227,5 +239,4 @@ def _performer(
         figure.posed(found.model.measures, size, places, turns, rate),
         report,
         tuple(whose + doubt for doubt in doubts),
-        body.is_grouped,
     )

@@ -9,13 +9,13 @@ from ...algorithms.motion.errors import UserError
 from ...scene.armatures import active_armature, editable_armature
 from ...workflows.job import Job, Outcome
 from ...workflows.results import ready_armature
-from ...workflows.solving import attach, solve
+from ...workflows.solving import attach, skeletons, solve
 from ..feature import Feature
 from ..options import panel_settings, with_options
 from ..running import Dialog, Tool
 from . import rows
 
-HOLDS_MARKERS = "The collection that holds the markers, which are animated empties"
+HOLDS_MARKERS = "The collection that holds the markers, as animated empties or bones"
 SWAPS = {
     "undo_swaps": BoolProperty(
         name="Undo Swaps",
@@ -127,8 +127,60 @@ class DetachMarkers(MarkerTool):
         return attach.detach(editable_armature(), self.marker)
 
 
+@with_options(_collection())
+class PointsToSkeleton(MarkerTool):
+    """Make a new armature of the performer's own proportions from markers. It needs no set-up"""
+
+    bl_idname = "smooth_segment.points_to_skeleton"
+    bl_label = "Points to Skeleton"
+
+    @classmethod
+    def check_ready(cls) -> None:
+        """It needs no armature."""
+
+    def work(self, context: Context) -> Job[Outcome]:
+        return skeletons.points_to_skeleton(self.collection)
+
+
+class GroupMarkers(Dialog):
+    """Say which bone carries a marker, or the selected empties, for the next Points to Skeleton"""
+
+    bl_idname = "smooth_segment.group_markers"
+    bl_label = "Group Markers"
+
+    marker: StringProperty(
+        name="Marker", description="Its name; none for the selected empties", options={"SKIP_SAVE"}
+    )
+    bone: StringProperty(
+        name="Bone",
+        description='The bone that carries it; "None" leaves it out, and empty has it found again',
+        search=lambda self, context, text: skeletons.CHOICES,
+        search_options=set(),
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def check_ready(cls) -> None:
+        """It needs no armature."""
+
+    def draw(self, context: Context) -> None:
+        self.layout.label(text=self.marker or "The selected empties", translate=False)
+        self.layout.prop(self, "bone")
+
+    def work(self, context: Context) -> Outcome:
+        return skeletons.group_markers(self.marker, self.bone)
+
+
 FEATURE = Feature(
-    classes=(rows.MarkerRow, SolveMarkers, AttachMarkers, SetMarkerBone, DetachMarkers),
+    classes=(
+        rows.MarkerRow,
+        PointsToSkeleton,
+        GroupMarkers,
+        SolveMarkers,
+        AttachMarkers,
+        SetMarkerBone,
+        DetachMarkers,
+    ),
     settings={
         "marker_collection": PointerProperty(
             name="Markers", description=HOLDS_MARKERS, type=Collection

@@ -10,7 +10,7 @@ from ...algorithms.motion.errors import UserError
 from ...scene import caches, takes
 from ...scene.armatures import active_armature
 from ...workflows import inspection
-from ...workflows.solving import attach, solve
+from ...workflows.solving import attach, skeletons, solve
 from ..running import session
 
 _shown: dict[str, object] = caches.table(caches.Until.LOAD)
@@ -38,8 +38,8 @@ def report_of(armature: Object) -> "solve.Report | None":
 def refresh(armature: Object) -> Any:
     """Gives the rows. They are made again only when what they show has changed."""
     report, attached = report_of(armature), attach.ATTACHMENTS.get(armature)
-    rows = session().markers
-    if _shown.get("markers") == (report, attached, len(rows)):
+    rows, chosen = session().markers, skeletons.chosen_for(armature)
+    if _shown.get("markers") == (report, attached, chosen, len(rows)):
         return rows
     rows.clear()
     for fit in report.fits if report else ():
@@ -50,7 +50,11 @@ def refresh(armature: Object) -> Any:
         row = rows.get(name) or rows.add()
         row.is_solved &= row.bone == attachment.place.bone
         row.name, row.bone, row.is_attached = name, attachment.place.bone, True
-    _shown["markers"] = report, attached, len(rows)
+    for name, bone in chosen.items():
+        row = rows.get(name) or rows.add()
+        row.is_solved &= row.bone == bone
+        row.name, row.bone = name, bone
+    _shown["markers"] = report, attached, chosen, len(rows)
     return rows
 
 

@@ -18,7 +18,7 @@ from ...algorithms.solving.jitter import calm_at
 from ...algorithms.solving.naming import places_by_name
 from ...scene import playback, records, schema, takes
 from ...scene.controls import shown_bones
-from ...scene.empties import Paths, moving_empties, read_paths
+from ...scene.empties import Paths, moving_markers, named_collection, read_paths
 from ...scene.rig import Rig
 from ..job import Outcome, counted
 
@@ -57,9 +57,9 @@ def places_of(armature: Object, body: Body, markers: Sequence[str]) -> dict[str,
 
 def attach(armature: Object, collection: str, frame: int, marker: str, bone: str) -> Outcome:
     """Attaches one marker, or else all that are not named after a bone, as they lie at `frame`."""
-    empties = moving_empties(collection)
-    if marker and marker not in [empty.name for empty in empties]:
-        raise UserError(f'"{collection}" has no animated empty "{marker}": choose another')
+    markers = moving_markers(named_collection(collection))
+    if marker and marker not in [each.name for each in markers]:
+        raise UserError(f'"{collection}" has no marker "{marker}": choose another')
     if bone and not marker:
         raise UserError(f'No marker is given for "{bone}": choose one')
     if bone and bone not in armature.pose.bones:
@@ -69,12 +69,12 @@ def attach(armature: Object, collection: str, frame: int, marker: str, bone: str
     if bone and (bone := rig.body_bone(bone)) not in rig.skeleton.names:
         raise UserError(f'"{bone}" is no part of the body: choose a bone that moves a limb')
     body = Body.of(gaps.bridged(rig.to_motion({})), takes.hints(armature, rig)[0])
-    named = places_by_name([empty.name for empty in empties], body.anatomy)
-    empties = [e for e in empties if (e.name == marker if marker else e.name not in named)]
-    if not empties:
+    named = places_by_name([each.name for each in markers], body.anatomy)
+    markers = [m for m in markers if (m.name == marker if marker else m.name not in named)]
+    if not markers:
         return Outcome("Every marker is named after a bone, and needs no attaching")
     poses = _shown_pose(armature, rig, frame)
-    paths = read_paths(empties, len(rig.bones))
+    paths = read_paths(markers, len(rig.bones))
     points = _points_at(paths, frame, body.anatomy.size)
     seen = is_seen(points)
     bones, distances = nearest_bones(body, poses, np.nan_to_num(points))

@@ -13,7 +13,7 @@ from ...algorithms.solving.body import Body
 from ...algorithms.solving.fitting import Fit, Mixup, Report, fit_markers
 from ...scene import records, schema, takes, writing
 from ...scene.controls import overruled
-from ...scene.empties import moving_empties, read_paths
+from ...scene.empties import moving_markers, named_collection, read_paths
 from ...scene.importing import cover
 from ...scene.rig import Channel
 from ...scene.takes import Take
@@ -31,19 +31,24 @@ REPORT: records.Field[Report] = records.Field(
 
 
 def solve(armature: Object, collection: str, undo_swaps: bool = True) -> Job[Outcome]:
-    empties = moving_empties(collection)
+    markers = moving_markers(named_collection(collection))
+    if any(each.owner == armature for each in markers):
+        raise UserError(
+            f'The bones of "{armature.name}" are the markers: '
+            "select a character, or press Points to Skeleton"
+        )
     bpy.context.view_layer.update()
     rig = takes.live_rig(armature)
     played = takes.played_channels(armature, rig)
     body = _body(armature, [channel for channel, moves in played.items() if moves])
-    places = places_of(armature, body, [empty.name for empty in empties])
-    loose = [empty.name for empty in empties if empty.name not in places]
+    places = places_of(armature, body, [each.name for each in markers])
+    loose = [each.name for each in markers if each.name not in places]
     if not places:
         raise UserError(
             f'No marker is named after a bone of "{armature.name}", or attached ({listed(loose)}): '
             "pose the armature to match them at one frame, and press Attach"
         )
-    paths = read_paths([empty for empty in empties if empty.name in places], len(rig.bones))
+    paths = read_paths([each for each in markers if each.name in places], len(rig.bones))
     timing, connected = paths.timing, [n for n, bone in enumerate(rig.bones) if bone.connected]
 
     def compute(progress: Progress) -> Commit[Outcome]:
@@ -63,7 +68,7 @@ def solve(armature: Object, collection: str, undo_swaps: bool = True) -> Job[Out
             warnings = body.anatomy.warnings() + results.adopt(take, slot, timing)
             cover(timing)
             held = overruled(armature, rig, dict.fromkeys(moving), limits_too=True)
-            return Outcome(_summary(report), (*warnings, *_doubts(report, body, loose, held)))
+            return Outcome(summary(report), (*warnings, *_doubts(report, body, loose, held)))
 
         return commit
 
@@ -80,7 +85,7 @@ def _body(armature: Object, moving: list[Channel]) -> Body:
     return replace(body, pose=replace(pose, rotations=quats))
 
 
-def _summary(report: Report) -> str:
+def summary(report: Report) -> str:
     fits = [fit for fit in report.fits if fit.seen]
     mean = np.average([fit.residual for fit in fits], weights=[fit.seen for fit in fits])
     missing = 1 - np.mean([fit.seen for fit in fits])
