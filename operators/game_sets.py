@@ -4,13 +4,21 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, StringProperty
-from bpy.types import Context, Object
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Context, Object, PropertyGroup
 
 from ..algorithms.formats.engines import ENGINES
+from ..algorithms.motion.errors import UserError
 from ..scene import armatures, takes
 from ..workflows.files import safe_names
-from ..workflows.game_sets import listing, making, sources
+from ..workflows.game_sets import listing, making, playing, sources
 from ..workflows.job import Job, Outcome
 from ..workflows.results import ready_armature
 from ..workflows.retargeting import retarget
@@ -21,6 +29,7 @@ from .feature import Feature
 from .files import FileTool
 from .options import RELATIVE_PATH, Options, as_property, panel_settings, with_options
 from .retargeting.bone_map import Targeted, stored_adjustments, stored_map
+from .running import Tool, preview, session
 
 # The operator's arguments that are settings of steps, with their names in presets.
 STEPS_OWN = {
@@ -47,6 +56,15 @@ def _own_options() -> Options:
             soft_max=120,
             options=set(),
         ),
+        "cycles": IntProperty(
+            name="Strides",
+            description="How many strides each walk or run has",
+            default=1,
+            min=1,
+            max=100,
+            soft_max=8,
+            options=set(),
+        ),
         "in_place": as_property(OPTIONS["loop_in_place"], name="Loops in Place"),
     }
 
@@ -70,7 +88,7 @@ class MakeGameSet(Targeted, FileTool):
     def prepare(self, context: Context) -> None:
         panel = panel_settings(context)
         self.offer(**{name: getattr(panel, f"game_set_{name}") for name in _own_options()})
-        self.offer(**{n: getattr(panel, key) for n, key in STEPS_OWN.items() if n != "in_place"})
+        self.offer(**{n: getattr(panel, STEPS_OWN[n]) for n in CARRIED})
         self.filepath = safe_names([self.character(context).name])[0] + "_set"
         self.check(context)
 
@@ -83,7 +101,10 @@ class MakeGameSet(Targeted, FileTool):
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
-        for name in ("engine", "fps", *STEPS_OWN):
+        for name in ("engine", "fps", "cycles", "in_place"):
+            layout.prop(self, name)
+        layout.label(text="The root carries")
+        for name in CARRIED:
             layout.prop(self, name)
 
     def character(self, context: Context) -> Object:
@@ -94,6 +115,7 @@ class MakeGameSet(Targeted, FileTool):
         return active if is_active else retarget.find_target(active, name)
 
     def work(self, context: Context) -> Job[Outcome]:
+        _end_preview(context)  # or a clip might be taken for the take
         character = self.character(context)
         settings = settings_from({key: getattr(self, name) for name, key in STEPS_OWN.items()})
         if self.folder:
@@ -106,8 +128,77 @@ class MakeGameSet(Targeted, FileTool):
         )
         return listing.exported(job, character, self.path(), self.engine) if self.filepath else job
 
+    def finished(self, context: Context, outcome: Any) -> None:
+        state = session().game_set
+        state.clips.clear()
+        state.character = outcome.character
+        for clip in outcome.clips:
+            row, facts = state.clips.add(), clip.facts
+            row.name, row.action, row.faults = clip.name, clip.action, ". ".join(facts.faults)
+            row.loops, row.speed = bool(facts.cycles), facts.speed
+
+
+class GameClip(PropertyGroup):
+    action: StringProperty()
+    loops: BoolProperty()
+    speed: FloatProperty()
+    faults: StringProperty()
+
+
+class LastGameSet(PropertyGroup):
+    character: StringProperty()
+    clips: CollectionProperty(type=GameClip)
+    played_before: StringProperty()
+
+
+def previewed() -> int | None:
+    """Which of the last set's clips its character plays in a preview."""
+    state = session().game_set
+    is_on = state.clips and bpy.context.scene.use_preview_range
+    action = playing.action_of(state.character) if is_on else ""
+    return next((at for at, clip in enumerate(state.clips) if clip.action == action), None)
+
+
+def _end_preview(context: Context) -> None:
+    if previewed() is not None:
+        state = session().game_set
+        playing.play(
+            state.character, state.played_before * (state.played_before in bpy.data.actions)
+        )
+        preview(context, None)
+
+
+class PreviewGameClip(Tool):
+    """Play this clip on the character. Press again to go back to what the character played"""
+
+    bl_idname = "smooth_segment.preview_game_clip"
+    bl_label = "Preview Clip"
+    bl_options = {"INTERNAL", "UNDO"}
+
+    index: IntProperty(name="Clip", description="Its place in the set, from 0", min=0)
+
+    @classmethod
+    def check_ready(cls) -> None:
+        if not session().game_set.clips:
+            raise UserError("There are no clips yet: make a game set")
+
+    def work(self, context: Context) -> Outcome:
+        state = session().game_set
+        if self.index >= len(state.clips):
+            raise UserError(f"The set has no clip {self.index}: choose one from its list")
+        clip, shown = state.clips[self.index], previewed()
+        if self.index == shown:
+            _end_preview(context)
+            return Outcome("Stopped")
+        before = playing.action_of(state.character)
+        preview(context, playing.play(state.character, clip.action))
+        if shown is None:
+            state.played_before = before
+        return Outcome(f'Playing "{clip.name}"', (clip.faults,) * bool(clip.faults))
+
 
 FEATURE = Feature(
-    classes=(MakeGameSet,),
+    classes=(GameClip, LastGameSet, MakeGameSet, PreviewGameClip),
+    session={"game_set": PointerProperty(type=LastGameSet)},
     settings={f"game_set_{name}": option for name, option in _own_options().items()},
 )

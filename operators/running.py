@@ -229,3 +229,14 @@ def shown_frames(context: Context) -> tuple[int, int]:
     if scene.use_preview_range:
         return scene.frame_preview_start, scene.frame_preview_end
     return scene.frame_start, scene.frame_end
+
+
+def preview(context: Context, frames: tuple[int, int] | None) -> None:
+    """Plays these frames over and over, or with None stops."""
+    scene, screen = context.scene, context.screen
+    scene.use_preview_range = bool(frames)
+    if frames:
+        scene.frame_preview_end, scene.frame_preview_start = frames[::-1]
+        scene.frame_set(frames[0])
+    if not bpy.app.background and bool(screen and screen.is_animation_playing) != bool(frames):
+        bpy.ops.screen.animation_play()

@@ -1,6 +1,5 @@
 """Working with one behaviour of the take."""
 
-import bpy
 from bpy.props import BoolProperty, FloatProperty, StringProperty
 from bpy.types import Context
 
@@ -10,7 +9,7 @@ from ..workflows.job import Outcome
 from ..workflows.results import ready_armature
 from ..workflows.steps import drop_segment
 from .options import properties, with_options
-from .running import Dialog, Tool, session
+from .running import Dialog, Tool, preview, session
 from .step_tools import StepTool, for_step
 
 INDEX = properties(drop_segment.OPTIONS)
@@ -43,12 +42,7 @@ class PreviewSegment(BehaviourTool):
         first, last = segments.frames_of(ready_armature(), self.index)
         is_playing = bool(screen and screen.is_animation_playing)
         shown = scene.use_preview_range and (scene.frame_preview_start, scene.frame_preview_end)
-        scene.use_preview_range = not (is_playing and shown == (first, last))
-        if scene.use_preview_range:
-            scene.frame_preview_end, scene.frame_preview_start = last, first
-            scene.frame_set(first)
-        if not bpy.app.background and is_playing != scene.use_preview_range:
-            bpy.ops.screen.animation_play()
+        preview(context, None if is_playing and shown == (first, last) else (first, last))
         return Outcome(f"Frames {first} to {last}")
 
 

@@ -4,7 +4,9 @@ from typing import Any
 
 from bpy.types import Context, Panel
 
+from ..operators.game_sets import previewed
 from ..operators.options import panel_settings
+from ..operators.running import session
 from ..operators.sequence_list import list_of
 from ..scene.armatures import active_armature
 from ..workflows.settings import CLIP_OPTIONS
@@ -35,6 +37,7 @@ class ClipsPanel(SubPanel, Panel):
 class GameSetPanel(ArmaturePanel, Panel):
     bl_idname = "SMOOTH_SEGMENT_PT_game_set"
     bl_label = "Game Set"
+    bl_options = set()
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
@@ -42,11 +45,31 @@ class GameSetPanel(ArmaturePanel, Panel):
         layout.prop(panel, "game_set_folder", placeholder="The current take")
         layout.prop(panel.retarget, "target", text="Character", placeholder="This armature")
         layout.prop(panel, "game_set_engine")
-        column = layout.column(align=True)
-        for name in ("game_set_fps", "loop_cycles", "game_set_in_place"):
-            column.prop(panel, name)
-        _carried(layout, context)
         layout.operator("smooth_segment.make_game_set", icon="EXPORT")
+        column, shown = layout.column(align=True), previewed()
+        for index, clip in enumerate(session().game_set.clips):
+            row, is_playing = column.split(factor=0.6, align=True), index == shown
+            row.operator(
+                "smooth_segment.preview_game_clip",
+                text=clip.name,
+                icon="PAUSE" if is_playing else "ERROR" if clip.faults else "PLAY",
+                depress=is_playing,
+                translate=False,
+            ).index = index
+            row.label(text=f" Loop, {clip.speed:.1f} m/s" if clip.loops else " Once")
+
+
+class GameClipsPanel(ArmaturePanel, Panel):
+    bl_idname = "SMOOTH_SEGMENT_PT_game_set_settings"
+    bl_parent_id = GameSetPanel.bl_idname
+    bl_label = "Clip Settings"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        column = layout.column(align=True)
+        for name in ("fps", "cycles", "in_place"):
+            column.prop(panel_settings(context), f"game_set_{name}")
+        _carried(layout, context)
 
 
 def _carried(layout: Any, context: Context) -> Any:
@@ -105,4 +128,4 @@ class FinishPanel(SubPanel, Panel):
         layout.operator("smooth_segment.export", icon="EXPORT")
 
 
-CLASSES = (ClipsPanel, SequencePanel, GameSetPanel)
+CLASSES = (ClipsPanel, SequencePanel, GameSetPanel, GameClipsPanel)

@@ -182,7 +182,9 @@ def import_with_blender(path: Path, life_size: bool) -> Object:
         clips = {o: found for o, rig in rigs.items() if (found := _clips(o, rig, actions))}
         if not clips:
             lack = "no animation on its armature" if armatures else "no armature"
-            raise UserError(f"{path.name} has {lack}: export it again with the animated skeleton")
+            way = "export it again with the animated skeleton"
+            way += ", or bring a character in with File > Import" * bool(armatures)
+            raise UserError(f"{path.name} has {lack}: {way}")
         armature = max(clips, key=lambda o: len(o.pose.bones))
         rig = rigs[armature]
         timings = {slot: slot_timing(slot, rig) for slot in clips[armature]}

@@ -1,6 +1,7 @@
 """Make Game Set, judged by what Blender plays and by its list."""
 
 import json
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -8,14 +9,19 @@ import pytest
 
 from smooth_and_segment.algorithms.body import ground_plane
 from smooth_and_segment.algorithms.body.anatomy import Z_UP
+from smooth_and_segment.algorithms.demo.take import demo_take
 from smooth_and_segment.algorithms.formats.bvh import writing
 from smooth_and_segment.algorithms.formats.bvh.exporting import to_bvh
+from smooth_and_segment.algorithms.numerics.progress import silent
 from smooth_and_segment.cli import main
 from smooth_and_segment.operators.running import session
+from smooth_and_segment.scene import takes
 from smooth_and_segment.scene.armatures import select_only
 from smooth_and_segment.scene.slots import Slot
 from smooth_and_segment.workflows.background import parcels
+from smooth_and_segment.workflows.game_sets import sources
 from smooth_and_segment.workflows.job import Job
+from smooth_and_segment.workflows.settings import settings_from
 from support import readers, variants
 from support.characters import add_character, stretched
 from support.stage import add, current, distance, keys_of, ops, performance, played, refusal
@@ -108,6 +114,31 @@ def test_another_program_plays_what_the_list_says(engine, suffix, read, tmp_path
     assert walk["speed"] > 0.5 and distance(root, times[:, None] * (0, -walk["speed"], 0)) < 0.002
     for clip in whole["clips"]:
         assert found.durations[clip["name"]] == pytest.approx(clip["duration"], abs=0.001)
+
+
+def test_a_clip_is_previewed_and_the_take_comes_back():
+    armature = add(TAKE)
+    ops.make_game_set()
+    before, scene = played(armature, [1, 99]), bpy.context.scene
+    for index, name in enumerate(("Walk", "Squat")):
+        ops.preview_game_clip(index=index)
+        assert current(armature).name == name and scene.use_preview_range
+        assert scene.frame_preview_end == round(bpy.data.actions[name].frame_range[1])
+    ops.preview_game_clip(index=1)
+    assert distance(played(armature, [1, 99]), before) < 1e-4 and not scene.use_preview_range
+    assert "no clip 2" in refusal(ops.preview_game_clip, index=2)
+    ops.preview_game_clip(index=0)
+    ops.make_game_set()
+    assert current(armature).name == "Take" and len(session().game_set.clips) == 2
+
+
+def test_a_take_that_was_cleaned_is_not_cleaned_again():
+    armature = add(demo_take().motion.cut(0, 300))
+    ops.lock_feet()  # and the animator wants the jitter
+    take, settings = takes.current_take(armature), settings_from({})
+    source = sources.of_take(take, settings)
+    assert not sources.prepared(source, settings, silent).entries
+    assert sources.prepared(replace(source, is_mended=False), settings, silent).entries
 
 
 def test_a_second_run_replaces_only_what_is_untouched(tmp_path):

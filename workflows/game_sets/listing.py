@@ -46,7 +46,7 @@ def _write(made: GameSet, character: Object, path: Path, engine: str | None) -> 
     records.GAME_SET_LISTS.set(character, (*ours[-REMEMBERED:], checksum(place)))
     if place != usual:
         warnings += (f'Kept "{usual.name}", which was edited or is not from this character.',)
-    message = f"{made.message}. {done.message}. {place.name} lists them"
+    message = f"{made.message}. {done.message}. The list is in {place.name}"
     return replace(made, message=message, warnings=made.warnings + warnings)
 
 

@@ -59,6 +59,7 @@ class Clip:
 @dataclass(frozen=True, kw_only=True)
 class GameSet(Outcome):
     clips: tuple[Clip, ...]
+    character: str
     order: Order
     root: str  # the bone that carries the travel
     left_out: tuple[str, ...]  # why, for each take that gave nothing
@@ -161,8 +162,9 @@ def _write(
         actions.rename(slot.action, clip.name)
         seals.seal(slot)
     loops, poor = sum(bool(c.facts.cycles) for c in clips), [c for c in clips if c.facts.faults]
-    message = f"Made {counted(loops, 'loop')} and {counted(len(clips) - loops, 'one-shot')}"
-    message += f' for "{character.name}", {f"{len(poor)} poor" if poor else "none poor"}'
+    counts = {"loop": loops, "one-shot": len(clips) - loops}
+    made = " and ".join(counted(count, kind) for kind, count in counts.items() if count)
+    message = f'Made {made} for "{character.name}"' + f", {len(poor)} poor" * bool(poor)
     warnings = [
         *(f'"{clip.name}" is poor. {". ".join(clip.facts.faults)}.' for clip in poor),
         *(f"Left out: {line}" for line in left_out),
@@ -172,6 +174,7 @@ def _write(
     return GameSet(
         message,
         tuple(dict.fromkeys(warnings)),
+        character=character.name,
         clips=tuple(replace(c, action=slot.name) for c, slot in zip(clips, slots, strict=True)),
         order=order,
         root=clips[0].facts.carrier,

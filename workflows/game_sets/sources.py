@@ -16,6 +16,7 @@ from ...algorithms.motion.model import Motion
 from ...algorithms.numerics.progress import Progress, stage
 from ...algorithms.segmentation.analysis import analyse
 from ...algorithms.segmentation.segmenter import segment
+from ...scene import records
 from ...scene.rig import BoneSetup, Rig
 from ...scene.situation import Situation
 from ...scene.takes import Take
@@ -41,12 +42,15 @@ class Source:
     title: str  # after which its clip may be named
     load: Callable[[Progress], Draft]
     underfoot: floor.Underfoot = (Floor(), None)
+    is_mended: bool = False  # by the steps in its stack
 
 
 def of_take(take: Take, settings: JobSettings) -> Source:
     draft = recipes.draft_of(take)
     underfoot = floor.read(take, settings.values)
-    return Source(take.name, draft.name_parts[0], lambda _: draft, underfoot)
+    recipe = take.slot and records.RECIPE.get(take.slot)
+    is_mended = bool(recipe and any(each.step in auto.REPAIRS for each in recipe.entries))
+    return Source(take.name, draft.name_parts[0], lambda _: draft, underfoot, is_mended)
 
 
 def of_file(path: Path, reading: Reading | None = None) -> Source:
@@ -100,7 +104,8 @@ def prepared(source: Source, settings: JobSettings, progress: Progress) -> Draft
     if held := draft.scene.held(draft.take.anatomy.roles().values(), limits_too=False):
         raise UserError(f'A constraint or driver moves "{held[0]}": {UNBIND}')
     diagnosis = examine(draft, source.underfoot, stage(progress, 0.1, 0.3)).diagnosis
-    draft = auto.mended(draft, diagnosis, source.underfoot, settings, stage(progress, 0.3, 0.8))
+    if not source.is_mended or any(each.kind in auto.OF_THE_FEET for each in diagnosis.findings):
+        draft = auto.mended(draft, diagnosis, source.underfoot, settings, stage(progress, 0.3, 0.8))
     cuts, take = draft.marks.segmentation, draft.take
     is_named = analyses.suits(draft.marks.analysis or "", settings.segment_method, names=True)
     if cuts and (is_named or any(each.corrected for each in cuts.behaviours)):
