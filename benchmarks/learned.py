@@ -17,6 +17,7 @@ from ..algorithms.motion import gaps
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.arrays import Array, length
+from ..algorithms.numerics.filters import blur
 from ..algorithms.restoring.fill import fill
 from ..algorithms.restoring.restore import restore
 from ..algorithms.retrieval.regions import Region, bones_of
@@ -35,6 +36,7 @@ TAKES = (
     "styles/142_14",
     "actions/143_23",
 )
+WIDTHS = np.geomspace(0.005, 0.3, 14)  # seconds, of which each take gets the best
 SECONDS = 20  # of each
 CLEAN = ("locomotion", "styles", "actions", "takes", "exporters")
 NOT_CLEAN = ("dog", "from_video", "markerless_idle")
@@ -71,16 +73,18 @@ def damaged(captures: Path, name: str, recipe: str = "") -> Motion:
 def real_error(captures: Path) -> None:
     rows = []
     for pattern in (*KEPT_OUT, "kinect_*"):  # the last was mostly trained on
-        errors = []
+        errors, filtered = [], []
         for path in sorted((captures / "pairs").glob(f"{pattern}.bvh")):
             raw, truth = load(path), np.load(path.with_suffix(".truth.npz"))
-            points = (joints(each, truth["names"].tolist()) for each in (raw, *mended(raw)))
+            points = [joints(each, truth["names"].tolist()) for each in (raw, *mended(raw))]
             errors.append([pairs.distance(each, truth["points"]) for each in points])
+            blurred = (blur(points[0], seconds * raw.rate) for seconds in WIDTHS)
+            filtered.append(min(pairs.distance(each, truth["points"]) for each in blurred))
         means, ratios = np.mean(errors, axis=0), np.divide(errors, np.array(errors)[:, :1])
-        rows.append(
-            [pattern, len(errors), 1000 * means[0], *means[1:] / means[0], ratios[:, 2].max()]
-        )
-    print_table("Real error left", ["Takes", "", "mm", "Restore", "Auto", "Auto's worst"], rows)
+        left = (*means[1:] / means[0], ratios[:, 2].max(), np.mean(filtered) / means[0])
+        rows.append([pattern, len(errors), 1000 * means[0], *left])
+    header = ["Takes", "", "mm", "Restore", "Auto", "Auto's worst", "The best Gaussian"]
+    print_table("Real error left", header, rows)
 
 
 def made_up_error(captures: Path) -> None:

@@ -61,6 +61,9 @@ def run(captures: Path) -> None:
     rows["ruptures, leave one take out"] = _left_out(peer_scores)
     rows["Neighbours, true segments"] = _scores(takes, lambda c: _true_segments(c.ours, c.truth))
     rows["Paper, true segments"] = _scores(takes, lambda c: _true_segments(c.paper, c.truth))
+    rows["Plain peaks, true segments"] = _scores(
+        takes, lambda c: _true_segments(c.ours, c.truth, peer.plain_peaks)
+    )
     print_table(
         "The nine takes", ["Method", *FIGURES], [[n, *_figures(s)] for n, s in rows.items()]
     )
@@ -234,10 +237,10 @@ def _left_out(grid: list[list[Any]]) -> list[Any]:
     ]
 
 
-def _true_segments(analysis: Analysis, truth: Truth) -> Segmentation:
+def _true_segments(analysis: Analysis, truth: Truth, cycles: Any = find_cycles) -> Segmentation:
     starts = [0.0] + [row["end"] for row in truth]
     behaviours = tuple(
-        Behaviour(row["label"], start, cycles=find_cycles(analysis, start, row["end"]))
+        Behaviour(row["label"], start, cycles=cycles(analysis, start, row["end"]))
         for start, row in zip(starts, truth, strict=False)
     )
     return Segmentation(behaviours, analysis.duration)

@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import ruptures
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.signal import find_peaks
 from scipy.spatial.distance import pdist, squareform
 
 from ..algorithms.segmentation.analysis import Analysis
@@ -37,3 +38,12 @@ def segment(analysis: Analysis, penalty: float, cut: float) -> Segmentation:
         if index == 0 or label != labels[index - 1]
     )
     return Segmentation(behaviours, analysis.duration)
+
+
+def plain_peaks(analysis: Analysis, start: float, end: float) -> tuple[float, ...]:
+    """Cycle cuts at the prominent peaks of the poses' first principal component."""
+    first = round(start * RATE)
+    pose = analysis.descriptors.pose(slice(first, round(end * RATE)))
+    signal = np.linalg.svd(pose - pose.mean(axis=0), full_matrices=False)[0][:, 0]
+    signal *= np.sign((signal**3).sum())
+    return tuple((first + find_peaks(signal, prominence=signal.std())[0]) / RATE)
