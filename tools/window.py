@@ -1,10 +1,10 @@
 """Installs the zip in a Blender with a window, runs the main job and draws every panel and menu.
 
-    blender --factory-startup --python tools/window.py -- ZIP [--capture FILE] [--film FOLDER]
+    blender --factory-startup --python tools/window.py -- ZIP [--capture FILE] [--film|--tabs DIR]
 
 It prints the seconds that enabling and drawing take. With Blender's --enable-event-simulate, it
-also drives the character. With --film it leaves the panels closed, and photographs the window on
-each frame with ImageMagick. Set BLENDER_USER_RESOURCES to a spare folder.
+also drives the character. With --film it photographs the window on each frame with ImageMagick, and
+with --tabs the sidebar on each tab. Set BLENDER_USER_RESOURCES to a spare folder.
 """
 
 import argparse
@@ -176,6 +176,21 @@ def film(folder: Path) -> Waits:
         subprocess.run(["import", "-window", "root", folder / f"{frame:04}.png"], check=True)
 
 
+def tabs(folder: Path) -> Waits:
+    area, state = area_of("VIEW_3D"), context.window_manager.smooth_segment
+    yield from show_sidebar(area)
+    ops.smooth_segment.load_demo()
+    ops.smooth_segment.clean_up(auto=True)
+    side = next(region for region in area.regions if region.type == "UI")
+    crop = f"{side.width}x{side.height}+{side.x}+{context.window.height - side.y - side.height}"
+    for number, state.tab in enumerate(state.bl_rna.properties["tab"].enum_items.keys()):
+        for _ in range(3):  # a list fills on one draw, and shows on the next
+            area.tag_redraw()
+            yield 0.4
+        words = ["import", "-window", "root", "-crop", crop, f"{folder}/{number}.png"]
+        subprocess.run(words, check=True)
+
+
 def play(steps: Waits) -> None:
     """Ends Blender after the last."""
 
@@ -199,11 +214,15 @@ def main() -> None:
     parser.add_argument("zip")
     parser.add_argument("--capture")
     parser.add_argument("--film", type=Path)
+    parser.add_argument("--tabs", type=Path)
     given = parser.parse_args(sys.argv[sys.argv.index("--") + 1 :])
     context.preferences.view.show_splash = False
     bpy.data.batch_remove(list(bpy.data.objects))
     enabling = install(given.zip)
-    play(film(given.film) if given.film else tour(given.capture, enabling))
+    if given.tabs:
+        play(tabs(given.tabs))
+    else:
+        play(film(given.film) if given.film else tour(given.capture, enabling))
 
 
 if __name__ == "__main__":
