@@ -24,4 +24,7 @@ def play(character: str, action: str) -> tuple[int, int] | None:
     armatures.checked_editable(armature, f'"{character}"')
     slot = Slot.find(actions.named(action), armature) if action else None
     writing.activate(armature, slot)
-    return slot and (math.floor(slot.action.frame_range[0]), math.ceil(slot.action.frame_range[1]))
+    if not slot:
+        return None
+    first, last = slot.action.frame_range[:]
+    return math.floor(first), math.ceil(last) - writing.repeats(slot)  # its end is its start
