@@ -14,7 +14,7 @@ from ..algorithms.body.anatomy import find_anatomy
 from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.arrays import Array, dot, length, unit
 from ..scene.armatures import build_armature, select_only
-from ..workflows.retargeting.retarget import match_bones
+from ..workflows.retargeting.matching import match_bones
 from .common import print_table
 from .editing_playback import Played, addon, ops, walk
 from .figures import save_sheet

@@ -21,7 +21,7 @@ from ..workflows.files import safe_names
 from ..workflows.game_sets import listing, making, playing, sources
 from ..workflows.job import Job, Outcome
 from ..workflows.results import ready_armature
-from ..workflows.retargeting import retarget
+from ..workflows.retargeting import matching
 from ..workflows.settings import OPTIONS, settings_from
 from ..workflows.steps.move_travel import CARRIED
 from .exporting import ENGINE
@@ -112,7 +112,7 @@ class MakeGameSet(Targeted, FileTool):
         name = self.target or (in_panel.name if in_panel else active.name)
         named: Object | None = context.scene.objects.get(name)
         is_active = named and active in (named, named.find_armature())
-        return active if is_active else retarget.find_target(active, name)
+        return active if is_active else matching.find_target(active, name)
 
     def work(self, context: Context) -> Job[Outcome]:
         _end_preview(context)  # or a clip might be taken for the take

@@ -183,7 +183,8 @@ def tabs(folder: Path) -> Waits:
     ops.smooth_segment.clean_up(auto=True)
     side = next(region for region in area.regions if region.type == "UI")
     crop = f"{side.width}x{side.height}+{side.x}+{context.window.height - side.y - side.height}"
-    for number, state.tab in enumerate(state.bl_rna.properties["tab"].enum_items.keys()):
+    for number, tab in enumerate(state.bl_rna.properties["tab"].enum_items.keys()):
+        state.tab = tab
         for _ in range(3):  # a list fills on one draw, and shows on the next
             area.tag_redraw()
             yield 0.4

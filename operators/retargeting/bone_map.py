@@ -13,7 +13,7 @@ from ...scene.armatures import active_armature
 from ...workflows import presets
 from ...workflows.job import Job, Outcome
 from ...workflows.results import ready_armature
-from ...workflows.retargeting import maps, retarget
+from ...workflows.retargeting import maps, matching
 from ...workflows.retargeting.adjustments import OPTIONS, TURN
 from .. import presets as settings_presets
 from ..options import panel_settings, properties, with_options
@@ -95,7 +95,7 @@ class Targeted:
     def chosen_target(self, context: Context) -> Object:
         in_panel = panel_settings(context).retarget.target
         name = self.target or (in_panel.name if in_panel else "")
-        return retarget.find_target(active_armature(), name)
+        return matching.find_target(active_armature(), name)
 
 
 class MatchBones(Targeted, Tool):
@@ -104,8 +104,8 @@ class MatchBones(Targeted, Tool):
     bl_idname = "smooth_segment.match_bones"
     bl_label = "Match Bones"
 
-    def work(self, context: Context) -> "Job[retarget.Matched]":
-        return retarget.match_bones(ready_armature(), self.chosen_target(context), {})
+    def work(self, context: Context) -> "Job[matching.Matched]":
+        return matching.match_bones(ready_armature(), self.chosen_target(context), {})
 
     def finished(self, context: Context, outcome: Any) -> None:
         target = self.chosen_target(context)
@@ -150,9 +150,9 @@ class LoadBoneMap(Targeted, Tool):
 
     name: StringProperty(name="Name", description="The preset's name", options={"SKIP_SAVE"})
 
-    def work(self, context: Context) -> "Job[retarget.Matched]":
+    def work(self, context: Context) -> "Job[matching.Matched]":
         given, adjustments = maps.read_map(presets.preset_path(folder(), self.name))
-        return retarget.match_bones(
+        return matching.match_bones(
             ready_armature(), self.chosen_target(context), given, adjustments
         )
 

@@ -10,7 +10,7 @@ from ...scene.armatures import active_armature
 from ...workflows.job import Job, Outcome
 from ...workflows.options import Option
 from ...workflows.results import ready_armature
-from ...workflows.retargeting import retarget, together
+from ...workflows.retargeting import matching, retarget, together
 from ...workflows.steps.pose_hands import KEEP, POSES, SIDES
 from ..options import Options, as_property, panel_settings, with_options
 from ..performers import SELECTED, CastTool
@@ -113,7 +113,7 @@ class Retarget(Targeted, CastTool):
 
         if len(cast) < 2:
             return retarget.retarget_take(source, target, settings(target))
-        chosen = {each: retarget.find_target(each, own.name) for each, own in cast.items() if own}
+        chosen = {each: matching.find_target(each, own.name) for each, own in cast.items() if own}
         parts = [(each, own, settings(own)) for each, own in chosen.items()]
         return together.retarget_together(parts, [each for each in cast if each not in chosen])
 

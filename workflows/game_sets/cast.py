@@ -22,7 +22,7 @@ from ...algorithms.retargeting.retarget import Kept, Styled, retarget
 from ...scene import controls, roots
 from ...scene.puppets import Puppet
 from ...scene.soles import read_skin
-from ..retargeting.retarget import Character
+from ..retargeting.matching import Character
 
 ASTRAY = np.radians(45)  # the planted feet of a stubby character bend its knees by up to this
 

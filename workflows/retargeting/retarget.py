@@ -1,11 +1,9 @@
-"""Retargeting the current take, and matching the bones for it."""
+"""Retargeting the current take."""
 
 import math
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-import bpy
 from bpy.types import Object
 
 from ...algorithms.body.anatomy import Part, find_anatomy
@@ -16,16 +14,11 @@ from ...algorithms.retargeting.adjusting import Adjustments
 from ...algorithms.retargeting.body import Body
 from ...algorithms.retargeting.bone_map import (
     BoneMap,
-    automatic_map,
-    resolved,
-    roles_through,
-    spelling,
 )
 from ...algorithms.retargeting.checking import Stray
 from ...algorithms.retargeting.retarget import Kept, Retargeted, Styled, retarget
-from ...scene import actions, armatures, controls, records, seals, takes, writing
+from ...scene import actions, controls, records, seals, takes, writing
 from ...scene.bounds import boxes_of
-from ...scene.puppets import Puppet
 from ...scene.rig import Rig
 from ...scene.slots import Slot
 from ...scene.soles import read_skin
@@ -36,6 +29,7 @@ from ..job import Commit, Job, Outcome, counted
 from ..steps.keep_limbs_out import still_inside
 from ..steps.pose_hands import KEEP
 from ..steps.step import UNBIND
+from .matching import Character, doubts, lacking
 
 VISIBLE_MISS = 0.02  # of the target's leg
 PREVIEW = "Preview of "
@@ -52,102 +46,6 @@ class Settings:
     right_hand: str = KEEP
     adjustments: Adjustments = field(default_factory=Adjustments)
     preview: bool = False  # the result is one that the next run replaces
-
-
-@dataclass(frozen=True, kw_only=True)
-class Matched(Outcome):
-    bone_map: BoneMap  # with every bone that can be mapped
-    adjustments: Adjustments  # in the same names
-
-
-def find_target(source: Object, name: str) -> Object:
-    """The armature of that name, or the one that moves the mesh of that name."""
-    if not name:
-        raise UserError("No target is chosen: choose the character's armature")
-    named: Object | None = bpy.context.scene.objects.get(name)
-    if not named:
-        raise UserError(f'There is no object "{name}" in the scene: choose another target')
-    target = named if named.type == "ARMATURE" else named.find_armature()
-    if not target:
-        raise UserError(f'"{name}" is not an armature: choose the character\'s armature')
-    if target == source:
-        raise UserError(f'"{name}" is the active armature: select the capture, then retarget')
-    return armatures.checked_editable(target, f'"{target.name}"')
-
-
-@dataclass(frozen=True, eq=False)
-class Character:
-    puppet: Puppet
-    roles: Mapping[str, str]
-    skinned: frozenset[str]
-    take: Take | None
-
-    @classmethod
-    def read(cls, armature: Object) -> "Character":
-        puppet, take = Puppet.read(armature), None
-        with suppress(UserError):  # a character needs no action
-            slot = None if controls.mechanism_of(puppet.rig) else takes.current_slot(armature)
-            take = takes.read_take(armature, slot, puppet.rig) if slot else None
-        return cls(puppet, *takes.hints(armature, puppet.rig), take)
-
-    def adjusted(self, given: Adjustments) -> Adjustments:
-        """In the names of the bones that are solved for."""
-        names, rig = self.puppet.rest().skeleton.names, self.puppet.rig
-        turns = {spelling(rig.body_bone(n), names, "target"): t for n, t in given.turns.items()}
-        return replace(given, turns=turns)
-
-    def matched(self, source: Body, given: BoneMap) -> tuple[Body, dict[str, str]]:
-        rest, motion = self.puppet.rest(), self.take.motion if self.take else None
-        given = {self.puppet.rig.body_bone(own): other for own, other in given.items()}
-        given = resolved(given, source.skeleton.names, rest.skeleton.names)
-        body = Body.resting(rest, self.roles, motion, self.skinned)
-        if changed := roles_through(given, source.anatomy, body.anatomy.roles()):
-            try:
-                body = Body.resting(rest, {**self.roles, **changed}, motion, self.skinned)
-            except UserError as error:
-                raise UserError(str(error).replace("Bone Roles", "Bone Map")) from None
-        return body, automatic_map(source, body) | given
-
-
-def match_bones(
-    armature: Object, target: Object, given: BoneMap, adjustments: Adjustments | None = None
-) -> Job[Matched]:
-    take, character = takes.current_take(armature), Character.read(target)
-    names = armature.name, target.name
-    adjusted = character.adjusted(adjustments or Adjustments())
-
-    def compute(progress: Progress) -> Commit[Matched]:
-        source = Body.performing(take.motion, take.anatomy)
-        body, found = character.matched(source, given)
-        skeleton = body.skeleton
-        bones = _depth_first(skeleton.children(), 0)[1:]
-        rows = {skeleton.names[bone]: found.get(skeleton.names[bone], "") for bone in bones}
-        message = f"Matched {sum(map(bool, rows.values()))} of {counted(len(rows), 'bone')}"
-        warnings = _doubts(source, body, names) + _lacking(source, body, rows)
-        return lambda: Matched(message, warnings, bone_map=rows, adjustments=adjusted)
-
-    return Job(compute)
-
-
-def _depth_first(children: list[list[int]], top: int) -> list[int]:
-    return [top, *(bone for child in children[top] for bone in _depth_first(children, child))]
-
-
-def _doubts(source: Body, target: Body, names: tuple[str, str]) -> tuple[str, ...]:
-    return source.anatomy.warnings(names[0]) + target.anatomy.warnings(names[1])
-
-
-def _lacking(source: Body, target: Body, bone_map: BoneMap) -> tuple[str, ...]:
-    """Many rigs have no toes or hands, and lose little by it."""
-    if target.anatomy.arms and not source.anatomy.arms:
-        return ("No arms were found on the source, so the target's stay still: see Bone Roles",)
-    followed = set(bone_map.values())
-    roles = [
-        role.replace("_", " ")
-        for role, bone in source.anatomy.roles().items()
-        if bone not in followed and not role.endswith(("toe", "hand"))
-    ]
-    return (f"No bone follows the {', '.join(roles)}: see Bone Map",) if roles else ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -227,8 +125,8 @@ class Casting:
         handover, motion = self.company.onto(result.motion, body.anatomy)
         curves = puppet.curves(motion, body, [*mapped, *toes, *result.posed])
         warnings = (
-            *_doubts(source, body, self.names),
-            *_lacking(source, body, mapped),
+            *doubts(source, body, self.names),
+            *lacking(source, body, mapped),
             *(_far_off(take, body, each, settings.feet) for each in result.strays),
             *_hand_warnings(take, body, result, settings.near),
             *still_inside(take, result.stuck),
