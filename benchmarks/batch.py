@@ -61,7 +61,7 @@ def _measure(out: Path, *commands: Command) -> list[Cost]:
     return [Cost(*np.median(found, axis=0)) for found in runs]
 
 
-def _stretched(source: Path, frames: int, folder: Path) -> Path:
+def stretched(source: Path, frames: int, folder: Path) -> Path:
     """The take's first frames, played forward and backward, so that it never jumps."""
     bvh = reading.read(source)
     rows = bvh.values[:USUAL_FRAMES]
@@ -107,7 +107,7 @@ def run(captures: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         out, source = Path(scratch) / "out", captures / "takes" / "86_02.bvh"
         lengths = (240, USUAL_FRAMES, 10 * USUAL_FRAMES)
-        takes = [_stretched(source, frames, Path(scratch)) for frames in lengths]
+        takes = [stretched(source, frames, Path(scratch)) for frames in lengths]
         _length(takes, out)
         _jobs(captures / "locomotion", out)
         others = (captures / "takes" / "86_01.bvh", captures / "locomotion" / "16_15.bvh")

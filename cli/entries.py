@@ -105,7 +105,7 @@ class Entry:
             ledger.save()
 
     def preview(self) -> str:
-        with suppress(OSError):
+        with suppress(OSError, UnicodeError):
             return self.preview_path.read_text(encoding="ascii")
         return ""
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..algorithms.body.anatomy import Anatomy
 from ..algorithms.diagnosis.diagnose import Quality
+from ..algorithms.diagnosis.peaks import find_peaks
 from ..algorithms.formats.bvh.standing import USUAL_LEG
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
@@ -55,16 +56,26 @@ def describe(cleaned: CleanedUp, warnings: list[str]) -> Report:
         ],
         **_examination(cleaned.compared),
         "noise": noise,
-        "repairs": [
-            {
-                "bone": each.bone,
-                "kind": each.kind,
-                "start": _time(each.start),
-                "end": _time(each.end),
-            }
-            for each in (is_mended and marks.repairs) or ()
-        ],
+        "repairs": _repairs(cleaned) if is_mended and marks.repairs else [],
     }
+
+
+def _repairs(cleaned: CleanedUp) -> list[Report]:
+    before, after = cleaned.source_in_step(), cleaned.after.take.motion
+    repairs = cleaned.after.marks.repairs
+    peaks = find_peaks(before, after, repairs, cleaned.after.take.anatomy.size)
+    return [
+        {
+            "bone": each.bone,
+            "kind": each.kind,
+            "start": _time(each.start),
+            "end": _time(each.end),
+            "peak": _time(sample / after.rate),
+            "degrees": round(float(np.degrees(turn)), 1),
+            "shift_mm": round(1000 * cleaned.after.scene.unit * float(shift), 1),
+        }
+        for each, sample, turn, shift in zip(repairs, *peaks, strict=True)
+    ]
 
 
 def _examination(compared: Comparison) -> Report:

@@ -2,25 +2,19 @@
 
 import csv
 import io
-import json
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from ..workflows.files import checksum, encoded, staging
-from . import entries, naming, unrecorded
+from . import entries, naming, review, unrecorded
 from .entries import Entry
-from .ledger import HIDDEN, Ledger, kept_notes
+from .ledger import HIDDEN, Ledger
+from .rows import row_of
 from .tasks import Report
 
-PAGE = Path(__file__).parent / "page"
 COLUMNS = ("source", "report", "kind", "label", "start", "end", "cycles")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
-SHOWN = (
-    *("source", "status", "error", "fps", "frames", "duration", "attention", "warnings"),
-    *("segmented", "segments", "outputs"),
-)
-LISTED_REPAIRS = 200
 TABLE, INDEX = "segments.csv", "index.html"
 
 
@@ -31,13 +25,13 @@ def write(
 
     Gives the files that were kept, each with the one written beside it.
     """
-    rows = [_row(entry, errors.get(entry.name)) for entry in _listed(out, asked)]
-    path = out / HIDDEN / "overview"
+    rows = [row_of(entry, errors.get(entry.name)) for entry in _listed(out, asked)]
+    path = out / HIDDEN / ".overview"  # hidden, as no folder of takes is
     ledger = Ledger.read(out, path) or Ledger(out, path, dict(_unrecorded(out)))
     table, index = (ledger.place_for(out / name, force) for name in (TABLE, INDEX))
     with staging() as stage:
         stage.add_text(table, _table(rows))
-        stage.add_text(index, _page(rows, table.name))
+        stage.add_text(index, review.page(out, rows, table.name))
         ledger.put(stage.files)
     return {a: b.name for a, b in ((TABLE, table), (INDEX, index)) if a != b.name}
 
@@ -55,7 +49,7 @@ def _listed(out: Path, asked: Collection[str]) -> list[Entry]:
 
 def _unrecorded(out: Path) -> Iterator[tuple[str, list[str]]]:
     """Without a ledger, the page is known by its code, and the table by the page's takes."""
-    rows, is_unchanged = unrecorded.read_page(out / INDEX, _empty_page())
+    rows, is_unchanged = unrecorded.read_page(out / INDEX, review.empty_page())
     if is_unchanged:
         yield INDEX, [checksum(out / INDEX)]
     with suppress(OSError, KeyError, TypeError, AttributeError):  # somebody else's page or table
@@ -81,47 +75,3 @@ def _as_text(cell: str) -> str:
     """Keeps a spreadsheet from running a name as a formula."""
     is_formula = cell.startswith(FORMULA_STARTS) or cell.lstrip().startswith(FORMULA_STARTS)
     return f"'{cell}" if is_formula else cell
-
-
-def _urgency(report: Report) -> tuple[bool, int, float]:
-    doubts = report.get("attention", ())
-    removed = report["noise"]["removed_mm"] if doubts and report["noise"] else 0
-    return report["status"] == "ok", -len(doubts), -removed
-
-
-def _row(entry: Entry, error: str | None) -> Report:
-    report = entry.report or {}
-    noise, repairs = report.get("noise"), report.get("repairs", [])
-    row = {
-        **{key: report[key] for key in SHOWN if key in report},
-        "name": entry.name,
-        "report": entry.report_name,
-        "noise": noise and {key: value for key, value in noise.items() if key != "bones"},
-        "repair_count": len(repairs),
-        "repairs": sorted(repairs, key=lambda each: each["start"] - each["end"])[:LISTED_REPAIRS],
-        "preview": json.loads(entry.preview() or "null"),
-    }
-    doubts = {"a file was kept": kept_notes(report.get("kept", {}))}
-    if error and entry.is_ok:
-        doubts["the last run failed"] = [f"These results are from an earlier run. {error}"]
-    for doubt, sentences in doubts.items():
-        if sentences:
-            row["attention"] = [*row.get("attention", ()), doubt]
-            row["warnings"] = [*row.get("warnings", ()), *sentences]
-    return row
-
-
-def _empty_page() -> str:
-    page, style, player, table = (
-        (PAGE / name).read_text(encoding="utf-8")
-        for name in ("index.html", "style.css", "player.js", "takes.js")
-    )
-    return page.replace("/* style */", style).replace("/* scripts */", player + table)
-
-
-def _page(rows: list[Report], table: str) -> str:
-    rows = sorted(rows, key=lambda row: (_urgency(row), row["name"]))
-    # With no "<" left in it, no name can end the element that holds the data.
-    data = json.dumps(rows, separators=(",", ":")).replace("<", "\\u003c")
-    page = _empty_page().replace(f'href="{TABLE}"', f'href="{table}"')
-    return page.replace('"takes go here"', data)

@@ -3,81 +3,103 @@
 import base64
 import json
 import zlib
+from collections.abc import Iterable
 
 import numpy as np
 
-from ..algorithms.body.anatomy import Anatomy, Part
+from ..algorithms.body.anatomy import Anatomy
+from ..algorithms.body.ground_plane import level_axes
+from ..algorithms.feet.floor import Floor
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
-from ..algorithms.numerics.arrays import Array, unit
+from ..algorithms.numerics.arrays import Array
+from ..workflows.clean_up import CleanedUp
+from . import sticks
+from .rows import listed_repairs
+from .tasks import Report
 
-LOWEST_RATE = 24.0  # samples are picked and not filtered, so that jitter still shows
-LONGEST = 60.0  # seconds
-MOST_LINES = 32
-STEPS_PER_SIZE = 300  # finer than the player's pixels
-SIDES = {Part.LEFT_ARM: 1, Part.LEFT_LEG: 1, Part.RIGHT_ARM: 2, Part.RIGHT_LEG: 2}
+VERSION = 2  # 0.1.0 wrote none; page/figure.js reads both
+MOST_PLACES = 600_000  # points times evenly spaced frames: about 100 s of a body at 120 fps
+AROUND = 15  # frames on either side of a fault's worst one
+AT_ONCE = 2048  # frames, which bounds the memory
+STEPS_PER_SIZE = 400  # finer than the player's pixels
+ESCAPE = -128
 
 
-def encode(before: Motion, after: Motion, anatomy: Anatomy) -> str:
-    """JSON. Its `data` is deflated int16 of the shape (2, points, 3, frames), summed over frames.
+def encode(cleaned: CleanedUp, report: Report) -> str:
+    """JSON. Its `samples` are the frames that are kept: all, unless the take is long.
 
-    The first half is the figure after, with Z up from the floor, and the second is what must be
-    added to that to get the figure before.
+    Its `data` has the shape (2, points, 3, samples), with Z up. The first half is the figure after,
+    and the second is what must be added to that to get the figure before. The first point is the
+    hips, and the last is on the floor under them.
     """
-    step = max(int(after.rate / LOWEST_RATE), 1)
-    before, after = before.cut(0, None, step), after.cut(0, None, step)
-    first, stop = _most_changed(before, after)
-    lines = _lines(after, anatomy)
-    used = list(dict.fromkeys([anatomy.hips, *(point for line in lines for point in line[:2])]))
-    across = np.roll(anatomy.up, 1)
-    axes = np.array([across, np.cross(anatomy.up, across), anatomy.up])
-    old, new = (_points(each.cut(first, stop))[:, used] @ axes.T for each in (before, after))
-    origin = np.array([*new[0, 0, :2], anatomy.floor])
-    old, new = (np.round((each - origin) * STEPS_PER_SIZE / anatomy.size) for each in (old, new))
-    changes = np.diff(np.stack([new, old - new]).transpose(0, 2, 3, 1), prepend=0)
-    packed = zlib.compress(np.nan_to_num(changes).clip(-32767, 32767).astype("<i2").tobytes())
-    facing = unit(axes @ anatomy.facing(forward(after.cut(first, first + 1)))[0])
+    take, before = cleaned.after.take, cleaned.source_in_step()
+    after, anatomy, floor = take.motion, take.anatomy, cleaned.compared.after.floor
+    marked = [*report["remaining"], *report["findings"], *listed_repairs(report["repairs"])]
+    pose = forward(after.cut(0, 1))
+    figure = sticks.figure(anatomy, pose, (each["bone"] for each in marked))
+    samples = kept_samples(len(after), len(figure.points), after.rate, marked)
+    old, new = (_places(each, samples, figure.points, anatomy, floor) for each in (before, after))
+    steps = np.stack([new - new[0, -1], old - new]) * (STEPS_PER_SIZE / anatomy.size)
+    facing = level_axes(anatomy.up) @ anatomy.facing(pose)[0]
     return json.dumps(
         {
-            "start": first / after.rate,
+            "version": VERSION,
             "rate": after.rate,
-            "frames": len(new),
-            "points": len(used),
+            "numbering": [take.timing.first, take.timing.step],
             "size": STEPS_PER_SIZE,
             "facing": round(float(np.arctan2(facing[1], facing[0])), 2),
-            "lines": [[used.index(a), used.index(b), side] for a, b, side in lines],
-            "data": base64.b64encode(packed).decode(),
+            "lines": figure.lines,
+            "marks": figure.marks,
+            "samples": packed(samples),
+            "data": packed(steps.transpose(0, 2, 3, 1)),
         },
         separators=(",", ":"),
     )
 
 
-def _most_changed(before: Motion, after: Motion) -> tuple[int, int]:
-    """All of a short take; of a long one, the stretch where most was done."""
-    length = min(max(round(LONGEST * after.rate), 2), len(after))
-    change = 1 - np.abs(np.einsum("fbi,fbi->fb", before.rotations, after.rotations))
-    total = np.concatenate([[0], np.cumsum(change.sum(axis=1))])
-    first = int(np.argmax(total[length:] - total[:-length]))
-    return first, first + length
+def kept_samples(count: int, points: int, rate: float, marked: Iterable[Report]) -> Array:
+    """Picked and not filtered, so that jitter shows, and with those that the page can jump to."""
+    kept = np.zeros(count, bool)
+    kept[:: -(-count * points // MOST_PLACES)] = kept[-1] = True
+    for each in marked:
+        first, last = round(each["start"] * rate), round(each["end"] * rate)
+        worst = round(each.get("peak", each["start"]) * rate)
+        kept[max(first - 1, worst - AROUND, 0) : min(last + 1, worst + AROUND) + 1] = True
+    return np.flatnonzero(kept)
 
 
-def _points(motion: Motion) -> Array:
-    """Every bone's head, then every bone's tail."""
-    poses = forward(motion)
-    return np.concatenate([poses.heads, poses.tails()], axis=1)
+def packed(values: Array) -> list[str]:
+    """Rounded, as differences along the last axis: int8, and int32 for each `ESCAPE` among them."""
+    changes = np.diff(np.nan_to_num(values).clip(-1e9, 1e9).round().astype("<i4"), prepend=0)
+    is_large = np.abs(changes) >= -ESCAPE
+    small, large = np.where(is_large, ESCAPE, changes).astype("i1"), changes[is_large].astype("<i4")
+    return [_deflated(small), _deflated(large)]
 
 
-def _lines(motion: Motion, anatomy: Anatomy) -> list[tuple[int, int, int]]:
-    """Two points and a side each. Those with least beyond them, such as fingers, are left out."""
-    skeleton, parts = motion.skeleton, anatomy.parts()
-    points, children = _points(motion.cut(0, 1))[0], skeleton.children()
-    body = skeleton.subtree(anatomy.hips)
-    lines = [(skeleton.parents[bone], bone, bone) for bone in body[1:]]
-    lines += [(bone, len(skeleton) + bone, bone) for bone in body if not children[bone]]
-    reach, ranked = np.zeros(len(points)), []
-    for start, end, bone in reversed(lines):
-        length = float(np.linalg.norm(points[end] - points[start]))
-        reach[start] = max(reach[start], reach[end] + length)
-        if length * STEPS_PER_SIZE > anatomy.size:
-            ranked.append((reach[end] + length, (start, end, SIDES.get(parts[bone], 0))))
-    return [line for _, line in sorted(ranked, reverse=True)[:MOST_LINES]]
+def _deflated(values: Array) -> str:
+    # Motion has no repeats to search for, only runs.
+    packer = zlib.compressobj(strategy=zlib.Z_RLE)
+    return base64.b64encode(packer.compress(values.tobytes()) + packer.flush()).decode()
+
+
+def _places(
+    motion: Motion, samples: Array, points: list[sticks.Point], anatomy: Anatomy, floor: Floor
+) -> Array:
+    """(samples, points + 1, 3), with Z up and the floor last."""
+    found = np.empty((len(samples), len(points) + 1, 3))
+    for first in range(0, len(samples), AT_ONCE):
+        part = slice(first, first + AT_ONCE)
+        picked = motion.map(lambda values: values[samples[part]])  # noqa: B023
+        found[part, :-1] = sticks.places(forward(picked), points)
+    found[:, -1] = found[:, 0]
+    # Of several storeys, the one that the feet are on.
+    lowest = (found @ anatomy.up).min(axis=1)
+    under = found[:, 0] + (lowest - found[:, 0] @ anatomy.up)[:, None] * anatomy.up
+    heights = floor.under(under, anatomy.up)[0]
+    known = np.flatnonzero(np.isfinite(heights))
+    found = found @ np.vstack([level_axes(anatomy.up), anatomy.up]).T
+    found[:, -1, 2] = (
+        np.interp(samples, samples[known], heights[known]) if len(known) else floor.height
+    )
+    return found

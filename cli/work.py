@@ -62,8 +62,7 @@ def process(task: Task, progress: Progress) -> Result:
         report = findings.describe(cleaned, list(dict.fromkeys(warnings)))
         report["summary"] = noted(report["summary"], imported.note)
         report["performers"] = performers
-        after = cleaned.after.take
-        figure = preview.encode(cleaned.source_in_step(), after.motion, after.anatomy)
+        figure = preview.encode(cleaned, report)
     report["seconds"] = round(time.monotonic() - started, 2)
     return Result(report, figure, {str(a): str(b) for a, b in waiting.files.items()})
 

@@ -7,6 +7,7 @@ from bpy.types import Object
 from ..algorithms.diagnosis.diagnose import Diagnosis, Quality, diagnose
 from ..algorithms.diagnosis.findings import Kind
 from ..algorithms.diagnosis.movement import Moved, how_far_moved
+from ..algorithms.feet.floor import Floor
 from ..algorithms.numerics.progress import Progress
 from ..scene import takes
 from . import recipes
@@ -46,6 +47,7 @@ class Fault:
 class Examined:
     faults: tuple[Fault, ...]
     diagnosis: Diagnosis
+    floor: Floor  # against which it was measured
 
     def without_poses(self) -> "Examined":
         return replace(self, diagnosis=replace(self.diagnosis, smoothed=None))
@@ -69,7 +71,7 @@ def examine(draft: Draft, underfoot: Underfoot, progress: Progress) -> Examined:
         )
         for each in found.findings
     )
-    return Examined(tuple(faults), found)
+    return Examined(tuple(faults), found, wanted)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,18 +1,36 @@
-// The table of takes, and the chosen one's details. Names only ever become text nodes.
+// What the takes say: their status and figures, and how they are found and sorted.
 
-const byId = (id) => document.getElementById(id);
-const takes = JSON.parse(byId("takes").textContent);
 const STATUS_WORDS = { failed: "Failed", look: "Have a look", ok: "OK" };
-const GOLDEN_ANGLE = 137.5; // degrees of hue that keep neighbours apart
-const labels = [...new Set(takes.flatMap((take) => behavioursOf(take).map((each) => each.label)))];
-const playHead = element("div", "head");
-let chosen;
-const player = new Player((seconds) => (playHead.style.left = percent(seconds, chosen)));
 
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
+function quality(key, field, title, unit, digits, meaning) {
+  return { key, title, unit, digits, meaning, of: (take, stage) => take.quality?.[stage][field] };
+}
+
+// A quality's key is the kind of its faults. Reports of 0.1.0 have no qualities.
+const QUALITIES = [
+  quality("slide", "slide_cm_s", "Slide", "cm/s", 1, "The mean speed of planted feet"),
+  quality("float", "float_mm", "Float", "mm", 0, "The mean height of planted feet over the floor"),
+  quality("penetration", "penetration_mm", "Sink", "mm", 0, "The deepest penetration of the floor by a sole"),
+  quality("jitter", "jitter_mm", "Jitter", "mm", 1, "The body's mean distance from its smoothed self"),
+  quality("pop", "pops", "Pops", "", 0, "Spikes, flips, freezes and holes"),
+  quality("impossible_joint", "impossible_joints", "Joints", "", 0, "Bends that no body can make"),
+  quality("teleport", "teleports", "Teleports", "", 0, "Jumps of the whole body"),
+];
+const MEASURES = [
+  ...QUALITIES,
+  { key: "moved", title: "Moved", unit: "mm", digits: 0, of: (take) => take.quality?.moved?.mean_mm,
+    meaning: "The result's mean distance from the input" },
+  { key: "noise", title: "Noise", unit: "mm", digits: 1, of: (take) => take.noise?.removed_mm,
+    meaning: "How far smoothing moved the joints, outside repairs" },
+  { key: "repairs", title: "Repairs", unit: "", digits: 0,
+    of: (take) => (take.noise || take.repair_count ? take.repair_count : null),
+    meaning: "Stretches of one bone that were made anew" },
+  { key: "length", title: "Length", unit: "s", digits: 1, of: (take) => take.duration,
+    meaning: "From the first frame to the last" },
+];
+
+function figureText(measure, take, stage) {
+  return measure.of(take, stage)?.toFixed(measure.digits) ?? "–";
 }
 
 function behavioursOf(take) {
@@ -23,136 +41,48 @@ function statusOf(take) {
   return take.status !== "ok" ? "failed" : take.attention.length ? "look" : "ok";
 }
 
-function percent(seconds, take) {
-  return `${(100 * seconds) / take.duration}%`;
-}
-
 function titleOf(take) {
   const folder = take.name.slice(0, take.name.lastIndexOf("/") + 1);
   const isRenamed = take.name !== folder + take.source.replace(/\.[^.]*$/, "");
   return isRenamed ? `${take.name} (${take.source})` : folder + take.source;
 }
 
-function repairText(repair) {
-  const span = `${repair.start.toFixed(2)} to ${repair.end.toFixed(2)} s`;
-  return `${span}: ${repair.kind} in ${repair.bone || "the object"}`;
+function faultsLeft(take) {
+  const keys = new Set(take.remaining?.map((fault) => fault.kind));
+  return QUALITIES.filter((each) => keys.has(each.key));
 }
 
-function band(take) {
-  const made = element("div", "band");
-  const add = (className, start, end, title = "") => {
-    const part = Object.assign(element("div", className), { title });
-    part.style.left = percent(start, take);
-    if (end > start) part.style.width = percent(end - start, take);
-    made.append(part);
-    return part;
-  };
-  for (const { label, start, end, cycles } of behavioursOf(take)) {
-    const part = add("behaviour", start, end, `${label}, ${start.toFixed(1)} to ${end.toFixed(1)} s`);
-    part.textContent = label;
-    part.style.background = `hsl(${200 + labels.indexOf(label) * GOLDEN_ANGLE} 62% 76%)`;
-    for (const cut of cycles) add("cycle", cut, cut);
+// Letters that Unicode does not take apart, and Windows' separator of folders.
+const PLAIN = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ", "\\": "/" };
+
+function folded(text) {
+  const bare = text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "");
+  return bare.replace(/[ßæœøłđıς\\]/g, (letter) => PLAIN[letter]);
+}
+
+// Every word must be within a name, or begin one of our own words: "ok" is not in "look".
+function matches(take, filter) {
+  take.names ??= folded([titleOf(take), ...behavioursOf(take).map((each) => each.label)].join(" "));
+  take.words ??= folded(
+    [
+      STATUS_WORDS[statusOf(take)],
+      ...(take.attention ?? []),
+      ...faultsLeft(take).flatMap((each) => [each.key, each.title]),
+    ].join(" "),
+  ).split(/[\s_()"]+/);
+  const has = (word) => take.names.includes(word) || take.words.some((own) => own.startsWith(word));
+  return folded(filter).split(/\s+/).every(has);
+}
+
+// The worst first, and those without the figure last. `takes` come with the most urgent first.
+function sorted(takes, { sort, of, reversed }) {
+  const sign = reversed ? -1 : 1;
+  const measure = MEASURES.find((each) => each.key === sort);
+  if (measure) {
+    const rank = (take) => sign * (measure.of(take, of) ?? -sign * Number.MAX_VALUE);
+    return [...takes].sort((a, b) => rank(b) - rank(a));
   }
-  for (const repair of take.repairs) add("repair", repair.start, repair.end, repairText(repair));
-  return made;
+  if (sort !== "name") return takes;
+  const { compare } = new Intl.Collator(undefined, { numeric: true });
+  return [...takes].sort((a, b) => sign * compare(a.name, b.name));
 }
-
-function row(take) {
-  const status = statusOf(take);
-  const made = element("tr", "", element("td", "", titleOf(take)));
-  made.append(element("td", `status ${status}`, STATUS_WORDS[status]));
-  if (status === "failed") {
-    made.append(Object.assign(element("td", "note failed", take.error), { colSpan: 4 }));
-  } else {
-    const notes = [take.attention.join(", "), ...take.warnings];
-    made.append(
-      element("td", "number", `${take.duration.toFixed(1)} s`),
-      element("td", "", band(take), ...notes.map((note) => element("div", "note look", note))),
-      element("td", "number", take.noise ? `${take.noise.removed_mm.toFixed(1)} mm` : "–"),
-      element("td", "number", take.noise ? String(take.repair_count) : "–"),
-    );
-  }
-  made.tabIndex = 0;
-  made.onfocus = made.onclick = () => choose(take);
-  made.onkeydown = (event) => {
-    const shown = takes.filter((each) => !each.row.hidden);
-    const next = shown[shown.indexOf(take) + { ArrowDown: 1, ArrowUp: -1 }[event.key]];
-    if (!next) return;
-    event.preventDefault();
-    next.row.focus();
-  };
-  return made;
-}
-
-function section(title, items) {
-  const list = element("ul", "", ...items.map((item) => element("li", "", item)));
-  return items.length ? [element("h3", "", title), list] : [];
-}
-
-function fileLink(path) {
-  const link = element("a", "", path);
-  const parts = path.toWellFormed?.() ?? path;
-  link.href = `./${parts.split("/").map(encodeURIComponent).join("/")}`;
-  return link;
-}
-
-function repairButton(repair) {
-  const button = element("button", "link", repairText(repair));
-  button.onclick = () => player.pauseAt((repair.start + repair.end) / 2);
-  return button;
-}
-
-function measures(take) {
-  const lines = [`${take.frames} frames at ${Number(take.fps.toFixed(3))} fps`];
-  if (take.noise) {
-    const { found_degrees: found, removed_mm: removed } = take.noise;
-    lines.push(`Noise of ${found.toFixed(2)}° found; smoothing moved joints ${removed.toFixed(1)} mm`);
-  }
-  if (take.preview && take.preview.frames / take.preview.rate < take.duration - 1) {
-    lines.push("The player holds the minute that changed most");
-  }
-  return lines;
-}
-
-function choose(take) {
-  if (take === chosen) return;
-  chosen?.row.classList.remove("chosen");
-  chosen = take;
-  take.row.classList.add("chosen");
-  byId("take").hidden = false;
-  byId("title").textContent = titleOf(take);
-  byId("player").hidden = !take.preview;
-  if (take.preview) {
-    byId("band").replaceChildren(band(take));
-    byId("band").firstChild.append(playHead);
-  }
-  const isCut = take.repairs.length < take.repair_count;
-  const repairs = take.repairs.slice().sort((a, b) => a.start - b.start);
-  byId("facts").replaceChildren(
-    ...(take.error ? section("Error", [take.error]) : section("Take", measures(take))),
-    ...section("Warnings", take.warnings ?? []),
-    ...section("Files", [take.report, ...take.outputs].map(fileLink)),
-    ...section(isCut ? `The longest of ${take.repair_count} repairs` : "Repairs", repairs.map(repairButton)),
-  );
-  player.load(take.preview);
-}
-
-byId("band").onclick = (event) => {
-  const box = byId("band").getBoundingClientRect();
-  player.seek(((event.clientX - box.left) / box.width) * chosen.duration);
-};
-
-byId("filter").oninput = (event) => {
-  const wanted = event.target.value.toLowerCase();
-  for (const take of takes) {
-    const words = [titleOf(take), ...behavioursOf(take).map((each) => each.label)];
-    take.row.hidden = !words.some((word) => word.toLowerCase().includes(wanted));
-  }
-};
-
-for (const take of takes) byId("rows").append((take.row = row(take)));
-const count = (status) => takes.filter((take) => statusOf(take) === status).length;
-byId("tally").textContent =
-  `${takes.length} take${takes.length === 1 ? "" : "s"}: ` +
-  `${count("failed")} failed, ${count("look")} to look at, ${count("ok")} OK`;
-if (takes.length) choose(takes.find((take) => take.preview) ?? takes[0]);

@@ -2,10 +2,8 @@
 
 import csv
 import json
-import os
 import re
 import shutil
-import tarfile
 from pathlib import Path
 
 import bpy
@@ -14,7 +12,7 @@ import pytest
 from smooth_and_segment.algorithms.formats.bvh import reading, writing
 from smooth_and_segment.algorithms.formats.bvh.exporting import to_bvh
 from smooth_and_segment.cli import arguments, flags, main, processes
-from support.command import ROOT, files_in, noisy, report, write_take
+from support.command import files_in, noisy, report, unpack_released, write_take
 
 OUT = Path("out")
 OVERVIEW = {"index.html", "segments.csv"}
@@ -313,14 +311,7 @@ RELEASED = ("day1/walk.bvh", "day1/walk.json", "wave.bvh", "wave.json", *sorted(
 
 @pytest.fixture
 def released(run):
-    """What 0.1.0 made of "in" with `QUICK`. In "twice", it was first given walk.bvh by itself."""
-    with tarfile.open(ROOT / "tests/released/0.1.0/shoot.tar.xz") as archive:
-        for member in filter(tarfile.TarInfo.isfile, archive):
-            path, content = Path(member.name), archive.extractfile(member).read()
-            path.parent.mkdir(parents=True, exist_ok=True)
-            here = json.dumps(f"{Path.cwd()}/in/")[:-1].encode()
-            path.write_bytes(re.sub(rb'(?<="input": )".*?/in/', lambda _: here, content))  # noqa: B023
-            os.utime(path, (member.mtime, member.mtime))
+    unpack_released(Path.cwd())
 
 
 @pytest.mark.parametrize("folder", ["in", "moved"])

@@ -140,7 +140,7 @@ def test_the_blend_opens_on_the_character(shoot):
 
 def test_the_overview_puts_failures_first_and_keeps_names_text(shoot):
     page = (shoot[0] / "index.html").read_text(encoding="utf-8")
-    assert page.count("<script") == 2 and not re.search(r"src=|https?:", page)
+    assert page.count("<script") == 2 and not re.search(r"src=|https?:(?!//www.w3.org/)", page)
     takes = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
     assert [take["status"] for take in takes] == ["failed"] * 4 + ["ok"] * 2
     assert {take["source"] for take in takes[4:]} == {"walk.bvh", f"{ODD}.bvh"}

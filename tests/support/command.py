@@ -1,8 +1,11 @@
 """Running the batch as people do: in the Blender, or the Python, that runs the tests."""
 
 import json
+import os
+import re
 import subprocess
 import sys
+import tarfile
 import time
 from dataclasses import replace
 from functools import cache
@@ -81,3 +84,14 @@ def statuses(out):
 def files_in(folder):
     paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     return {path.as_posix() for path in paths if path.parts[0] != ".previews"}
+
+
+def unpack_released(folder):
+    """What 0.1.0 made of "in", smoothed to BVH in "out". "twice" was first given walk.bvh alone."""
+    here = json.dumps(f"{folder}/in/")[:-1].encode()
+    with tarfile.open(ROOT / "tests/released/0.1.0/shoot.tar.xz") as archive:
+        for member in filter(tarfile.TarInfo.isfile, archive):
+            path, content = folder / member.name, archive.extractfile(member).read()
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(re.sub(rb'(?<="input": )".*?/in/', lambda _: here, content))
+            os.utime(path, (member.mtime, member.mtime))
