@@ -101,7 +101,7 @@ def run(captures: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder, source = Path(scratch), captures / "takes/86_02.bvh"
         long = stretched(source, 80_000, folder)
-        rows = [_cost(path) for path in (captures / "locomotion/16_15.bvh", source, long)]
+        rows = [_cost(path) for path in (captures / "locomotion/16_15.bvh", source)]
         header = ("Take", "Frames", "CPU ms", "Over reading and cleaning", "kB")
         print_table("The stick figure", header, rows)
         _batch(long, "--out", folder / "long")
