@@ -151,8 +151,9 @@ class _Builder:
             arrays = [list(parts(clip.props[index])) for clip in clips]
             _place(copy, *(values[0] for values in arrays[0]))
             holder, channels = names[figure.holders[index]], _channels(copy, "", arrays, extent)
-            # The glTF exporter misplaces an object that has keys and hangs from a bone.
-            needs_socket = holder and channels[0] and not self.is_fbx
+            # The glTF exporter misplaces an object that has keys and hangs from a bone, and
+            # Blender's FBX importer drops the keys of a mesh whose parent is an armature.
+            needs_socket = channels[0] and (holder or self.is_fbx)
             _hang(self._socket(copy) if needs_socket else copy, holder)
             if channels[0]:
                 yield Animation(copy, channels)

@@ -343,6 +343,16 @@ def test_a_face_and_a_prop_from_a_gltf_follow(tmp_path):
     assert shape(head, "clock", [41]) == pytest.approx(40 / (len(SHOW) - 1), abs=1e-4)
 
 
+def test_a_tracked_prop_comes_back_from_an_fbx_in_the_hand(tmp_path):
+    _, sword = armed(SHOW.cut(0, 60))
+    before = matrices(sword, [1, 30, 60])[:, :3, 3]
+    ops.export(filepath=str(tmp_path / "take.fbx"))
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.actions])
+    bpy.ops.import_scene.fbx(filepath=str(tmp_path / "take.fbx"))
+    after = matrices(bpy.data.objects["Sword"], [1, 30, 60])[:, :3, 3]
+    assert after == pytest.approx(before, abs=0.001)
+
+
 def test_the_jobs_run_in_the_worker(tmp_path, monkeypatch):
     def run(job):
         running = worker.Running(job, lambda _: None)
