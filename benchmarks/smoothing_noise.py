@@ -1,5 +1,6 @@
 """Smoothing on real noise and on noise unlike the recipes; the unscented filter beside it."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -24,7 +25,7 @@ from ..algorithms.smoothing.settings import Method, SmoothSettings
 from ..algorithms.smoothing.smoother import smooth
 from ..algorithms.smoothing.unscented import Wander, solve_points
 from .common import PICTURES, load, print_table
-from .smoothing_takes import Take, ratios, smoothed, to_motion, to_take, truth
+from .smoothing_takes import Take, anatomy_of, ratios, smoothed, to_motion, to_take, truth
 
 CLIPS = ("takes/86_10", "takes/86_11", "locomotion/16_17", "locomotion/127_17", "styles/91_09")
 SECONDS = 12
@@ -37,6 +38,7 @@ def run(captures: Path) -> None:
     _real(captures)
     _other_noise(takes)
     _methods(takes)
+    _times(bvh.read(captures / "takes" / "86_02.bvh"))
     _markers(load(captures / "takes" / "86_10.bvh").cut(0, 120 * SECONDS))
 
 
@@ -112,7 +114,17 @@ def _methods(takes: list[Take]) -> None:
         scores = [ratios(c, noisy, *(smoothed(noisy, m) for m in Method)) for c, noisy in pairs]
         rows.append([recipe, *np.mean(scores, axis=0)[:, :2].ravel()])
     header = [f"{method.value}: {what}" for method in Method for what in ("positions", "angles")]
-    print_table("The two methods", ["recipe", *header], rows)
+    print_table("The methods", ["recipe", *header], rows)
+
+
+def _times(take: Take) -> None:
+    motion, anatomy, row = to_motion(scorer.damage(take, "jitter")), anatomy_of(take), []
+    for method in Method:
+        started = time.process_time()
+        smooth(motion, anatomy, SmoothSettings(method=method))
+        row.append(time.process_time() - started)
+    title = f"Processor seconds on {len(motion)} frames with jitter"
+    print_table(title, [method.value for method in Method], [row])
 
 
 def _markers(motion: Motion) -> None:

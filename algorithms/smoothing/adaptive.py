@@ -1,5 +1,6 @@
 """The default method, on one stretch of a take."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -25,7 +26,14 @@ TINY = 1e-6  # radians
 
 
 def smooth_adaptively(
-    motion: Motion, tracks: BoneTracks, missing: Array, strengths: Array, progress: Progress
+    motion: Motion,
+    tracks: BoneTracks,
+    missing: Array,
+    strengths: Array,
+    progress: Progress,
+    denoiser: Callable[[Chart, Array, Noise, float], Array] = lambda chart, *rest: denoise(
+        chart.curves, *rest
+    ),
 ) -> tuple[Motion, Array]:
     """The smoothed motion, and the variance (bones,) of the noise in each bone's rotation.
 
@@ -48,7 +56,7 @@ def smooth_adaptively(
         wanted = np.repeat(np.where(strengths > 0, strengths, 1)[group.bones], 3)
         noise = assumed_noise(noise, wanted, motion.rate)
         progress((index + 0.3) / len(groups))
-        curves = denoise(chart.curves, gaps, noise, motion.rate)
+        curves = denoiser(chart, gaps, noise, motion.rate)
         quats[:, group.turning], travel = chart.restore(curves)
         translations[:, group.travelling] = travel / group.gains
         kinds = (np.arange(len(group.bones)) >= len(group.turning)).astype(int)
@@ -69,11 +77,11 @@ def _doubts(chart: Chart, noise: Noise, rate: float) -> Array:
     moves = np.ptp(chart.curves, axis=0) > TINY
     usual = np.median(noise.variance[:: len(noise.variance) // 64 + 1], axis=0)
     density = usual * np.sqrt((1 + noise.memory) / (1 - noise.memory)) / rate
-    density *= _noisiness(noise) * moves
+    density *= noisiness(noise) * moves
     return chart.axes * density.reshape(-1, 1, 3) @ chart.axes.swapaxes(1, 2)
 
 
-def _noisiness(noise: Noise) -> Array:
+def noisiness(noise: Noise) -> Array:
     """For each channel, from 0 if it is clean to 1."""
     return ease(np.sqrt(noise.variance.max(axis=0)) / CLEAN - 1)
 
@@ -91,7 +99,7 @@ def assumed_noise(noise: Noise, strengths: Array, rate: float) -> Noise:
 
 def denoise(curves: Array, missing: Array, noise: Noise, rate: float) -> Array:
     """Curves (frames, channels) without their noise. Clean ones change only where missing."""
-    share = _noisiness(noise)
+    share = noisiness(noise)
     if not share.any() and not missing.any():
         return curves
     pilot = adaptive_path(curves, missing, noise, rate)

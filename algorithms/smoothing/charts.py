@@ -44,7 +44,7 @@ class Chart:
         """The rotations and positions that changed `curves` stand for."""
         vectors = curves.reshape(len(curves), -1, 3).swapaxes(0, 1) @ self.axes.swapaxes(1, 2)
         turns, travel = np.split(vectors.swapaxes(0, 1), [self.guides.shape[1]], axis=1)
-        return rotations.multiply(self.guides, _rounded(turns - self.turned)), travel
+        return rotations.multiply(self.guides, rounded(turns - self.turned)), travel
 
 
 def _flattened(quats: Array) -> Array:
@@ -52,6 +52,7 @@ def _flattened(quats: Array) -> Array:
     return quats[..., 1:] * (4 / np.maximum(1 + quats[..., :1], 1e-9))
 
 
-def _rounded(vectors: Array) -> Array:
+def rounded(vectors: Array) -> Array:
+    """The quaternions that such vectors stand for."""
     scale = 8 / (16 + dot(vectors, vectors))[..., None]
     return np.concatenate([4 * scale - 1, vectors * scale], axis=-1)

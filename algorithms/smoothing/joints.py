@@ -1,4 +1,4 @@
-"""The unscented method, on one stretch of a take: its own joints are the points observed."""
+"""The published unscented method, on one stretch of a take: its joints are the points observed."""
 
 from dataclasses import replace
 

@@ -30,7 +30,7 @@ GAP_REACH = 0.15  # seconds for which motion carries on into a gap before it fad
 def adaptive_path(curves: Array, missing: Array, noise: Noise, rate: float) -> Array:
     """Smooths (frames, channels): stiffly through holds, loosely where the body accelerates."""
     variance = 1 / np.mean(1 / noise.variance, axis=0)
-    stiffness = _least_risk(curves, noise.variance.mean(axis=0), noise.memory, rate)
+    stiffness = least_risk(curves, noise.variance.mean(axis=0), noise.memory, rate)
     stiffness *= variance / noise.variance.mean(axis=0)
     trust = variance / noise.variance
     effort = _effort(curves, trust, noise.memory, stiffness, missing, rate)
@@ -71,8 +71,13 @@ def most_probable_path(
     return curves - solve_banded(band, np.diff(forces, 2, axis=0))
 
 
-def _least_risk(curves: Array, variance: Array, memory: Array, rate: float) -> Array:
-    """The even stiffness for each channel that minimises Stein's unbiased estimate of the error."""
+def least_risk(
+    curves: Array, variance: Array, memory: Array, rate: float, knows_memory: bool = True
+) -> Array:
+    """The even stiffness for each channel that minimises Stein's unbiased estimate of the error.
+
+    Unless the filter `knows_memory`, it takes the noise for white.
+    """
     frames = len(curves)
     ticks = (np.arange(frames) + 0.5) / frames
     taper = np.sin(np.pi / 2 * np.minimum(10 * np.minimum(ticks, 1 - ticks), 1)) ** 2
@@ -86,7 +91,8 @@ def _least_risk(curves: Array, variance: Array, memory: Array, rate: float) -> A
     angles = np.pi * (edges[:-1] + edges[1:] - 1) / size
     noise = noise_spectrum(angles, memory)
     choices = np.geomspace(LOOSEST, (rate / (2 * np.pi * LOWEST_CUTOFF)) ** 4, 48)
-    gains = 1 / (1 + choices[:, None, None] * (noise * (2 - 2 * np.cos(angles))[:, None] ** 2))
+    modelled = noise if knows_memory else 1
+    gains = 1 / (1 + choices[:, None, None] * (modelled * (2 - 2 * np.cos(angles))[:, None] ** 2))
     risks = (1 - gains) ** 2 * power + gains * (2 * noise * np.diff(edges)[:, None])
     return choices[risks.sum(axis=1).argmin(axis=0)]
 

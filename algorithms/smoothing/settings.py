@@ -9,7 +9,8 @@ from ..body.anatomy import Part
 
 class Method(Enum):
     ADAPTIVE = "Adaptive"
-    UNSCENTED = "Unscented"
+    UNSCENTED = "Unscented"  # with a velocity in its state
+    RANDOM_WALK = "Random Walk"  # the unscented filter as it was published
 
 
 @dataclass(frozen=True)

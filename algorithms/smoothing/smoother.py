@@ -1,6 +1,8 @@
 """`smooth`: a capture in, the same capture without its noise and faults out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -20,10 +22,15 @@ from .repairs import KINDS, Repair, joined, known_damage, list_repairs, without_
 from .settings import Method, SmoothSettings
 from .sparse_keys import key_grid, through_keys
 from .stretches import span_weights, split
+from .velocity import denoise_unscented
 
 SHORTEST = 10  # samples; in fewer, noise cannot be told from motion
 UNCHANGED = 1e-6  # radians within which a sample keeps its exact value
-METHODS = {Method.ADAPTIVE: smooth_adaptively, Method.UNSCENTED: smooth_through_joints}
+METHODS: dict[Method, Callable[..., tuple[Motion, Array]]] = {
+    Method.ADAPTIVE: smooth_adaptively,
+    Method.UNSCENTED: partial(smooth_adaptively, denoiser=denoise_unscented),
+    Method.RANDOM_WALK: smooth_through_joints,
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,8 +60,9 @@ def test_a_fault_is_repaired_and_reported(kind, first, stop, noise):
         assert off.max() < 1e-7
 
 
-def test_the_unscented_method_repairs_too():
-    result = smoothed(*damaged(swinging(), "pop", 100, 102), method=Method.UNSCENTED)
+@pytest.mark.parametrize("method", [Method.UNSCENTED, Method.RANDOM_WALK])
+def test_the_unscented_methods_repair_too(method):
+    result = smoothed(*damaged(swinging(), "pop", 100, 102), method=method)
     assert listed(result) == [("2", 100, 102, "pop")]
     assert degrees_off(result, swinging()).max() < 0.5
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from smooth_and_segment.algorithms.numerics.arrays import length
 from smooth_and_segment.algorithms.smoothing.chains import Points
 from smooth_and_segment.algorithms.smoothing.settings import Method
 from smooth_and_segment.algorithms.smoothing.unscented import Wander, solve_points
+from smooth_and_segment.algorithms.smoothing.velocity import two_way
 from support.swinging import arm, shaken, smoothed, swinging
 
 
@@ -64,12 +66,35 @@ def test_a_long_gap_in_every_point_is_crossed_without_a_jump():
     assert rotations.angle_between(result.rotations[1:], result.rotations[:-1]).max() < 0.08
 
 
-def test_as_a_method_it_removes_noise_without_lag():
+def test_as_a_method_it_removes_noise_without_lag_and_more_with_velocities():
     clean = swinging()
-    noisy = shaken(clean, 1.5)
-    true, found = (
-        joints_and_tails(clean),
-        joints_and_tails(smoothed(noisy, method=Method.UNSCENTED).motion),
-    )
-    errors = [length(np.roll(found, lag, axis=0) - true)[5:-5].mean() for lag in (0, -1, 1)]
-    assert errors[0] == min(errors) < 0.7 * length(joints_and_tails(noisy) - true).mean()
+    noisy, true, left = shaken(clean, 1.5), joints_and_tails(clean), []
+    for method in (Method.RANDOM_WALK, Method.UNSCENTED):
+        found = joints_and_tails(smoothed(noisy, method=method).motion)
+        errors = [length(np.roll(found, lag, axis=0) - true)[5:-5].mean() for lag in (0, -1, 1)]
+        assert errors[0] == min(errors) < 0.7 * length(joints_and_tails(noisy) - true).mean()
+        left.append(errors[0])
+    assert left[1] < 0.75 * left[0]
+
+
+@pytest.mark.parametrize("frames", [20, 31, 700])  # under a warm-up; one block; three
+def test_with_velocities_it_is_the_cubic_smoothing_spline(frames):
+    rng, stiffness = np.random.default_rng(0), np.array([0.3, 10.0, 300.0])
+    turns = 0.001 * rng.normal(size=(frames, 1, 3)) + 0.0002 * np.arange(frames)[:, None, None]
+    variances = rng.uniform(0.5e-6, 2e-6, (frames, 1))
+    guides = turns.round(2)  # they may jump, as only the turn from them is seen
+    found = two_way(turns, guides, variances, 1e-6 / stiffness[None], 30.0)
+    # Reinsch's form (1967).
+    bends, eye = np.diff(np.eye(frames), 2, axis=0), partial(np.eye, frames - 2)
+    roughness = bends.T @ np.linalg.solve((4 * eye() + eye(k=1) + eye(k=-1)) / 6, bends)
+    for axis, each in enumerate(stiffness):
+        system = np.eye(frames) + each * variances / 1e-6 * roughness
+        expected = np.linalg.solve(system, turns[:, 0, axis])
+        np.testing.assert_allclose(found[:, 0, axis], expected, atol=2e-5)
+
+
+def test_with_velocities_a_hit_far_beyond_the_noise_is_followed():
+    turns = np.zeros((40, 1, 3))
+    turns[20:] = (0.7, -0.4, 0.3)
+    found = two_way(turns, 0 * turns, np.full((40, 1), 1e-6), np.full((1, 3), 0.01), 30.0)
+    assert np.abs(found - turns).max() < 0.002

@@ -35,7 +35,8 @@ OPTIONS = {
         SmoothSettings.method.name,
         choices={
             "ADAPTIVE": ("Adaptive", "Stiff through holds and loose at impacts; suits most takes"),
-            "UNSCENTED": ("Unscented", "The published filter, which follows joint positions; slow"),
+            "UNSCENTED": ("Unscented", "The published two-way filter, with the joints' velocities"),
+            "RANDOM_WALK": ("Random Walk", "That filter as published, with no velocities; slow"),
         },
     ),
     "repair": Option(
