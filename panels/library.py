@@ -70,7 +70,10 @@ class SplicePanel(InSidebar, Panel):
         column.prop(settings, "splice_part", text="")
         column.prop(settings, "fit", text="")
         column.prop(settings, "ease")
-        column.prop(settings, "tuning")
+        row = column.row(align=True)
+        row.active = not settings.auto_tuning
+        row.prop(settings, "tuning")
+        column.prop(settings, "auto_tuning")
         layout.operator("smooth_segment.splice", text="Splice Source")
 
 

@@ -12,15 +12,15 @@ from ..motion import rotations
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import Motion, concatenate
 from ..motion.resampling import mixed
-from ..numerics.arrays import Array, ease, unit
+from ..numerics.arrays import Array, ease
 from ..numerics.filters import blur
 from .regions import Group, bones_of, spine_of
 from .rhythm import Fit, Fitted, fitted
+from .tuning import THRESHOLD, raised_shares, tuned
 
 TRAVELLING = 0.3  # sizes a second, from which a body's front is where its hips face
 MOST_GAZE = np.radians(50)  # by which the front of one who stands may differ from that
 MOST_SWIVEL = np.radians(35)  # of an arm that is spliced without the trunk
-MOST_SPREAD = 3.0  # times by which tuning widens or narrows a shoulder's movement
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Settings:
     fit: Fit = Fit.AUTO
     ease: float = 0.4  # seconds at each end
     tuning: float = 0.0  # from 0 to 1
+    auto_tuning: bool = False  # in its place: in full for each arm that is too low, else none
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +74,9 @@ def splice(
     if Group.HIPS not in groups:
         front = replace(front, headings=front.headings + _gaze(source, base, anatomy, front))
     fit = fitted(front.removed(source, anatomy), part, anatomy, settings.fit)
-    tuned = _tuned(fit.motion, query or part, anatomy, settings)
+    moving, tuning = _tuned(fit.motion, query or part, anatomy, settings)
     wanted, bones = part.map(np.array), bones_of(anatomy, groups)
-    for values, new in zip(wanted.arrays(), tuned.arrays(), strict=True):
+    for values, new in zip(wanted.arrays(), moving.arrays(), strict=True):
         values[:, bones] = new[:, bones]
 
     # A cubic Bezier with level handles at a third of the way from each end.
@@ -85,11 +86,11 @@ def splice(
     whole = _Front.of(base, anatomy)
     own = _Front(whole.places[first:stop], whole.headings[first:stop])
     if Group.HIPS not in groups:
-        wanted = _aimed(wanted, tuned, own.headings, anatomy, groups)
+        wanted = _aimed(wanted, moving, own.headings, anatomy, groups)
     result = concatenate([base.cut(0, first), mixed(part, wanted, share), base.cut(stop)])
     if Group.HIPS in groups:
         result = _travelling(result, first, own, fit, front, share, anatomy)
-    return result, fit.how
+    return result, fit.how + tuning
 
 
 def _gaze(source: Motion, base: Motion, anatomy: Anatomy, front: _Front) -> float:
@@ -104,28 +105,19 @@ def _gaze(source: Motion, base: Motion, anatomy: Anatomy, front: _Front) -> floa
     return float(np.clip(aside, -MOST_GAZE, MOST_GAZE) * ease(2 - pace / TRAVELLING * 2))
 
 
-def _tuned(motion: Motion, query: Motion, anatomy: Anatomy, settings: Settings) -> Motion:
-    """Each shoulder's turns take on the query's mean and spread: (R - MR) sQ / sR + MQ."""
-    quats = motion.rotations.copy()
-    for group, arm in zip(Group, anatomy.arms if settings.tuning else (), strict=False):
-        if group in settings.groups:
-            (mean, turns), (their_mean, theirs) = (
-                _about_mean(m, arm.upper) for m in (motion, query)
-            )
-            gain = np.clip(
-                (theirs.std(0) + 1e-6) / (turns.std(0) + 1e-6), 1 / MOST_SPREAD, MOST_SPREAD
-            )
-            quats[:, arm.upper] = rotations.multiply(
-                rotations.slerp(mean, their_mean, settings.tuning),
-                rotations.from_rotvec(turns * gain**settings.tuning),
-            )
-    return replace(motion, rotations=quats)
-
-
-def _about_mean(motion: Motion, bone: int) -> tuple[Array, Array]:
-    quats = rotations.continuous(motion.rotations[:, bone])
-    mean = unit(quats.mean(axis=0))
-    return mean, rotations.to_rotvec(rotations.multiply(rotations.inverse(mean), quats))
+def _tuned(
+    motion: Motion, query: Motion, anatomy: Anatomy, settings: Settings
+) -> tuple[Motion, str]:
+    """And what the automatic test chose, in words to append."""
+    sides = [side for side in range(len(anatomy.arms)) if Group(side) in settings.groups]
+    if not (settings.auto_tuning and sides):
+        amounts = {anatomy.arms[side].upper: settings.tuning for side in sides if settings.tuning}
+        return tuned(motion, query, amounts), ""
+    shares = raised_shares(motion, query, anatomy)
+    low = [side for side in sides if shares[side] < THRESHOLD]
+    which = {(): "no arm", (0,): "the left arm", (1,): "the right arm", (0, 1): "both arms"}
+    amounts = {anatomy.arms[side].upper: 1.0 for side in low}
+    return tuned(motion, query, amounts), f", with {which[tuple(low)]} tuned"
 
 
 def _aimed(

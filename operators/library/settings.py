@@ -16,7 +16,7 @@ from ...algorithms.retrieval.regions import Region
 from ...workflows.steps import splice
 from ..options import RELATIVE_PATH, Options, as_property, properties, with_options
 
-SPLICE = ("fit", "ease", "tuning")
+SPLICE = ("fit", "ease", "tuning", "auto_tuning")
 
 
 def part_option(default: Region) -> Any:

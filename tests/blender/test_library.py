@@ -233,3 +233,22 @@ def test_tuning_moves_the_shoulders_mean_and_spread_to_the_querys():
         found.append((angles.mean(), np.ptp(angles) / 2))
     assert abs(found[0][0] - found[2][0]) == pytest.approx(0.8, abs=0.05)
     assert [size for _, size in found] == pytest.approx([0.5, 0.1**0.5, 0.2], abs=0.02)
+
+
+@pytest.mark.parametrize(("raised", "is_tuned"), [(0.1, True), (0.25, True), (0.35, False)])
+def test_automatic_tuning_takes_an_arm_that_is_raised_in_under_three_tenths(raised, is_tuned):
+    def swing(mean, size):
+        standing = WAVE.cut(0, 1).map(lambda values: np.repeat(values, 100, axis=0))
+        return turned(standing, "UpperArm.R", mean + size * np.sin(np.arange(100) * np.pi / 25))
+
+    def spliced(**tuning):
+        armature = add(swing(1.2, 0.3))
+        ops.splice(source="Low", part="UPPER_BODY", fit="SCALE", **tuning)
+        return played(armature)
+
+    add(swing(1.2 - 0.6 * np.cos(np.pi * raised), 0.6), "Low")
+    wanted, other = spliced(tuning=float(is_tuned)), spliced(tuning=float(not is_tuned))
+    found = spliced(auto_tuning=True, tuning=0.5)
+    assert distance(found, wanted) < 1e-4 and distance(found, other) > 0.05
+    which = "the right arm" if is_tuned else "no arm"
+    assert f"with {which} tuned" in bpy.context.window_manager.smooth_segment.message

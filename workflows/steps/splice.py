@@ -48,6 +48,11 @@ OPTIONS = {
         1,
         look={"subtype": "FACTOR"},
     ),
+    "auto_tuning": Option(
+        "Automatic Tuning",
+        "In place of the slider, tune each arm that is mostly held lower than the take's own",
+        False,
+    ),
 }
 
 
@@ -71,9 +76,10 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
         raise UserError("The range is shorter than a frame of the take: choose a longer one")
     groups = require(take.anatomy, part)
     given.require_free(bones_of(take.anatomy, groups))
-    is_tuned = settings["tuning"] and settings["query"]
+    tuning = settings["tuning"], settings["auto_tuning"]
+    is_tuned = any(tuning) and settings["query"]
     query = take.motion.cut(*samples(settings["query"])) if is_tuned else None
-    chosen = splicing.Settings(groups, Fit[settings["fit"]], settings["ease"], settings["tuning"])
+    chosen = splicing.Settings(groups, Fit[settings["fit"]], settings["ease"], *tuning)
     other = fit(stage(progress, 0, 0.7))
     motion, how = splicing.splice(take.motion, take.anatomy, other, span, chosen, query)
     marks = given.marks
