@@ -31,6 +31,7 @@ RATE = 30.0  # samples a second that are solved, at most
 LOW_PASS = 0.015  # seconds of blur on a faster take, so that its noise does not alias
 FADE = 0.3  # seconds from a held end, in which the laws come to bind
 PIECE, OVERLAP = 12.0, 2.5  # seconds that are solved at once, and that the next piece solves again
+HAND_GIVE = 0.006  # sizes off its path, from which a held hand yields to the balance
 SWINGING = 4.0  # the weight that keeps a foot to its path while the other stands
 CLEAR = 2 * TOUCHING  # sizes over the ground that a lifted foot keeps, if it had them
 APART = 0.12  # sizes that a hand keeps from its hip and an ankle from the other, if they had them
@@ -128,7 +129,7 @@ class Rebalancer:
                 leg, feet.ankles[:, side], feet.rotations[:, side], weights[:, side], up=anatomy.up
             )
             for side, leg in enumerate(anatomy.legs)
-        ] + [Reach(arm, arm.points(poses)[:, 2], weights=PLANTED) for arm in arms]
+        ] + [Reach(arm, arm.points(poses)[:, 2], None, PLANTED, HAND_GIVE) for arm in arms]
 
     def _goals(self, motion: Motion, support: Support) -> list[Goal]:
         """Feet that are down stay, and those that are up stay up. Limbs keep out of each other."""
