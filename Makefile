@@ -16,7 +16,7 @@ HEADLESS = "$(BLENDER)" -b --factory-startup --offline-mode --python-exit-code 1
 SOURCES = __init__.py batch.py algorithms benchmarks cli operators panels scene tools training workflows
 NEED_PYTHON = @test -n "$(PYTHON)" || { echo "Install Python 3.11 or 3.13, or set PYTHON."; exit 1; }
 
-.PHONY: demo test test-needs readers wheels zip lint bench pictures film train
+.PHONY: demo test test-needs readers wheels zip lint bench pictures film first-steps train
 
 demo: $(VENV)/blender.done
 	$(PY) batch.py --demo --auto --out out --format blend,bvh
@@ -83,6 +83,14 @@ film: zip
 		"$$PWD"/dist/*.zip --film build/film
 	convert -delay 5 build/film/*.png -crop 990x660+0+78 +repage +dither -colors 96 +remap \
 		-fuzz 2% -layers Optimize docs/images/main-job.gif
+
+# The pictures of docs/first-ten-minutes.md. Needs the same.
+first-steps: zip
+	rm -rf build/first-steps && mkdir -p build/first-steps
+	BLENDER_USER_RESOURCES=build/first-steps/user xvfb-run -a -s '-screen 0 1100x860x24' "$(BLENDER)" \
+		--factory-startup --offline-mode -p 0 0 1100 860 --python tools/first_steps.py -- \
+		"$$PWD"/dist/*.zip "$(CAPTURES)" build/first-steps
+	mogrify -path docs/images +dither -colors 64 -strip build/first-steps/*.png
 
 $(VENV)/blender.done: $(BPY)
 	$(NEED_PYTHON)
