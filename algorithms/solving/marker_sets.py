@@ -1,9 +1,9 @@
 """What the names of the common marker sets and trackers mean.
 
-Skin markers: Plug-in Gait and CMU's variant, Helen Hayes, Qualisys (CAST and its sports and
-animation sets), OptiTrack, and OpenSim's and OpenCap's. Joints: OpenPose, COCO, Halpe, MediaPipe,
-Human3.6M, SMPL, Kinect, and the bones of rigs. The places are estimates for the average figure,
-each with a spread within which the take decides.
+Skin markers: Plug-in Gait and CMU's variant, Vicon Shogun, Helen Hayes, Qualisys (CAST and its
+sports and animation sets), OptiTrack, and OpenSim's and OpenCap's. Joints: OpenPose, COCO, Halpe,
+MediaPipe, Human3.6M, SMPL, Kinect, and the bones of rigs. The places are estimates for the average
+figure, each with a spread within which the take decides.
 """
 
 import re
@@ -59,12 +59,12 @@ _SKIN = _table(
     ("waist mwt ic ict", _at("Hips", (0.16, 0.01, 1.04), SOFT)),
     ("ftc gtro troch gt trochanter hip", _at("Thigh", (0.185, 0.005, 0.91), SOFT)),
     ("kne knee fle lfc lek kneeout kneelat", _at("Thigh", (0.15, 0, 0.495), BONY)),
-    ("knm kneem mknee fme mfc mek kneein kneemed", _at("Thigh", (0.03, 0, 0.495), BONY)),
+    ("knm kni kneem mknee fme mfc mek kneein kneemed", _at("Thigh", (0.03, 0, 0.495), BONY)),
     ("fax", _at("Shin", (0.145, 0.015, 0.44), SOFT)),
     ("ttc tt", _at("Shin", (0.09, -0.055, 0.425), SOFT)),
     ("ank ankle fal lmal lm ankleout anklelat", _at("Shin", (0.135, 0.007, 0.075), BONY)),
     ("med ankm mankle tam mmal mm anklein anklemed", _at("Shin", (0.047, -0.007, 0.085), BONY)),
-    ("hee heel fcc cal calc heelback", _at("Foot", (0.09, 0.07, 0.045), BONY)),
+    ("hee hel heel fcc cal calc heelback", _at("Foot", (0.09, 0.07, 0.045), BONY)),
     ("toe fm2 mt2 forefoot2", _at("Foot", (0.085, -0.135, 0.048), (BONY, SOFT, BONY))),
     (
         "mt5 fm5 5meta vmh toeout toelat forefoot5 forefootout",
@@ -84,7 +84,7 @@ _SKIN = _table(
     ("shoulderback psh bsh", _at("Shoulder", (0.16, 0.085, 1.42), SOFT)),
     ("ash fsh", _at("Shoulder", (0.17, -0.055, 1.42), SOFT)),
     ("elb elbow hle lel lee lelbow elbowlat elbowout", _at("UpperArm", (0.46, 0.02, 1.46), 0.015)),
-    ("elm hme mel mee melbow elbowmed elbowin", _at("UpperArm", (0.46, 0.02, 1.375), 0.015)),
+    ("elm iel hme mel mee melbow elbowmed elbowin", _at("UpperArm", (0.46, 0.02, 1.375), 0.015)),
     (
         "wra rsp lwrist wristradius faradius wristin wristlat iwr",
         _at("Forearm", (0.715, -0.028, 1.425), 0.015),
@@ -95,8 +95,8 @@ _SKIN = _table(
     ),
     ("wrist wri", _at("Forearm", (0.72, 0.01, 1.45), 0.018)),
     ("fin hand finger", _at("Hand", (0.8, 0.005, 1.448), (SOFT, 0.018, BONY))),
-    ("hm2 hand2 handin", _at("Hand", (0.805, -0.018, 1.445), 0.018)),
-    ("hm5 handout", _at("Hand", (0.795, 0.042, 1.44), 0.018)),
+    ("hm2 hand2 handin ihand", _at("Hand", (0.805, -0.018, 1.445), 0.018)),
+    ("hm5 handout ohand", _at("Hand", (0.795, 0.042, 1.44), 0.018)),
     ("thi th thigh wand1 femur", _on("Thigh")),
     ("tib shn sh sk tb shin shank wand2 tibia", _on("Shin")),
     ("ft foot midfoot", _on("Foot")),

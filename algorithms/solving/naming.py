@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..body.anatomy import Anatomy
 from .body import Place
+from .marker_sets import COPY, parsed, sites_by_name
+from .sites import EXACT
 
-COPY = re.compile(r"\.\d{3}$")  # what Blender adds to a name that is taken
 TAILS = ("end", "tail", "tip", "endsite")
-# The joints of MediaPipe, FreeMoCap and COCO, by the role of the bone that starts there.
+# The joints of OpenPose, MediaPipe, FreeMoCap and COCO, by the role of the bone that starts there.
 TRACKED = {
     **{"hip": "thigh", "knee": "shin", "ankle": "foot"},
     **{"shoulder": "upper_arm", "elbow": "forearm", "wrist": "hand"},
@@ -33,8 +34,9 @@ def places_by_name(markers: Sequence[str], anatomy: Anatomy) -> dict[str, Place]
             meanings.setdefault(_plain(name) + ending, [Place(name, tuple(tip))])
     # Their "left_shoulder" is where the arm starts, and a rig's "LeftShoulder" is the collar bone.
     joints = _tracked_joints(anatomy)
-    if len({_plain(COPY.sub("", name)) for name in others} & joints.keys()) >= MOST_TRACKED:
-        meanings |= joints
+    spelled = {short: joints[full] for short, full in _joint_names(others) if full in joints}
+    if len(spelled) >= MOST_TRACKED:
+        meanings |= joints | spelled
     else:
         meanings = joints | meanings
 
@@ -48,6 +50,16 @@ def places_by_name(markers: Sequence[str], anatomy: Anatomy) -> dict[str, Place]
 
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name.rpartition(":")[2]).casefold()
+
+
+def _joint_names(markers: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Such as OpenPose's "lknee" with "leftknee". In a studio's set, that marker is on the skin."""
+    for name, site in zip(markers, sites_by_name(markers), strict=True):
+        side, stem = parsed(name) or (0, "")
+        if side and site:
+            plain, full = _plain(COPY.sub("", name)), SIDES[side < 0] + stem
+            if plain == full or max(site.spread) == EXACT:
+                yield plain, full
 
 
 def _tracked_joints(anatomy: Anatomy) -> dict[str, list[Place]]:

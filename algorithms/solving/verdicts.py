@@ -15,7 +15,7 @@ ROUGH, NO_BODY, NO_BODY_UNNAMED = 0.03, 0.08, 0.022
 ODD_UNNAMED = 5.0  # squared deviations for each marker, from which a grouping is no person's
 FEWEST_ON_LIMB = 3  # unnamed markers
 FAR = 0.08  # metres, or five times the mean residual, from which a marker is missed
-BRIEF, UNSEEN = 0.05, 1.0  # seconds of a miss, and of a part out of view, that are worth a word
+BRIEF, UNSEEN = 0.05, 0.6  # seconds of a miss, and of a part out of view, that are worth a word
 LISTED = 3
 PARTS = {
     "the left leg": ("Shin.L",),

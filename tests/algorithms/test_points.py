@@ -16,6 +16,7 @@ from smooth_and_segment.algorithms.solving import figure, posing
 from smooth_and_segment.algorithms.solving.calibration import average_model
 from smooth_and_segment.algorithms.solving.marker_sets import sites_by_name
 from smooth_and_segment.algorithms.solving.performers import solve_tracks
+from smooth_and_segment.algorithms.solving.subjects import by_subject
 from smooth_and_segment.algorithms.solving.verdicts import lacking
 from smooth_and_segment.benchmarks.marker_suit import (
     damaged,
@@ -30,6 +31,8 @@ from support.points import apart, real, suit
 SETS = {  # the left side and the middle
     "Plug-in Gait": "LFHD LBHD C7 T10 CLAV STRN LSHO LUPA LELB LFRM LWRA LWRB LFIN LASI LPSI "
     "LTHI LKNE LTIB LANK LHEE LTOE",
+    "Shogun": "ARIEL LFHD C7 CLAV LFSH LBSH LUPA LELB LIEL LFRM LIWR LOWR LIHAND LOHAND LFWT "
+    "LMWT LBWT LTHI LKNE LKNI LSHN LANK LHEL LMT5 LMT1 LTOE",
     "OptiTrack": "WaistLFront WaistLBack BackTop Chest BackLeft HeadTop HeadFront HeadSide "
     "LShoulderBack LShoulderTop LElbowOut LUArmHigh LHandOut LWristOut LWristIn LKneeOut LThigh "
     "LAnkleOut LShin LToeOut LToeIn LToeTip LHeel",
@@ -73,6 +76,30 @@ def test_the_common_sets_are_known(kind):
     knee = next(site for name, site in zip(names, sites, strict=True) if "kne" in name.lower())
     beside = apart(knee.place, figure.HEADS[figure.NAMES.index("Shin.L")])
     assert beside == pytest.approx(0 if kind in ("OpenPose", "MediaPipe") else 0.06)
+
+
+@pytest.mark.parametrize(
+    "forms", [("A:{}", "B:{}"), ("Ann_{}", "Bo 2_{}"), ("{}", "{}-1"), ("{}.001", "{}.002")]
+)
+def test_subjects_are_told_apart(forms):
+    names = suit()[0].names
+    found = by_subject([form.format(name) for name in names for form in forms])
+    assert [list(each) for each in found.values()] == [[*range(0, 80, 2)], [*range(1, 80, 2)]]
+    assert all(tuple(each.values()) == names for each in found.values())
+
+
+def test_names_that_blender_has_numbered_stay_one_subjects():
+    names = [name + ".001" * (number % 2) for number, name in enumerate(suit()[0].names)]
+    assert list(by_subject(names)) == [""]
+
+
+def test_a_time_out_of_view_is_named():
+    tracks, true = short()
+    places = tracks.positions.copy()
+    places[20:30] = np.nan
+    (found,) = solve_tracks(replace(tracks, positions=places)).performers
+    assert "from 2.0 to 3.0 s" in found.warnings[0]
+    assert apart(solved_joints(found.motion), true)[30:].mean() < 0.02
 
 
 def test_the_jacobian_is_that_of_finite_differences():

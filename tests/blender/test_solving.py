@@ -100,3 +100,12 @@ def test_what_is_missing_is_named():
     assert "no animated empties" in refusal(ops.solve_markers, collection=markers)
     centimetres = add_empties(by_name(100 * TRUE))
     assert "scale the armature by 100" in refusal(ops.solve_markers, collection=centimetres)
+
+
+def test_openposes_names_need_no_set_up():
+    tracked = {"Hip": "Thigh", "Knee": "Shin", "Ankle": "Foot"}
+    tracked |= {"Shoulder": "UpperArm", "Elbow": "Forearm", "Wrist": "Hand"}
+    bones = {side + joint: f"{bone}.{side}" for joint, bone in tracked.items() for side in "LR"}
+    armature, markers = stage({name: TRUE[:, NAMES.index(bone)] for name, bone in bones.items()})
+    ops.solve_markers(collection=markers)
+    assert errors(armature, list(bones.values())).mean() < 0.005

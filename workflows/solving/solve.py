@@ -46,7 +46,7 @@ def solve(armature: Object, collection: str, undo_swaps: bool = True) -> Job[Out
     if not places:
         raise UserError(
             f'No marker is named after a bone of "{armature.name}", or attached ({listed(loose)}): '
-            "pose the armature to match them at one frame, and press Attach"
+            "pose the armature to match them and press Attach, or use Points to Skeleton"
         )
     paths = read_paths([each for each in markers if each.name in places], len(rig.bones))
     timing, connected = paths.timing, [n for n, bone in enumerate(rig.bones) if bone.connected]
