@@ -114,7 +114,7 @@ def draw(captures: Path) -> None:
     motion = solve_tracks(tracks).performers[0].motion
     poses, anatomy = forward(motion), find_anatomy(motion)
     figure, grid = plt.subplots(3, figsize=(12, 5.4), layout="constrained")
-    frames = np.linspace(0, len(motion) - 1, 27).astype(int).reshape(3, -1)
+    frames = np.linspace(3.2 * motion.rate, 5.8 * motion.rate, 27).astype(int).reshape(3, -1)
     for axes, row in zip(grid, frames, strict=True):
         for column, frame in enumerate(row):
             shift = 1.6 * column - poses.heads[frame, anatomy.hips, 0]

@@ -118,7 +118,7 @@ def _tracks(reader: _PointReader, size: int, name: str, progress: Progress) -> P
         positions,
         float(f"{rate:.7g}"),  # stored in single precision
         _up(reader),
-        tuple(f"{name} {note}" for note in notes),
+        tuple(f"{name} {note}." for note in notes),
     )
 
 

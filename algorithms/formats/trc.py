@@ -97,7 +97,7 @@ def _tracks(lines: Lines, name: str, progress: Progress) -> PointTracks:
     )
     if np.isnan(positions).all():
         raise _Fault(None, "shows no marker in any frame: export it again")
-    warnings = tuple(f"{name} {note}" for note in (*notes, *doubts))
+    warnings = tuple(f"{name} {note}." for note in (*notes, *doubts))
     return PointTracks(names, positions, rate, (0.0, 1.0, 0.0), warnings)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..numerics.arrays import Array, dot, length, unit
 from ..numerics.progress import Progress
-from . import arms, figure
+from . import arms, feet, figure
 from .calibration import Calibration, calibrated
 from .labels import mean_and_deviation, pairwise_distances
 from .links import median_seen
@@ -99,7 +99,8 @@ def grouped(
     for upper in arms.UPPER_ARMS:
         ways = (way(best, upper, points, heads[:, upper]) for way in (arms.by_reach, arms.by_links))
         best = min(ways, key=cost)
-    return _regrouped(_obeying(best, chosen), targets, chosen, ROUNDS)[0], size
+    sites, fit = _regrouped(_obeying(best, chosen), targets, chosen, ROUNDS)
+    return list(_obeying(feet.on_floor(sites, points, fit.model.stance(fit.poses)), chosen)), size
 
 
 def _obeying(guess: Sequence[Site], chosen: Mapping[int, int]) -> tuple[Site, ...]:

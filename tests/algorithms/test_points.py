@@ -19,6 +19,7 @@ from smooth_and_segment.algorithms.solving.performers import solve_tracks
 from smooth_and_segment.algorithms.solving.subjects import by_subject
 from smooth_and_segment.algorithms.solving.verdicts import lacking
 from smooth_and_segment.benchmarks.marker_suit import (
+    BONES,
     damaged,
     solved_joints,
     true_joints,
@@ -186,7 +187,13 @@ def test_the_users_groups_overrule_the_distances():
     chosen = {new: bones[old] for old, new in zip(tracks.names, hidden.names, strict=True)}
     (found,) = solve_tracks(hidden, chosen=chosen).performers
     assert {fit.marker: fit.bone for fit in found.report.fits} == chosen
-    assert apart(solved_joints(found.motion), true).mean() < 0.045
+    assert apart(solved_joints(found.motion), true).mean() < 0.03
+
+
+def test_unnamed_feet_stand_on_the_floor():
+    tracks, true = short()
+    ankles = [BONES.index("Foot.L"), BONES.index("Foot.R")]
+    assert abs((joints(unnamed(tracks)) - true)[:, ankles, 2].mean()) < 0.015
 
 
 @pytest.mark.parametrize("name", ["format/Eb015pi.c3d", "format/Optotrak.c3d"])

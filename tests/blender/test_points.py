@@ -14,7 +14,7 @@ from smooth_and_segment.workflows.solving.solve import REPORT
 from support.captures import capture_path
 from support.characters import joints
 from support.markers import add_empties, add_marker_bones
-from support.points import apart, save_c3d, save_trc, suit
+from support.points import apart, real, save_c3d, save_trc, suit
 from support.stage import add, current, ops, performance, played, refusal, save_and_reopen
 
 pytestmark = pytest.mark.filterwarnings("ignore:No analog data")
@@ -136,6 +136,19 @@ def test_unknown_names_are_grouped_and_the_groups_can_be_corrected(tmp_path):
     second = bpy.context.object
     assert first.hide_get() and first.animation_data.action and error(second, true) < 0.04
     assert bones_of(second)[toe] == "Toe.L" and thigh not in bones_of(second)
+
+
+def test_blender_plays_a_body_that_carries_the_real_markers():
+    ops.import_capture(filepath=str(capture_path("points/cmu_85_02.c3d")))
+    armature, tracks, local = bpy.context.object, real("cmu_85_02.c3d"), []
+    bones = [armature.pose.bones[bones_of(armature)[name]] for name in tracks.names]
+    for frame in range(0, len(tracks.positions), 8):
+        bpy.context.scene.frame_set(frame + 1)
+        spaces = np.linalg.inv([armature.matrix_world @ bone.matrix for bone in bones])
+        local.append(spaces @ np.c_[tracks.positions[frame], np.ones(len(bones))][..., None])
+    local = np.array(local)[..., :3, 0]
+    assert apart(local, local.mean(axis=0)).mean() < 0.008
+    assert apart(local, 0).max() < 0.55  # and each is on a bone near it
 
 
 @pytest.mark.parametrize("name", ["format/Qualisys.c3d", "pose2sim.trc"])
