@@ -61,12 +61,14 @@ def _shoot(captures: Path, folder: Path) -> Path:
     (folder / "in/day2/16_47.bvh").write_bytes(
         (captures / "locomotion/16_47.bvh").read_bytes()[:-999]
     )
-    _batch(folder / "in", "--auto", "--out", folder / "out")
+    _batch(folder / "in", "--auto", "--out", folder / "out", failing=1)
     return folder / "out"
 
 
-def _batch(*words: object) -> None:
-    subprocess.run([str(word) for word in (*BATCH, *words)], stdout=subprocess.DEVNULL, check=False)
+def _batch(*words: object, failing: int = 0) -> None:
+    done = subprocess.run([str(word) for word in (*BATCH, *words)], capture_output=True, text=True)
+    if f" {failing} failed in " not in done.stdout:
+        raise RuntimeError(done.stdout + done.stderr)
 
 
 def _cost(path: Path) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import zlib
 from collections.abc import Iterable
 
@@ -19,7 +20,10 @@ from .rows import listed_repairs
 from .tasks import Report
 
 VERSION = 2  # 0.1.0 wrote none; page/figure.js reads both
-MOST_PLACES = 600_000  # points times evenly spaced frames: about 100 s of a body at 120 fps
+# Points times evenly spaced frames. The first is about 30 s of a body at 120 fps. A longer take is
+# thinned to it, but to no less than the lowest rate unless it has more than the second.
+USUAL_PLACES, MOST_PLACES = 150_000, 800_000
+LOWEST_RATE = 24.0
 AROUND = 15  # frames on either side of a fault's worst one
 AT_ONCE = 2048  # frames, which bounds the memory
 STEPS_PER_SIZE = 400  # finer than the player's pixels
@@ -60,8 +64,9 @@ def encode(cleaned: CleanedUp, report: Report) -> str:
 
 def kept_samples(count: int, points: int, rate: float, marked: Iterable[Report]) -> Array:
     """Picked and not filtered, so that jitter shows, and with those that the page can jump to."""
+    usual, least = (math.ceil(count * points / places) for places in (USUAL_PLACES, MOST_PLACES))
     kept = np.zeros(count, bool)
-    kept[:: -(-count * points // MOST_PLACES)] = kept[-1] = True
+    kept[:: max(min(usual, int(rate / LOWEST_RATE)), least)] = kept[-1] = True
     for each in marked:
         first, last = round(each["start"] * rate), round(each["end"] * rate)
         worst = round(each.get("peak", each["start"]) * rate)

@@ -190,7 +190,7 @@ class Player {
     drawStage(byId("stage"), isHeld ? figure : null, { ...view, frame: Math.min(view.frame, figure.last) });
 
     const isBetween = !this.isPlaying && !figure.holds(view.frame);
-    const caption = [shown[0]?.text, isBetween && "Drawn between the frames that were kept"];
+    const caption = [shown[0]?.text, isBetween && "This frame is interpolated"];
     byId("caption").textContent = isHeld ? caption.filter(Boolean).join(". ") : "This time is not in the figure";
     const seconds = view.frame / take.fps;
     const number = Number((figure.numbering[0] + view.frame * figure.numbering[1]).toFixed(2));

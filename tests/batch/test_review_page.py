@@ -136,7 +136,8 @@ def test_every_behaviour_and_repair_of_a_long_take_jumps_to_its_time(visit, long
       for (const button of buttons) {
         button.click();
         await new Promise((resolve) => setTimeout(resolve));
-        frames.push([+document.getElementById("time").ariaValueNow, player.view.marks.length]);
+        const { frame, marks } = player.view;
+        frames.push([frame, marks.length && player.figure.holds(frame)]);
       }
       return frames;
     }"""
@@ -151,6 +152,12 @@ def test_every_behaviour_and_repair_of_a_long_take_jumps_to_its_time(visit, long
     seen.page.click("#stage")
     seen.press("End")
     assert seen.frame() == long_take["frames"] - 1 and seen.pixels("--left")[:, 0].all()
+    poses = []
+    for key in ("Home", "Shift+ArrowRight", "ArrowRight", "ArrowRight"):
+        seen.press(key)
+        poses.append(seen.pose())
+    assert "interpolated" in seen.text("#caption") and not np.array_equal(poses[1], poses[2])
+    assert np.allclose(poses[2], (poses[1] + poses[3]) / 2)
 
 
 @pytest.mark.parametrize("size", [(1440, 800), (900, 700), (740, 360), (375, 667)])

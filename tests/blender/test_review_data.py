@@ -83,6 +83,11 @@ def test_a_take_of_any_length_keeps_a_bounded_number_of_frames(count):
     assert listed[:1] == repairs[-1:] and {round(120 * each["peak"]) for each in listed} <= {*kept}
 
 
+@pytest.mark.parametrize("count, rate, step", [(3000, 120, 1), (9000, 30, 1), (80_000, 120, 5)])
+def test_only_a_long_take_at_a_high_rate_is_thinned(count, rate, step):
+    assert np.diff(preview.kept_samples(count, 40, rate, [])).max() == step
+
+
 @given(st.lists(st.integers(-(10**9), 10**9) | st.integers(-130, 130), min_size=1))
 def test_packing_loses_nothing_however_far_a_take_jumps(values):
     assert unpacked(preview.packed(np.array(values, float))).cumsum().tolist() == values
