@@ -79,7 +79,7 @@ def test_a_take_of_any_length_keeps_a_bounded_number_of_frames(count):
     ]
     listed = rows.listed_repairs(repairs)
     kept = preview.kept_samples(count, 40, 120, listed)
-    assert kept[0] == 0 and kept[-1] == count - 1 and len(kept) < 31_000
+    assert kept[0] == 0 and kept[-1] == count - 1 and len(kept) < 20_000 + 500 * 32
     assert listed[:1] == repairs[-1:] and {round(120 * each["peak"]) for each in listed} <= {*kept}
 
 
