@@ -139,12 +139,15 @@ class Lane:
 
 def run_here(tasks: Sequence[Task], jobs: int, progress: Callable[[str, float], None]) -> News:
     waiting = deque(tasks)
-    ended: queue.SimpleQueue[tuple[Task, Result]] = queue.SimpleQueue()
+    ended: queue.SimpleQueue[tuple[Task, Result] | Exception] = queue.SimpleQueue()
 
     def work(lane: Lane) -> None:
-        with suppress(IndexError):
-            while task := waiting.popleft():
-                ended.put((task, lane.run(task, partial(progress, task.name))))
+        try:
+            with suppress(IndexError):
+                while task := waiting.popleft():
+                    ended.put((task, lane.run(task, partial(progress, task.name))))
+        except Exception as error:  # or the batch would wait for this lane for ever
+            ended.put(error)
         lane.close()
 
     lanes = [Lane() for _ in range(min(jobs, len(tasks)))]
@@ -158,6 +161,8 @@ def run_here(tasks: Sequence[Task], jobs: int, progress: Callable[[str, float], 
                     break
                 except queue.Empty:
                     yield None
+            if isinstance(news, Exception):
+                raise news
             yield news
     finally:
         waiting.clear()
