@@ -16,7 +16,7 @@ HEADLESS = "$(BLENDER)" -b --factory-startup --offline-mode --python-exit-code 1
 SOURCES = __init__.py batch.py algorithms benchmarks cli operators panels scene tools training workflows
 NEED_PYTHON = @test -n "$(PYTHON)" || { echo "Install Python 3.11 or 3.13, or set PYTHON."; exit 1; }
 
-.PHONY: demo test test-needs readers wheels zip lint bench pictures film first-steps train
+.PHONY: demo test test-windows test-needs readers wheels zip lint bench pictures film first-steps train
 
 demo: $(VENV)/blender.done
 	$(PY) batch.py --demo --auto --out out --format blend,bvh
@@ -45,6 +45,12 @@ test: $(VENV)/tests.done wheels
 	inside=$$?; $(PY) tests/run.py -- -q -m "scipy or venv" $(ARGS); \
 	case "$$inside $$?" in "0 0" | "0 5" | "5 0") ;; *) exit 1 ;; esac
 endif
+
+# The same tests on Python and bpy for Windows, under Wine.
+test-windows:
+	$(NEED_PYTHON)
+	PYTHON=$(PYTHON) bash tests/windows/install.sh
+	bash tests/windows/python -u tests/run.py -- -q -m "not scipy and not venv" $(ARGS)
 
 # What the zip bundles. A Blender executable needs them to read C3D from a checkout.
 wheels: $(VENV)/blender.done
