@@ -1,6 +1,8 @@
 """What the batch prints: a line for each input, and on a terminal a bar with the time left."""
 
+import io
 import shutil
+import sys
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -21,6 +23,24 @@ def clock(seconds: float) -> str:
 def printable(text: str) -> str:
     """A file's name must not break a line or steer the terminal."""
     return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def speak_utf8() -> None:
+    """Windows gives a pipe or a file a code page, in which most of the world's names cannot be
+    printed. Blender's own importers and exporters print names too.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            if stream.isatty():
+                stream.reconfigure(errors="replace")
+            else:  # as the system has them, so that a line of --list names its file
+                stream.reconfigure(encoding="utf-8", errors=sys.getfilesystemencodeerrors())
+
+
+def write(stream: TextIO, text: str) -> None:
+    with suppress(OSError):  # nobody reads any more, which is no reason to stop the work
+        stream.write(text)
+        stream.flush()
 
 
 class Console:
@@ -57,7 +77,7 @@ class Console:
     def say(self, line: str) -> None:
         erase = "\r" + " " * self._bar_width + "\r" if self._bar_width else ""
         self._bar_width = 0
-        self._write(erase + printable(line) + "\n")
+        write(self._stream, erase + printable(line) + "\n")
 
     def draw(self) -> None:
         if not self._stream.isatty():
@@ -70,10 +90,4 @@ class Console:
             bar += f", {clock((time.monotonic() - self._started) * (1 - share) / share)} left"
         bar = bar.ljust(self._bar_width)[: shutil.get_terminal_size().columns - 1]
         self._bar_width = len(bar)
-        self._write("\r" + bar)
-
-    def _write(self, text: str) -> None:
-        encoding = self._stream.encoding or "utf-8"
-        with suppress(OSError):  # nobody reads any more, which is no reason to stop the work
-            self._stream.write(text.encode(encoding, "replace").decode(encoding))
-            self._stream.flush()
+        write(self._stream, "\r" + bar)

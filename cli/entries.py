@@ -80,6 +80,7 @@ class Entry:
             report
             and fingerprint
             and (report["status"], report["source"]) == ("ok", task.source_name)
+            and not report.get("in_use")
             # The two differ where a run was killed while it replaced the files.
             and report["fingerprint"] == self._notes["fingerprint"] == fingerprint
             and all((self.out / n).exists() for n in (*report["outputs"], *report.get("kept", ())))

@@ -12,7 +12,7 @@ from ..algorithms.numerics.progress import silent
 from ..workflows.files import check_writable, safe_names, staging
 from ..workflows.settings import settings_from
 from .console import Console, clock
-from .ledger import HIDDEN, Ledger, kept_notes
+from .ledger import HIDDEN, Delivery, Ledger
 from .planning import identity
 from .tasks import Task
 
@@ -97,17 +97,17 @@ def _write(made: "GameSet", character: "Object", task: Task, force: bool) -> lis
     path = task.out / HIDDEN / f"{index.stem}.set"
     ledger = Ledger.read(task.out, path) or Ledger(task.out, path)
     warnings: list[str] = []
-    places = {path: ledger.place_for(path, force) for path in (*files, index)}
     engine = task.recipe.engine
     with staging() as stage:
         for path in files:
             if path.suffix == ".blend":
-                listing.save_blend(made, character, stage.add(places[path]))
+                listing.save_blend(made, character, stage.add(path))
             else:
-                done = listing.export_clips(made, character, stage.add(places[path]), engine)
+                done = listing.export_clips(made, character, stage.add(path), engine)
                 warnings += done.warnings
-        names = [places[path].name for path in files if path.suffix != ".blend"]
-        stage.add_text(places[index], listing.listed(made, engine, names, done.clips))
-        ledger.put(stage.files)
-    kept = {usual.name: place.name for usual, place in places.items() if usual != place}
-    return [*dict.fromkeys(warnings), *kept_notes(kept)]
+
+        def text(delivery: Delivery) -> str:
+            names = [delivery.places[path].name for path in files if path.suffix != ".blend"]
+            return listing.listed(made, engine, names, done.clips)
+
+        return [*dict.fromkeys(warnings), *ledger.deliver(stage, index, text, force).notes()]

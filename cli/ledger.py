@@ -1,15 +1,39 @@
 """What the batch wrote into an output folder, so that it replaces nothing else."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..workflows.files import checksum, free_place, usual_place, writing_to, written_whole
+from ..workflows.files import (
+    InUse,
+    Stage,
+    checksum,
+    free_place,
+    in_use_note,
+    move,
+    usual_place,
+    written_whole,
+)
 
 HIDDEN = ".previews"  # in the output folder, with the ledgers and the stick figures
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Where files go. The last two lead from each name that is in the way to the one beside it."""
+
+    places: dict[Path, Path]  # by their usual places
+    kept: dict[str, str]
+    in_use: dict[str, str]
+
+    def in_use_notes(self) -> list[str]:
+        return [in_use_note(name, spare) for name, spare in self.in_use.items()]
+
+    def notes(self) -> list[str]:
+        return [*kept_notes(self.kept), *self.in_use_notes()]
 
 
 @dataclass
@@ -41,27 +65,48 @@ class Ledger:
     def checksums(self) -> set[str]:
         return {each for listed in self.files.values() for each in listed}
 
-    def place_for(self, path: Path, force: bool) -> Path:
-        return path if force else free_place(path, self.checksums())
+    def deliver(
+        self, stage: Stage, listing: Path, text: Callable[[Delivery], str], force: bool
+    ) -> Delivery:
+        """Moves the waiting files into place, and last a `listing`, whose `text` says where.
 
-    def put(self, staged: Mapping[Path, Path]) -> None:
-        """Moves each value to its key, in order, and removes the spares that these outdate.
-
-        The ledger is saved first, so wherever a kill stops this, every file is known as ours.
+        Only the attempt shows that a file is in use. What is left then goes on, around that file.
         """
+        places: dict[Path, Path] = {}
+        waiting = [*stage.files, listing]
+        listed = (self.out / name for name in self.files)
+        in_use = {path for path in listed if path.is_file() and not _can_be_read(path)}
+        while waiting:
+            ours = self.checksums()
+            for path in waiting:
+                is_forced = force and path not in in_use
+                places[path] = path if is_forced else free_place(path, ours, in_use)
+            delivery = Delivery(places, {}, {})
+            for path, place in places.items():
+                if place != path:
+                    spares = delivery.in_use if path in in_use else delivery.kept
+                    spares[self.name_of(path)] = self.name_of(place)
+            stage.add_text(listing, text(delivery))
+            self._announce({places[path]: stage.files[path] for path in waiting})
+            try:
+                while waiting:
+                    move(stage.files[waiting[0]], places[waiting[0]])
+                    del waiting[0]
+            except InUse as refusal:
+                in_use.add(refusal.path)
+        for path in self.others_than({*places.values(), *in_use}):
+            if usual_place(path) in map(usual_place, places):  # a spare that is outdated now
+                self.discard(path)
+        return delivery
+
+    def _announce(self, staged: Mapping[Path, Path]) -> None:
+        """Before the files move, so that wherever a kill stops that, each is known as ours."""
         ours = self.checksums()
         self.files = {name: sums for name, sums in self.files.items() if (self.out / name).exists()}
         for path, temporary in staged.items():
             old, new = checksum(path), checksum(temporary)
             self.files[self.name_of(path)] = [old, new] if old in ours and old != new else [new]
         self.save()
-        for path, temporary in staged.items():
-            with writing_to(path):
-                temporary.replace(path)
-        renewed = {usual_place(path) for path in staged}
-        for path in self.others_than(staged):
-            if usual_place(path) in renewed:
-                self.discard(path)
 
     def others_than(self, paths: Collection[Path]) -> list[Path]:
         return [self.out / name for name in self.files if self.out / name not in paths]
@@ -71,6 +116,12 @@ class Ledger:
         if checksum(path) in self.files.get(self.name_of(path), ()):
             with suppress(OSError):
                 path.unlink()
+
+
+def _can_be_read(path: Path) -> bool:
+    with suppress(OSError), path.open("rb"):
+        return True
+    return False
 
 
 def kept_notes(kept: Mapping[str, str]) -> list[str]:

@@ -16,7 +16,6 @@ from ..workflows.job import counted
 from ..workflows.launching import JOBS_FLAG, blender_executable
 from . import (
     arguments,
-    cluster,
     flags,
     game_sets,
     indexing,
@@ -27,10 +26,10 @@ from . import (
     worker,
 )
 from .arguments import Request
-from .console import Console, clock, printable
+from .console import Console, clock, printable, speak_utf8, write
 from .entries import Entry
 from .flags import PROGRAM
-from .ledger import HIDDEN, kept_notes
+from .ledger import HIDDEN
 from .tasks import Report, Result, Task, failure
 
 ALL_DONE, SOME_FAILED, BAD_ARGUMENTS, INTERRUPTED = 0, 1, 2, 130
@@ -39,6 +38,7 @@ OVERHEAD = 200_000  # bytes of capture that take as long as a task's fixed costs
 
 def main() -> NoReturn:
     """Ends the process itself: after a script that fails, Blender's own status is 0."""
+    speak_utf8()
     words = _own_words()
     if words[:1] == [processes.WORKER_FLAG]:
         worker.serve(words[1])
@@ -51,15 +51,16 @@ def main() -> NoReturn:
     try:
         status = run(words)
     except KeyboardInterrupt:
-        print("\nStopped. The same command carries on from here.", file=sys.stderr)
+        write(sys.stderr, "\nStopped. The same command carries on from here.\n")
         status = INTERRUPTED
     except Exception:
         traceback.print_exc()
         status = SOME_FAILED
-    try:
-        sys.stdout.flush()
-    except OSError:  # a closed pipe, which would change the status when Python flushes again
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # a closed pipe, which would change the status when Python flushes again
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     if "bpy" in sys.modules and not blender_executable():
         os._exit(status)  # the bpy module can crash while Python winds down
     sys.exit(status)
@@ -79,16 +80,16 @@ def run(words: Sequence[str]) -> int:
             return ALL_DONE if indexing.run(arguments.folders(given)) else SOME_FAILED
         request = arguments.parse(given)
         for note in request.notes:
-            print(f"{PROGRAM}: {printable(note)}", file=sys.stderr)
+            write(sys.stderr, f"{PROGRAM}: {printable(note)}\n")
         if request.only_lists:
-            print("\n".join(task.name for task in request.tasks))
+            write(sys.stdout, "".join(f"{task.name}\n" for task in request.tasks))
             return ALL_DONE
         if given.game_set:
             _require_blender()
             return ALL_DONE if game_sets.run(request.tasks, request.force) else SOME_FAILED
         return _run_batch(request)
     except UserError as error:
-        print(f"{PROGRAM}: {printable(str(error))}", file=sys.stderr)
+        write(sys.stderr, f"{PROGRAM}: {printable(str(error))}\n")
         return BAD_ARGUMENTS
 
 
@@ -100,8 +101,12 @@ def _require_blender() -> None:
 def _run_batch(request: Request) -> int:
     started, out = time.time(), request.tasks[0].out
     with ExitStack() as stack:
-        client = request.scheduler and stack.enter_context(cluster.connect(request.scheduler))
-        if not client:
+        client = None
+        if request.scheduler:
+            from . import cluster  # which reads all our files, to compare them with the workers'
+
+            client = stack.enter_context(cluster.connect(request.scheduler))
+        else:
             _require_blender()
         _make_folder(out)
         prints = {task.name: reports.fingerprint(task) for task in request.tasks}
@@ -113,9 +118,7 @@ def _run_batch(request: Request) -> int:
             console.say(f"Skipping {counted(skipped, 'input')} already done with these settings")
 
         if client:
-            if tasks and not client.nthreads():
-                console.say("The cluster has no workers yet: waiting for one")
-            news = cluster.run_on(client, tasks)
+            news = cluster.run_on(client, tasks, console.say)
         else:
             news = processes.run_here(tasks, request.jobs, console.advance)
         errors = {}
@@ -133,7 +136,7 @@ def _run_batch(request: Request) -> int:
         folders = {task.clips_folder for task in request.tasks}
         publishing.sweep(folders | {folder.parent for folder in folders}, before=started)
         try:
-            notes = kept_notes(overview.write(out, prints, errors, request.force))
+            notes = overview.write(out, prints, errors, request.force)
         except UserError as error:
             notes, status = [str(error)], SOME_FAILED
         for note in notes:

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..workflows.files import checksum, encoded, staging
 from . import entries, naming, review, unrecorded
 from .entries import Entry
-from .ledger import HIDDEN, Ledger
+from .ledger import HIDDEN, Delivery, Ledger
 from .rows import row_of
 from .tasks import Report
 
@@ -18,22 +18,21 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 TABLE, INDEX = "segments.csv", "index.html"
 
 
-def write(
-    out: Path, asked: Collection[str], errors: Mapping[str, str], force: bool
-) -> dict[str, str]:
+def write(out: Path, asked: Collection[str], errors: Mapping[str, str], force: bool) -> list[str]:
     """`asked` names this command's takes, and `errors` says why some of them failed.
 
-    Gives the files that were kept, each with the one written beside it.
+    Gives a note on each file that was in the way.
     """
     rows = [row_of(entry, errors.get(entry.name)) for entry in _listed(out, asked)]
     path = out / HIDDEN / ".overview"  # hidden, as no folder of takes is
     ledger = Ledger.read(out, path) or Ledger(out, path, dict(_unrecorded(out)))
-    table, index = (ledger.place_for(out / name, force) for name in (TABLE, INDEX))
+
+    def page(delivery: Delivery) -> str:
+        return review.page(out, rows, delivery.places[out / TABLE].name)
+
     with staging() as stage:
-        stage.add_text(table, _table(rows))
-        stage.add_text(index, review.page(out, rows, table.name))
-        ledger.put(stage.files)
-    return {a: b.name for a, b in ((TABLE, table), (INDEX, index)) if a != b.name}
+        stage.add_text(out / TABLE, _table(rows))
+        return ledger.deliver(stage, out / INDEX, page, force).notes()
 
 
 def _listed(out: Path, asked: Collection[str]) -> list[Entry]:

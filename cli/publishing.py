@@ -8,6 +8,7 @@ from ..algorithms.motion.errors import UserError
 from ..workflows.files import PARTIAL, encoded, staging, written_whole
 from . import naming, reports
 from .entries import Entry
+from .ledger import Delivery
 from .tasks import Report, Result, Task
 
 
@@ -20,23 +21,30 @@ def publish(task: Task, fingerprint: str, result: Result, force: bool) -> Report
             raise UserError(f'Another command took the name "{task.name}": run this one again')
         if result.report["status"] != "ok" and entry.is_ok:
             return result.report | {"earlier": entry.report_name}
-        ledger = entry.ledger()
-        report_path = task.output("json")
-        places = {path: ledger.place_for(path, force) for path in (*stage.files, report_path)}
-        outputs = sorted(ledger.name_of(places[path]) for path in stage.files)
-        kept = {ledger.name_of(a): ledger.name_of(b) for a, b in places.items() if a != b}
-        report = reports.complete(task, fingerprint, result, outputs, kept)
-        stage.add_text(report_path, reports.as_text(report))
-        ledger.notes = {key: report[key] for key in ("input", "fingerprint")}
-        ledger.notes["report"] = ledger.name_of(places[report_path])
+        if missing := [path for path, temporary in stage.files.items() if not temporary.is_file()]:
+            raise UserError(
+                f'"{missing[0]}" was written but is not there: check that nothing empties --out, '
+                "and that every machine shares it"
+            )
+        ledger, report_path, report = entry.ledger(), task.output("json"), {}
+        source = task.source and str(task.source)
+        ledger.notes = {"input": source, "fingerprint": fingerprint, "report": entry.report_name}
         ledger.save()  # without one, the files would be judged by the age of the preview
         with written_whole(entry.preview_path) as temporary:
             temporary.write_bytes(encoded(result.preview))
+
+        def text(delivery: Delivery) -> str:
+            nonlocal report
+            names = {path: ledger.name_of(place) for path, place in delivery.places.items()}
+            ledger.notes["report"] = names.pop(report_path)
+            report = reports.complete(task, fingerprint, result, sorted(names.values()), delivery)
+            return reports.as_text(report)
+
         # The report comes last, so it is there only when all else is.
-        ledger.put({places[path]: temporary for path, temporary in stage.files.items()})
+        places = ledger.deliver(stage, report_path, text, force).places
     if task.recipe.clips and report["status"] == "ok":
         # The behaviours may have come out under other names this time.
-        for path in ledger.others_than(places.values()):
+        for path in ledger.others_than({*places, *places.values()}):
             if path.parent == task.clips_folder and path.suffix[1:] in task.recipe.formats:
                 ledger.discard(path)
     return report

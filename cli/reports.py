@@ -3,13 +3,14 @@
 import hashlib
 import json
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
 from ..algorithms.motion import limits
+from .ledger import Delivery
 from .tasks import SCHEMA, Report, Result, Task
 
 ALWAYS = {"source", "status", "outputs", "input", "recipe", "version", "fingerprint"}
@@ -67,19 +68,24 @@ def read(path: Path) -> Report | None:
 
 
 def complete(
-    task: Task, fingerprint: str, result: Result, outputs: list[str], kept: Mapping[str, str]
+    task: Task, fingerprint: str, result: Result, outputs: list[str], delivery: Delivery
 ) -> Report:
-    return {
+    report = {
         "schema": SCHEMA,
         "source": task.source_name,
         **result.report,
         "outputs": outputs,
-        "kept": kept,
+        "kept": delivery.kept,
+        "in_use": delivery.in_use,
         "input": task.source and str(task.source),
         "recipe": asdict(task.recipe),
         "version": version(),
         "fingerprint": fingerprint,
     }
+    if delivery.in_use:
+        report["warnings"] = [*report.get("warnings", ()), *delivery.in_use_notes()]
+        report["attention"] = [*report.get("attention", ()), "a file was in use"]
+    return report
 
 
 def as_text(report: Report) -> str:

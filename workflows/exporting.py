@@ -22,7 +22,7 @@ from ..scene import exporting, playback, records
 from ..scene.importing import correction_of
 from ..scene.slots import Slot
 from . import outgoing, vrma
-from .files import checksum, free_place, safe_names, staging, writing_to, written_whole
+from .files import checksum, in_use_note, move_to_free_place, safe_names, staging, written_whole
 from .job import Commit, Job, Outcome, counted
 from .outgoing import Outgoing, Source, Wanted
 from .performance.casts import listed
@@ -270,15 +270,17 @@ def _write(
         written = frozenset(map(checksum, waiting.files.values()))
         for each, temporary in waiting.files.items():
             # To replace a file with its equal loses nothing.
-            paths.append(each if force else free_place(each, ours | {checksum(temporary)}))
-            with writing_to(paths[-1]):
-                temporary.replace(paths[-1])
-    warnings += tuple(
-        f'Kept "{kept.name}", which was edited or is not from this armature, and wrote '
-        f'"{spare.name}". To replace it, tick Replace Edited Files'
-        for kept, spare in zip(usual, paths, strict=True)
-        if kept != spare
-    )
+            place, is_open = move_to_free_place(
+                temporary, each, ours | {checksum(temporary)}, force
+            )
+            paths.append(place)
+            if is_open:
+                warnings += (in_use_note(each.name, place.name),)
+            elif place != each:
+                warnings += (
+                    f'Kept "{each.name}", which was edited or is not from this armature, and wrote '
+                    f'"{place.name}". To replace it, tick Replace Edited Files',
+                )
     message = f"Wrote {paths[0].name} and {counted(len(paths) - 1, 'more file')}"
     return Exported(message, warnings, paths=tuple(paths), checksums=written)
 

@@ -4,6 +4,7 @@ import errno
 import hashlib
 import os
 import re
+import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, count
@@ -15,6 +16,21 @@ FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$')
 DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
 LONGEST_NAME = 100  # bytes; most file systems take 255, and a name may be joined to another
 PARTIAL = f".{'[0-9a-f]' * 12}.partial.*"  # as `hidden_beside` names files
+# Virus scanners, indexers and sync tools hold a new file for a moment.
+WAITS = (0.02, 0.1, 0.3, 0.6)  # seconds
+
+
+class InUse(UserError):
+    """Windows, and its shares, replace no file that is open or read-only."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f'"{path}" is open in another program, or read-only: close it, or choose another name'
+        )
+        self.path = path
+
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        return InUse, (self.path,)
 
 
 def hidden_beside(path: Path) -> Path:
@@ -52,9 +68,24 @@ def written_whole(path: Path, shown: Path | None = None) -> Iterator[Path]:
     with writing_to(shown or path):
         try:
             yield temporary
-            temporary.replace(path)
+            move(temporary, path)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def move(temporary: Path, path: Path) -> None:
+    """Replaces `path` at one stroke."""
+    with writing_to(path):
+        for wait in (*WAITS, 0):
+            try:
+                temporary.replace(path)
+                return
+            except OSError as error:
+                if error.errno not in (errno.EACCES, errno.EBUSY):
+                    raise
+                if not wait:
+                    raise (InUse(path) if path.is_file() else error) from None
+            time.sleep(wait)
 
 
 class Stage:
@@ -105,7 +136,7 @@ def checksum(path: Path) -> str:
     return ""
 
 
-def free_place(path: Path, ours: Collection[str]) -> Path:
+def free_place(path: Path, ours: Collection[str], in_use: Collection[Path] = ()) -> Path:
     """Where to write a file whose name nobody chose. It replaces only the checksums in `ours`.
 
     For walk.bvh, that is the first of walk.bvh, walk.new.bvh, walk.new2.bvh and so on.
@@ -114,7 +145,29 @@ def free_place(path: Path, ours: Collection[str]) -> Path:
     return next(
         place
         for place in chain([path], spares)
-        if not os.path.lexists(place) or ((found := checksum(place)) and found in ours)
+        if place not in in_use
+        and (not os.path.lexists(place) or ((found := checksum(place)) and found in ours))
+    )
+
+
+def move_to_free_place(
+    temporary: Path, usual: Path, ours: Collection[str], force: bool = False
+) -> tuple[Path, bool]:
+    """Gives where it went, and whether the usual file was in use."""
+    in_use: set[Path] = set()
+    while True:
+        place = usual if force and not in_use else free_place(usual, ours, in_use)
+        try:
+            move(temporary, place)
+            return place, usual in in_use
+        except InUse:
+            in_use.add(place)
+
+
+def in_use_note(name: str, spare: str) -> str:
+    return (
+        f'"{name}" is open in another program, or read-only, so "{spare}" was written instead. '
+        "To replace it, close it and run this again"
     )
 
 

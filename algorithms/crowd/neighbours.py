@@ -14,7 +14,7 @@ def nearest(points: Array, reach: float, most: int) -> Array:
     Where fewer are within reach, a point's own index fills the rest.
     """
     dimensions, count = points.shape
-    boxes = ((points - points.min(axis=1, keepdims=True)) / reach).astype(int) + 1
+    boxes = ((points - points.min(axis=1, keepdims=True)) / reach).astype(np.int64) + 1
     strides = np.cumprod([1, *(boxes.max(axis=1)[:-1] + 2)])
     keys = strides @ boxes
     order = np.argsort(keys, kind="stable")

@@ -43,7 +43,7 @@ BYTES_A_POSE, BLENDER_BYTES = 1000, 400_000_000
 
 def check_take(frames: float, bones: int, subject: str) -> None:
     FRAMES.check(frames, subject)
-    check_poses(frames * bones, subject)
+    check_poses(float(frames) * float(bones), subject)  # integers may have 32 bits
 
 
 def check_poses(count: float, subject: str) -> None:

@@ -13,6 +13,7 @@ from smooth_and_segment.algorithms.formats.bvh import reading, writing
 from smooth_and_segment.algorithms.formats.bvh.exporting import to_bvh
 from smooth_and_segment.cli import arguments, flags, main, processes
 from support.command import files_in, noisy, report, unpack_released, write_take
+from support.holding import held
 
 OUT = Path("out")
 OVERVIEW = {"index.html", "segments.csv"}
@@ -347,3 +348,62 @@ def test_what_the_first_release_listed_twice_is_listed_once(run, released):
     assert len(shown()) == 3
     run("in")
     assert listed() == ["day1/walk.json", "wave.json"] and files_in(OUT) == before
+
+
+@pytest.mark.parametrize("name", ["a.bvh", "a.json", "index.html", "segments.csv"])
+def test_a_file_that_is_open_elsewhere_gets_a_spare_until_it_is_closed(run, name):
+    take("in/a.bvh")
+    run("in")
+    usual, spare, old = files_in(OUT), name.replace(".", ".new."), contents(name)
+    take("in/a.bvh", 30)
+    with held(OUT / name):
+        for more in ("", "--force"):
+            printed = run(f"in {more}")
+            assert f'"{name}" is open in another program' in printed and "Kept" not in printed
+            assert contents(name) == old and files_in(OUT) == {*usual, spare}
+    page, table, made, result = (
+        spare if each == name else each for each in (*sorted(OVERVIEW), "a.json", "a.bvh")
+    )
+    assert listed(page, table) == [made] and f'href="{table}"' in (OUT / page).read_text("utf-8")
+    assert report(OUT / made)["outputs"] == [result] and length(result) == 30
+    run("in")
+    assert contents(name) != old and files_in(OUT) == usual and listed() == ["a.json"]
+
+
+def test_an_open_spare_gets_a_spare_too(run):
+    take("in/a.bvh")
+    run("in")
+    with held(OUT / "segments.csv"):
+        run("in")
+        with held(OUT / "segments.csv", OUT / "segments.new.csv"):
+            assert '"segments.new2.csv" was written' in run("in")
+    run("in")
+    assert files_in(OUT) == {"a.bvh", "a.json", *OVERVIEW}
+
+
+if os.name == "nt":  # no other system can keep a file from being read
+    import _winapi
+
+    def test_a_result_that_is_locked_against_reading_is_still_ours(run):
+        take("in/a.bvh")
+        run("in")
+        take("in/a.bvh", 30)
+        handle = _winapi.CreateFile(
+            "out/a.bvh", _winapi.GENERIC_READ, 0, 0, _winapi.OPEN_EXISTING, 0, 0
+        )
+        assert '"a.bvh" is open in another program' in run("in")
+        _winapi.CloseHandle(handle)
+        run("in")
+        assert length("a.bvh") == 30 and files_in(OUT) == {"a.bvh", "a.json", *OVERVIEW}
+
+
+def test_results_that_are_not_there_are_no_success(run, lane, monkeypatch):
+    def vanishing(task, progress):
+        result = type(lane).run(lane, task, progress)
+        for temporary in result.staged.values():
+            Path(temporary).unlink()
+        return result
+
+    take("in/a.bvh")
+    monkeypatch.setattr(lane, "run", vanishing)
+    assert "is not there" in run("in", status=1) and files_in(OUT) == OVERVIEW

@@ -12,6 +12,8 @@ from typing import Any, BinaryIO, NoReturn
 
 from bpy.types import bpy_struct
 
+from ..files import move
+
 PACKAGE = __name__.rsplit(".", 3)[0]  # an installed extension has another name than the worker's
 
 
@@ -90,7 +92,7 @@ def pack(value: Any, path: Path) -> list[Any]:
     with (partial := path.with_suffix(".partial")).open("wb") as file:
         pickle.dump(PACKAGE, file)
         _Packer(file, left).dump(value)
-    partial.replace(path)
+    move(partial, path)
     return left
 
 

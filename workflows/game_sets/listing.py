@@ -15,7 +15,7 @@ from ...algorithms.numerics.progress import Progress
 from ...scene import actions, records, takes, writing
 from ...scene.slots import Slot
 from .. import exporting, shoot
-from ..files import check_writable, checksum, encoded, free_place, written_whole
+from ..files import check_writable, checksum, in_use_note, move_to_free_place, staging
 from ..job import Commit, Job
 from .making import Clip, GameSet
 
@@ -41,10 +41,13 @@ def _write(made: GameSet, character: Object, path: Path, engine: str | None) -> 
     done = export_clips(made, character, path, engine)
     warnings = done.warnings
     ours, usual = records.GAME_SET_LISTS.get(character) or (), path.with_suffix(".json")
-    with written_whole(place := free_place(usual, ours)) as temporary:
-        temporary.write_bytes(encoded(listed(made, engine, [path.name], done.clips)))
+    with staging() as waiting:
+        waiting.add_text(usual, listed(made, engine, [path.name], done.clips))
+        place, is_open = move_to_free_place(waiting.files[usual], usual, ours)
     records.GAME_SET_LISTS.set(character, (*ours[-REMEMBERED:], checksum(place)))
-    if place != usual:
+    if is_open:
+        warnings += (in_use_note(usual.name, place.name),)
+    elif place != usual:
         warnings += (f'Kept "{usual.name}", which was edited or is not from this character.',)
     message = f"{made.message}. {done.message}. The list is in {place.name}"
     return replace(made, message=message, warnings=made.warnings + warnings)
