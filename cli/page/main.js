@@ -134,9 +134,8 @@ document.onkeydown = (event) => {
 byId("rows").onclick = (event) => {
   const { take } = event.target.closest("tr") ?? {};
   const clicked = event.target.closest(".band");
-  const wasChosen = take === chosen;
   choose(take);
-  if (clicked && wasChosen) player.pauseAt(player.frameAt(shareAt(event, clicked) * take.duration));
+  if (clicked) player.goOnFrom(player.frameAt(shareAt(event, clicked) * take.duration));
 };
 // After the mouse has pressed a button, Space must play and not press it again.
 byId("main").addEventListener("click", (event) => {

@@ -155,6 +155,13 @@ class Player {
     });
   }
 
+  goOnFrom(frame) {
+    this.whenReady(() => {
+      this.seek(frame);
+      this.setPlaying(this.isPlaying);
+    });
+  }
+
   step(frames) {
     this.whenReady(() => {
       this.setPlaying(false);

@@ -233,6 +233,8 @@ def test_a_drag_turns_the_figure_and_scrubs_the_band(visit):
     assert abs(seen.frame() - last / 2) < 3
     mouse.click(band["left"] + band["width"] * 254 / last + 2, band["top"] - 4)
     assert seen.frame() == 254
+    seen.page.click("tr[aria-selected=true] .band")
+    assert abs(seen.frame() - last / 2) < 3
 
 
 def test_the_filter_finds_what_people_type(visit):
@@ -344,6 +346,14 @@ def test_the_last_of_500_takes_plays(visit, many, folder, way):
     seen.wait()
     assert seen.is_in_view("#stage") and seen.is_in_view("tr[aria-selected=true] .name")
     assert seen.page.evaluate("chosen.preview.file") and seen.pixels("--left")[:, 0].all()
+
+
+def test_figures_that_no_page_loads_any_more_are_removed(folder, monkeypatch):
+    out = shutil.copytree(folder / "out", folder / "tidy")
+    for room, count in ((0, 6), (review.MOST_INSIDE, 0)):
+        monkeypatch.setattr(review, "MOST_INSIDE", room)
+        assert not overview.write(out, (), {}, force=False)
+        assert len(list((out / review.BESIDE).iterdir())) == count
 
 
 def test_the_page_plays_without_its_folder_or_says_what_it_lacks(visit, many, folder):

@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 
 from smooth_and_segment.algorithms.diagnosis.peaks import find_peaks
 from smooth_and_segment.algorithms.motion import rotations
+from smooth_and_segment.algorithms.motion.model import Motion, Skeleton
 from smooth_and_segment.algorithms.smoothing.repairs import Repair
 from smooth_and_segment.cli import findings, preview, rows, sticks
 from smooth_and_segment.workflows.clean_up import clean_up
 from smooth_and_segment.workflows.settings import settings_from
-from support import stage
+from support import stage, variants
 from support.command import noisy
 from support.review import figure_of, unpacked
 
@@ -57,6 +58,33 @@ def test_the_floor_is_the_one_that_the_figures_are_measured_from(settings):
     floor = slope if "floor" in settings else settings.get("floor_height", 0)
     after = figure_of(shown)[2] * anatomy.size
     assert np.abs(after[:, 0, 2] - after[:, -1, 2] - (hips[:, 2] - floor)).max() < 0.006
+
+
+@pytest.mark.parametrize(
+    "variant",
+    ["like_mixamo", "flipped_signs", "in_modes", "odd_names", "far_from_the_root", "on_subframes"],
+)
+def test_the_figure_and_its_pop_are_the_same_on_any_rig(variant):
+    found = []
+    for build in (stage.add, getattr(variants, variant)):
+        report, shown, _ = previewed(build(noisy()))
+        pop = rows.listed_repairs(report["repairs"])[0]
+        (mark,) = (each for each in shown["marks"] if each["bone"] == pop["bone"])
+        before = figure_of(shown)[1]
+        found.append([pop["peak"], pop["degrees"] / 100, *before[30, mark["own"][0]].ravel()])
+        assert np.linalg.norm(np.subtract(*before[30, mark["flag"][0]])) == pytest.approx(
+            sticks.FLAG, abs=0.01
+        )
+    assert np.allclose(*found, atol=0.01)
+
+
+def test_a_single_bone_has_a_figure():
+    skeleton = Skeleton.from_bones(["Head"], [-1], np.zeros((1, 3)), np.array([[0, 0.2, 0]]))
+    turns = noisy().rotations[:, [0, noisy().skeleton.names.index("Head")]]
+    motion = replace(Motion.at_rest(skeleton, 30.0, len(turns)), rotations=turns)
+    _, shown, _ = previewed(stage.add(motion))
+    _, before, after = figure_of(shown)
+    assert len(shown["lines"]) == 1 and np.abs(before - after).max(axis=(1, 2)).argmax() == 30
 
 
 def test_a_trimmed_take_has_its_repairs_and_its_input_at_the_new_times():
