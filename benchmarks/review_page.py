@@ -118,6 +118,6 @@ def draw(captures: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch, browsers.started("chromium") as browser:
         index = _shoot(captures, Path(scratch)) / "index.html"
         page = browser.new_page(viewport=WINDOW)
-        page.goto(f"{index.as_uri()}#take=kinect/lunge")
+        page.goto(f"{index.as_uri()}#take=day1/86_02")
         page.click(".repairs .moment")
         page.screenshot(path=PICTURES / "review-page.png")

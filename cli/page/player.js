@@ -70,7 +70,8 @@ class Player {
     byId("time").setAttribute("aria-valuemax", take.frames - 1);
     const isCut = (last - first) / rate < take.duration - 1;
     const held = isCut ? `holds only ${(first / rate).toFixed(0)} to ${(last / rate).toFixed(0)} s, ` : "";
-    if (!version) this.say(`Made by version 0.1.0: it ${held}may skip a pop, and marks no bones. --force makes it anew.`);
+    const way = "Run the batch with --force to make it anew.";
+    if (!version) this.say(`This figure is from version 0.1.0. It ${held}may skip a pop, and marks no bones. ${way}`);
     this.view.azimuth = facing + 0.7;
     this.seek(first);
     this.setPlaying(!matchMedia("(prefers-reduced-motion: reduce)").matches);
