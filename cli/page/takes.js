@@ -67,7 +67,8 @@ function matches(take, filter) {
     [
       STATUS_WORDS[statusOf(take)],
       ...(take.attention ?? []),
-      ...faultsLeft(take).flatMap((each) => [each.key, each.title]),
+      ...(take.remaining ?? []).map((fault) => fault.kind),
+      ...faultsLeft(take).map((each) => each.title),
     ].join(" "),
   ).split(/[\s_()"]+/);
   const has = (word) => take.names.includes(word) || take.words.some((own) => own.startsWith(word));
