@@ -19,7 +19,7 @@ LINK = re.compile(r"""\]\(([^)#\s]+)|\b(?:href|src)="([^"#]+)""")
 
 SESSION = """
 import os, sys
-import addon_utils, bpy, numpy as np
+import bpy, addon_utils, numpy as np
 
 finders = list(sys.meta_path)
 install = bpy.ops.extensions.package_install_files
