@@ -25,14 +25,14 @@ HEAVY_NOISE = 10.0  # millimetres
 
 
 def describe(cleaned: CleanedUp, warnings: list[str]) -> Report:
+    """It still has to be `warned`."""
     before, motion, marks = cleaned.before.take, cleaned.after.take.motion, cleaned.after.marks
     smoothed = cleaned.after.found.get("smooth")
     is_mended = smoothed or cleaned.after.found.get("restore")
     whole = [Segment("behaviour", UNCUT, 0.0, motion.duration)]
     segments = marks.segmentation.segments() if marks.segmentation else whole
     noise = smoothed and _noise(before.motion, smoothed, before.anatomy)
-    attention = [counted(len(warnings), "warning")] if warnings else []
-    attention += before.anatomy.warnings()
+    attention = list(before.anatomy.warnings())
     if smoothed and noise:
         attention += _doubts(smoothed, noise["removed_mm"])
     return {
@@ -58,6 +58,12 @@ def describe(cleaned: CleanedUp, warnings: list[str]) -> Report:
         "noise": noise,
         "repairs": _repairs(cleaned) if is_mended and marks.repairs else [],
     }
+
+
+def warned(report: Report, more: list[str]) -> Report:
+    warnings = list(dict.fromkeys(report["warnings"] + more))
+    attention = [counted(len(warnings), "warning")] * bool(warnings) + report["attention"]
+    return report | {"warnings": warnings, "attention": attention}
 
 
 def _repairs(cleaned: CleanedUp) -> list[Report]:

@@ -1,7 +1,7 @@
 """One task, through the same workflows as the panel."""
 
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bpy.types import Object
@@ -19,13 +19,33 @@ from ..workflows.retargeting.maps import adjustments_from
 from ..workflows.retargeting.retarget import Settings
 from ..workflows.settings import CLIP_OPTIONS, settings_from
 from . import findings, preview
-from .tasks import Result, Task
+from .tasks import Report, Result, Task
 
 OPENED, CLEANED = 0.2, 0.7  # rough shares of a task's time
 
 
+@dataclass(frozen=True)
+class _Done:
+    """All that writing needs. A long take's poses would add a third to the memory that it takes."""
+
+    cast: list[Object]
+    clips: tuple[str, ...]
+    view: shoot.View | None  # on which a .blend opens
+    report: Report
+    preview: str
+
+
 def process(task: Task, progress: Progress) -> Result:
-    started, recipe = time.monotonic(), task.recipe
+    started, done = time.monotonic(), _work(task, progress)
+    with staging() as waiting:
+        warnings = _write_all(task, done, waiting, stage(progress, CLEANED, 1))
+    report = findings.warned(done.report, warnings)
+    report["seconds"] = round(time.monotonic() - started, 2)
+    return Result(report, done.preview, {str(a): str(b) for a, b in waiting.files.items()})
+
+
+def _work(task: Task, progress: Progress) -> _Done:
+    recipe = task.recipe
     imported = shoot.open_capture(task.source, recipe.reading, stage(progress, 0, OPENED))
     cast, passed_over = shoot.cast_with(imported.armature, task.source, recipe.all_performers)
     performers = [each.name for each in cast]
@@ -43,7 +63,7 @@ def process(task: Task, progress: Progress) -> Result:
     else:
         cleaned = clean_up(cast[0], settings, True, cast[1:]).run(cleaning)
     warnings = [*imported.warnings, *passed_over, *cleaned.warnings, *_missing_bones(task, cleaned)]
-    writing = stage(progress, CLEANED, 1)
+    cutting = stage(progress, CLEANED, CLEANED)
     clips: tuple[str, ...] = ()
     if recipe.clips:
         if not cleaned.after.marks.segmentation:
@@ -52,19 +72,16 @@ def process(task: Task, progress: Progress) -> Result:
             )
             cleaned = replace(
                 cleaned,
-                after=replace(cleaned.after, marks=cut.run(stage(writing, 0, 0)).after.marks),
+                after=replace(cleaned.after, marks=cut.run(cutting).after.marks),
             )
         wanted = ClipSettings(**{name: bool(recipe.settings[name]) for name in CLIP_OPTIONS})
-        clips = make_clips(cast[0], wanted, cast[1:]).run(stage(writing, 0, 0)).names
-
-    with staging() as waiting:
-        warnings += _write_all(task, cast, cleaned, clips, waiting, writing)
-        report = findings.describe(cleaned, list(dict.fromkeys(warnings)))
-        report["summary"] = noted(report["summary"], imported.note)
-        report["performers"] = performers
-        figure = preview.encode(cleaned, report)
-    report["seconds"] = round(time.monotonic() - started, 2)
-    return Result(report, figure, {str(a): str(b) for a, b in waiting.files.items()})
+        clips = make_clips(cast[0], wanted, cast[1:]).run(cutting).names
+    report = findings.describe(cleaned, warnings)
+    report |= {"summary": noted(report["summary"], imported.note), "performers": performers}
+    view = None
+    if "blend" in recipe.formats:
+        view = shoot.View.of(takes.current_take(cast[0]) if task.character else cleaned.after.take)
+    return _Done(cast, clips, view, report, preview.encode(cleaned, report))
 
 
 def _missing_bones(task: Task, cleaned: CleanedUp) -> list[str]:
@@ -76,15 +93,9 @@ def _missing_bones(task: Task, cleaned: CleanedUp) -> list[str]:
     return [f'There is no bone "{name}" to smooth' for name in missing]
 
 
-def _write_all(
-    task: Task,
-    cast: list[Object],
-    cleaned: CleanedUp,
-    clips: tuple[str, ...],
-    waiting: Stage,
-    progress: Progress,
-) -> list[str]:
+def _write_all(task: Task, done: _Done, waiting: Stage, progress: Progress) -> list[str]:
     """Gives the warnings."""
+    cast, clips = done.cast, done.clips
     files: list[tuple[Path, str | None]] = [(task.output(f), None) for f in task.recipe.formats]
     stems = safe_names(f"{number:02} {clip}" for number, clip in enumerate(clips, 1))
     for stem, clip in zip(stems, clips, strict=True):
@@ -106,6 +117,5 @@ def _write_all(
         elif name:
             shoot.save_clip(cast, name, path)
         else:
-            shown = takes.current_take(cast[0]) if task.character else cleaned.after.take
-            shoot.save_blend(cast[0], shown.motion, shown.timing, path)
+            shoot.save_blend(cast[0], done.view, path)
     return warnings

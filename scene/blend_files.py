@@ -1,6 +1,7 @@
 """Starting afresh, and opening and saving .blend files."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -81,10 +82,52 @@ def keep_only(names: Mapping[Object, str]) -> None:
                 link.set(Slot.find(action, armature), None)
 
 
-def open_on(armature: Object, points: Array) -> None:
-    """Makes the armature active at the first frame, and has each viewport show the points."""
-    select_only([armature])
-    bpy.context.scene.frame_set(bpy.context.scene.frame_start)
+def save(armature: Object, points: Array, path: Path) -> None:
+    """The file opens at the first frame, with the armature active and the points in view."""
+    with _unevaluated(armature):
+        select_only([armature])
+        bpy.context.scene.frame_set(bpy.context.scene.frame_start)
+        _show_points(points)
+        _show_frame_range()
+        try:
+            bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True)
+        except RuntimeError as error:
+            reason = str(error).strip().removeprefix("Error: ")
+            raise UserError(
+                f"The .blend file cannot be saved ({reason}): check the folder"
+            ) from None
+
+
+@contextmanager
+def _unevaluated(armature: Object) -> Iterator[None]:
+    """Out of the scene's evaluation, but for the moment of saving.
+
+    Every operator evaluates the scene, which copies the keys of the result and of its source.
+    """
+    was_disabled, handlers = armature.hide_viewport, bpy.app.handlers
+    marked = records.MARKED.get(scene := bpy.context.scene)
+
+    def disable(*_: Any) -> None:
+        armature.hide_viewport = True
+        records.MARKED.set(scene, None)
+
+    def restore(*_: Any) -> None:
+        armature.hide_viewport = was_disabled
+        records.MARKED.set(scene, marked)
+        armature.select_set(True)
+
+    disable()
+    handlers.save_pre.append(restore)
+    handlers.save_post.append(disable)
+    try:
+        yield
+    finally:
+        handlers.save_pre.remove(restore)
+        handlers.save_post.remove(disable)
+        restore()
+
+
+def _show_points(points: Array) -> None:
     low, high = points.min(axis=0), points.max(axis=0)
     distance = VIEW_DISTANCE * float(np.linalg.norm(high - low)) or 1.0
     for screen in bpy.data.screens:
@@ -94,7 +137,6 @@ def open_on(armature: Object, points: Array) -> None:
                 space.region_3d.view_location = Vector((low + high) / 2)
                 space.region_3d.view_distance = distance
                 space.clip_end = max(space.clip_end, 10 * distance)
-    _show_frame_range()
 
 
 def _show_frame_range() -> None:
@@ -107,11 +149,3 @@ def _show_frame_range() -> None:
                 with bpy.context.temp_override(window=window, area=area, region=region):
                     if operators.anim.scene_range_frame.poll():
                         operators.anim.scene_range_frame()
-
-
-def save(path: Path) -> None:
-    try:
-        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True)
-    except RuntimeError as error:
-        reason = str(error).strip().removeprefix("Error: ")
-        raise UserError(f"The .blend file cannot be saved ({reason}): check the folder") from None

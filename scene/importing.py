@@ -144,7 +144,8 @@ def add_capture(
             armatures.append(_add_performer(performer, performer.name or numbered))
         if capture.points:
             empties = _add_points(capture.points, name)
-    select_only(armatures or empties)
+    if len(armatures) != 1 or empties:  # else it is selected, and an update would copy its keys
+        select_only(armatures or empties)
     return armatures, empties
 
 

@@ -1,6 +1,7 @@
 """One file of a shoot, from an empty scene to the saved .blend."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from bpy.types import Object
@@ -8,7 +9,7 @@ from bpy.types import Object
 from ..algorithms.formats.capture import Reading
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.kinematics import forward
-from ..algorithms.motion.model import Motion
+from ..algorithms.numerics.arrays import Array
 from ..algorithms.numerics.progress import Progress
 from ..scene import blend_files, importing, takes
 from ..scene.timing import Timing
@@ -57,13 +58,24 @@ def cast_with(
     return cast, []
 
 
-def save_blend(armature: Object, motion: Motion, timing: Timing, path: Path) -> None:
-    """The file opens on the character, whose take has that motion and timing."""
-    importing.cover(timing, exactly=True)
-    poses = forward(motion.thinned(FRAMED_POSES))
-    blend_files.open_on(armature, poses.tails()[:, 1:].reshape(-1, 3))
+@dataclass(frozen=True, eq=False)
+class View:
+    """When and where a take plays."""
+
+    timing: Timing
+    points: Array
+
+    @classmethod
+    def of(cls, take: takes.Take) -> "View":
+        poses = forward(take.motion.thinned(FRAMED_POSES))
+        return cls(take.timing, poses.tails()[:, 1:].reshape(-1, 3))
+
+
+def save_blend(armature: Object, view: View, path: Path) -> None:
+    """The file opens on the character."""
+    importing.cover(view.timing, exactly=True)
     with written_whole(path) as temporary:
-        blend_files.save(temporary)
+        blend_files.save(armature, view.points, temporary)
 
 
 def save_clip(cast: Sequence[Object], name: str, path: Path) -> None:
@@ -71,5 +83,4 @@ def save_clip(cast: Sequence[Object], name: str, path: Path) -> None:
     armature, *partners = cast
     parts = {each: counterpart(name, armature, each) for each in partners}
     blend_files.keep_only({armature: name, **parts})
-    clip = takes.current_take(armature)
-    save_blend(armature, clip.motion, clip.timing, path)
+    save_blend(armature, View.of(takes.current_take(armature)), path)

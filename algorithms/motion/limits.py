@@ -37,7 +37,7 @@ FRAMES = Limit(1_000_000, "frames")
 JOINTS = Limit(2_000, "joints")
 NESTING = Limit(200, "levels of joints")
 BONE_POSES = Limit(30_000_000, "bone poses (frames times bones)")
-# At the peak of Auto in Blender's window, which holds three copies of the keys; measured.
+# As measured for the main job in a window, where Blender copies the keys in order to play them.
 BYTES_A_POSE, BLENDER_BYTES = 1000, 400_000_000
 
 

@@ -40,4 +40,9 @@ class Point:
 
     def path(self, poses: Poses) -> Array:
         """(frames, 3)."""
-        return self.shares @ self.places(poses)
+        path = np.zeros((len(poses.heads), 3))
+        for bone, offset, share in zip(self.bones, self.offsets, self.shares, strict=True):
+            path += share * poses.heads[:, bone]
+            if offset.any():
+                path += poses.axes[:, bone] @ (share * offset)
+        return path

@@ -71,7 +71,11 @@ def smooth(
     stretches = [part for part in stretches if weights[part.samples].any() and strengths.any()]
 
     progress(0.0)
-    quats, translations = np.array(motion.rotations, float), np.array(motion.translations, float)
+    # Bone by bone, since the zeros that are never written take no memory.
+    quats = np.array(motion.rotations, float)
+    translations = np.zeros((len(strengths), len(motion), 3)).swapaxes(0, 1)
+    shifted = motion.translations.any(axis=0).any(axis=1)
+    translations[:, shifted] = motion.translations[:, shifted]
     progress(0.0)
     result = replace(motion, rotations=quats, translations=translations)
     repaired = np.zeros(known.shape[:2], np.int8)

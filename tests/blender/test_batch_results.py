@@ -130,6 +130,7 @@ def test_the_blend_opens_on_the_character(shoot):
     armature = reopened(shoot[0] / "day 1" / "walk.blend")
     scene = bpy.context.scene
     assert list(bpy.data.objects) == [armature] and armature.select_get()
+    assert armature.visible_get() and bpy.context.object == armature
     assert (scene.frame_start, scene.frame_current, scene.frame_end) == (1, 1, len(noisy(*SCRIPT)))
     assert len(stage.strips(armature)) > 1 and scene.timeline_markers
     areas = {area.type: area for area in bpy.data.screens["Layout"].areas}

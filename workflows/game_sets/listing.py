@@ -64,7 +64,7 @@ def save_blend(made: GameSet, character: Object, path: Path) -> None:
     """It opens on the character playing the first clip."""
     writing.activate(character, Slot.find(actions.named(made.clips[0].action), character))
     shown = takes.current_take(character)
-    shoot.save_blend(character, shown.motion, shown.timing, path)
+    shoot.save_blend(character, shoot.View.of(shown), path)
 
 
 def listed(
