@@ -14,6 +14,7 @@ import pytest
 
 from smooth_and_segment.algorithms.formats.bvh import reading
 from smooth_and_segment.cli import findings
+from smooth_and_segment.scene import records
 from smooth_and_segment.workflows import captures
 from smooth_and_segment.workflows.clean_up import clean_up
 from smooth_and_segment.workflows.settings import settings_from
@@ -131,6 +132,7 @@ def test_the_blend_opens_on_the_character(shoot):
     scene = bpy.context.scene
     assert list(bpy.data.objects) == [armature] and armature.select_get()
     assert armature.visible_get() and bpy.context.object == armature
+    assert records.MARKED.get(scene) == stage.current(armature).action
     assert (scene.frame_start, scene.frame_current, scene.frame_end) == (1, 1, len(noisy(*SCRIPT)))
     assert len(stage.strips(armature)) > 1 and scene.timeline_markers
     areas = {area.type: area for area in bpy.data.screens["Layout"].areas}
