@@ -164,24 +164,28 @@ def test_folders_that_a_worker_does_not_share_stop_the_command(cluster, tmp_path
     assert f'does not see the same "{own}/in/2.bvh"' in line
 
 
-def test_an_unfit_worker_that_joins_late_fails_the_takes_only_if_it_is_alone(cluster, tmp_path):
+@pytest.mark.parametrize("is_left_alone", [False, True])
+def test_an_unfit_worker_that_joins_late_gets_no_work(cluster, tmp_path, is_left_alone):
     process = start(command(*cluster.words()))
     assert any("no workers yet" in line for line in process.stdout)
-    unfit = cluster.worker("nothing")
-    assert finish(process)[0] == 1
-    assert "lacks Smooth & Segment" in report(tmp_path / "out" / "0.json")["error"]
-    unfit.terminate()
-    unfit.communicate()
-
     fit = cluster.worker()
-    process = start(command(*cluster.words()))
     (blender, _) = wait_for(lambda: len(found := cluster.blenders()) == 2 and found)
     blender.suspend()  # so that work is left for the newcomer
     cluster.worker("nothing")
     assert any("Leaving out the worker" in line for line in process.stdout)
+    if is_left_alone:
+        fit.kill()
     blender.resume()
-    assert finish(process)[0] == 0 and fit.poll() is None
-    assert statuses(tmp_path / "out") == {str(n): "ok" for n in range(TAKES)}
+    assert finish(process)[0] == is_left_alone
+    status = "failed" if is_left_alone else "ok"
+    assert statuses(tmp_path / "out") == {str(n): status for n in range(TAKES)}
+
+
+def test_a_worker_whose_files_were_replaced_starts_no_blender(tmp_path, monkeypatch):
+    (tmp_path / "token").touch()
+    monkeypatch.setattr(node, "LOADED", "0.0.7")
+    answer = node.run("", "0.0.7", str(tmp_path / "token"), {})
+    assert "restart the workers" in answer["objection"] and node.edition() in answer["objection"]
 
 
 def test_no_blender_stays_behind(cluster, tmp_path):
