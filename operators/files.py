@@ -1,5 +1,6 @@
 """What the tools that ask for a file share."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,10 @@ import bpy
 from bpy.props import StringProperty
 from bpy.types import Context, Event
 
+from ..scene import caches
 from .running import Result, Tool
+
+_folders: dict[str, str] = caches.table(caches.Until.LOAD)  # where each tool's browser was last
 
 
 class FilePath:
@@ -28,6 +32,7 @@ class FileTool(FilePath, Tool):
         if self.filepath:
             return self.start(context)
         self.prepare(context)
+        self.filepath = os.path.join(_folders.get(self.bl_idname, ""), self.filepath)  # noqa: PTH118
         self._browsing = True
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
@@ -35,6 +40,7 @@ class FileTool(FilePath, Tool):
     def execute(self, context: Context) -> Result:
         if not getattr(self, "_browsing", False):
             return super().execute(context)
+        _folders[self.bl_idname] = str(self.path().parent)
         # The browser frees this operator when it returns, so a second one does the work.
         category, name = self.bl_idname.lower().replace("_ot_", ".").split(".")
         try:

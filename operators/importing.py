@@ -27,7 +27,7 @@ class ImportCapture(FileTool):
     bl_label = "Import Capture"
 
     filter_glob: StringProperty(default=";".join(f"*{end}" for end in OFFERED), options={"HIDDEN"})
-    directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"})  # the browser opens there
+    directory: StringProperty(subtype="DIR_PATH", options=HIDDEN)
     files: CollectionProperty(type=OperatorFileListElement, options=HIDDEN)
     life_size: BoolProperty(
         name="Upright at Life Size",
