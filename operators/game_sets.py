@@ -134,7 +134,7 @@ class MakeGameSet(Targeted, FileTool):
         state.character = outcome.character
         for clip in outcome.clips:
             row, facts = state.clips.add(), clip.facts
-            row.name, row.action, row.faults = clip.name, clip.action, ". ".join(facts.faults)
+            row.name, row.action, row.is_poor = clip.name, clip.action, bool(facts.faults)
             row.loops, row.speed = bool(facts.cycles), facts.speed
 
 
@@ -142,7 +142,7 @@ class GameClip(PropertyGroup):
     action: StringProperty()
     loops: BoolProperty()
     speed: FloatProperty()
-    faults: StringProperty()
+    is_poor: BoolProperty()
 
 
 class LastGameSet(PropertyGroup):
@@ -189,12 +189,12 @@ class PreviewGameClip(Tool):
         clip, shown = state.clips[self.index], previewed()
         if self.index == shown:
             _end_preview(context)
-            return Outcome("Stopped")
-        before = playing.action_of(state.character)
-        preview(context, playing.play(state.character, clip.action))
-        if shown is None:
-            state.played_before = before
-        return Outcome(f'Playing "{clip.name}"', (clip.faults,) * bool(clip.faults))
+        else:
+            before = playing.action_of(state.character)
+            preview(context, playing.play(state.character, clip.action))
+            state.played_before = before if shown is None else state.played_before
+        # The set's message stays, or the list under it would move away from the mouse.
+        return Outcome(session().message, (session().warning,) * bool(session().warning))
 
 
 FEATURE = Feature(

@@ -52,7 +52,7 @@ class GameSetPanel(ArmaturePanel, Panel):
             row.operator(
                 "smooth_segment.preview_game_clip",
                 text=clip.name,
-                icon="PAUSE" if is_playing else "ERROR" if clip.faults else "PLAY",
+                icon="PAUSE" if is_playing else "ERROR" if clip.is_poor else "PLAY",
                 depress=is_playing,
                 translate=False,
             ).index = index

@@ -59,7 +59,8 @@ def plan_clips(motion: Motion, anatomy: Anatomy, cuts: Segmentation, title: str)
         repeats = len(segments[own[0]].cycles) > 2
         if "loop" in words or (not words & ONCE and (words & LOOPED or repeats)):
             spans = tuple((segments[index].start, segments[index].end) for index in own[:INSTANCES])
-            plans.append(Plan(name, spans, loops=True))
+            is_spare = label not in actions and cuts.duration <= ONE_ACTION  # the wait before it
+            plans.append(Plan(name, spans, loops=True, is_spare=is_spare))
         elif is_titled and words & CHANGES:
             plans.append(Plan(name, ((0, cuts.duration),), loops=False))
         else:

@@ -88,7 +88,8 @@ def test_a_held_squat_runs_from_standing_to_standing():
     held = sample(squats, np.interp(range(181), [45, 70, 110, 135], [high, low, low, high]))
     parts = (("Idle", 0.0), ("Squat", 2.0), ("Idle", 4.0))
     cuts = Segmentation(tuple(Behaviour(*part, transition=1.6) for part in parts), held.duration)
-    plan = plan_clips(held, BODY, cuts, "01")[1]
+    idle, plan = plan_clips(held, BODY, cuts, "01")
+    assert idle.is_spare and not plan.is_spare
     cut = cut_clip(held, BODY, find_contacts(held, BODY), plan, 30.0, cycles=1)
     played = forward(cut.motion).heads[:, BODY.hips, 2]
     assert played[[0, -1]].min() > heights[high] - 0.02 and played.min() < heights[low] + 0.01

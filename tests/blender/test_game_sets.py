@@ -116,8 +116,12 @@ def test_another_program_plays_what_the_list_says(engine, suffix, read, tmp_path
         assert found.durations[clip["name"]] == pytest.approx(clip["duration"], abs=0.001)
 
 
-def test_a_clip_is_previewed_and_the_take_comes_back():
+@pytest.mark.parametrize("is_laid_out", [False, True])
+def test_a_clip_is_previewed_and_the_take_comes_back(is_laid_out):
     armature = add(TAKE)
+    if is_laid_out:
+        ops.segment(names=True)
+        ops.build_nla()
     ops.make_game_set()
     before, scene = played(armature, [1, 99]), bpy.context.scene
     for index, name in enumerate(("Walk", "Squat")):
@@ -129,7 +133,8 @@ def test_a_clip_is_previewed_and_the_take_comes_back():
     assert "no clip 2" in refusal(ops.preview_game_clip, index=2)
     ops.preview_game_clip(index=0)
     ops.make_game_set()
-    assert current(armature).name == "Take" and len(session().game_set.clips) == 2
+    assert takes.current_take(armature).name == "Take" and len(session().game_set.clips) == 2
+    assert bool(armature.animation_data.action) != is_laid_out
 
 
 def test_a_take_that_was_cleaned_is_not_cleaned_again():
