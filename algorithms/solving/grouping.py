@@ -87,7 +87,7 @@ def grouped(
 
     @cache
     def cost(guess: tuple[Site, ...]) -> float:
-        progress(min(cost.cache_info().currsize / (2 * TRIED + 6), 1))
+        progress(min(cost.cache_info().currsize / (2 * TRIED + 8), 1))
         return _regrouped(_obeying(guess, chosen), few, chosen, 2)[1].cost(ROUGH / 2)
 
     best = min(guesses, key=cost)
@@ -97,8 +97,7 @@ def grouped(
     heads = (fit := sketched(best, targets, 1, WARY)).model.stance(fit.poses).heads
     points = np.where(targets.trust[..., None] > 0, targets.places, np.nan)
     for upper in arms.UPPER_ARMS:
-        ways = (way(best, upper, points, heads[:, upper]) for way in (arms.by_reach, arms.by_links))
-        best = min(ways, key=cost)
+        best = min(arms.orders(best, upper, points, heads[:, upper]), key=cost)
     sites, fit = _regrouped(_obeying(best, chosen), targets, chosen, ROUNDS)
     return list(_obeying(feet.on_floor(sites, points, fit.model.stance(fit.poses)), chosen)), size
 
