@@ -173,8 +173,12 @@ def test_a_clean_capture_is_left_as_it_is(name):
     assert physical(motion).motion is motion and not findings(motion)
 
 
-def test_a_seated_body_is_not_stood_up_or_listed():
-    motion = keyed(SEAT)
+STOOL = (*SEAT[:2], *((at, -0.3, -0.16, *rest) for at, _, _, *rest in SEAT[2:]))
+
+
+@pytest.mark.parametrize("keys", [SEAT, STOOL], ids=["chair", "stool"])
+def test_a_seated_body_is_not_stood_up_or_listed(keys):
+    motion = keyed(keys)
     found = physical(motion)
     assert found.left.support.unseen[45:].all() and not found.changed[45:].any()
     assert not findings(motion)

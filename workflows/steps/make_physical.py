@@ -13,7 +13,7 @@ from .step import Given, Made, Settings, Step, outside
 HANDS = {"LEFT": (0,), "RIGHT": (1,), "BOTH": (0, 1)}
 OPTIONS = {
     "keep": Option(
-        "Flights Keep",
+        "Keep",
         "What stays of a jump whose height and time do not agree",
         "AUTO",
         choices={
