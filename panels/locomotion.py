@@ -31,8 +31,12 @@ class LocomotionPanel(ArmaturePanel, Panel):
         row = column.row(align=True)
         row.prop(settings, "from_standing", toggle=True)
         row.prop(settings, "to_standing", toggle=True)
+        layout.operator("smooth_segment.follow_path", icon="CON_FOLLOWPATH")
         column = layout.column(align=True)
-        column.operator("smooth_segment.follow_path", icon="CON_FOLLOWPATH")
+        column.prop(settings, "leader", text="", placeholder="Leader")
+        row = column.row(align=True)
+        row.prop(settings, "stick_x")
+        row.prop(settings, "stick_y")
         column.operator("smooth_segment.drive", icon="PLAY")
 
 

@@ -61,6 +61,11 @@ class Walker:
         self.time, self.distance = self.time + step.duration, self.distance + step.length
         self.is_stopping &= step.gait is not STAND
 
+    def replace_last(self, step: Step) -> None:
+        old = self.steps.pop()
+        self.time, self.distance = self.time - old.duration, self.distance - old.length
+        self._add(step)
+
     def stand_on(self, way: Way) -> None:
         self._add(standing_at(self.examples, way, self._side))
 

@@ -4,6 +4,7 @@ import time
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.props import CollectionProperty, FloatProperty, FloatVectorProperty
 from bpy.types import Context, Event, PropertyGroup
 from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
@@ -11,10 +12,11 @@ from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
 from ...algorithms.motion.errors import UserError
+from ...algorithms.numerics.arrays import Array
 from ...workflows.job import Job, Outcome
 from ...workflows.locomotion import travelling
 from ...workflows.results import ready_armature
-from ..options import with_options
+from ..options import panel_settings, with_options
 from ..running import LOOKING_AROUND, Result, announce, session
 from ..sequences import ARGUMENT
 from .examples import CLIPS, Travelling
@@ -41,8 +43,8 @@ class DriveWish(PropertyGroup):
 class _Wheel:
     """What is held down, and the clock of the performance."""
 
-    def __init__(self, context: Context, driver: "travelling.Driver") -> None:
-        self.driver, self.area = driver, context.area
+    def __init__(self, context: Context, driver: "travelling.Driver", leader: str) -> None:
+        self.driver, self.area, self.leader = driver, context.area, leader
         self.region = next(each for each in context.area.regions if each.type == "WINDOW")
         self.view: Any = self.region.data
         self.held: set[str] = set()
@@ -59,10 +61,24 @@ class _Wheel:
         elif event.value == "RELEASE":
             self.held.discard(event.type)
 
+    def _as_seen(self, way: complex) -> complex:
+        right = self.view.view_rotation @ Vector((1, 0, 0))
+        return way * complex(*right.xy.normalized())
+
+    def _wish(self, context: Context) -> complex:
+        """The keys and the mouse come before the stick, and that before the leader."""
+        driver, settings = self.driver, panel_settings(context).locomotion
+        if way := self._direction():
+            gait = driver.examples.gaits[-1 if self.runs else 0]
+            return way / abs(way) * driver.examples.usual_speed(gait)
+        velocity = driver.tilted(self._as_seen(complex(settings.stick_x, settings.stick_y)))
+        if not velocity and (leader := bpy.data.objects.get(self.leader)):
+            return driver.drive.towards(travelling.place_of(leader), self.second)
+        return velocity
+
     def _direction(self) -> complex:
         if "LEFTMOUSE" not in self.held:
-            right = self.view.view_rotation @ Vector((1, 0, 0))
-            return sum(KEYS.get(key, 0j) for key in self.held) * complex(right.x, right.y)
+            return self._as_seen(sum(KEYS.get(key, 0j) for key in self.held))
         eye = region_2d_to_origin_3d(self.region, self.view, self.pointer)
         ray = region_2d_to_vector_3d(self.region, self.view, self.pointer)
         size = self.driver.examples.size
@@ -70,20 +86,20 @@ class _Wheel:
         way = complex(spot.x - self.hips.x, spot.y - self.hips.y) if spot else 0j
         return way if abs(way) > ARRIVED * size else 0j
 
-    def turn(self) -> None:
+    def turn(self, context: Context) -> None:
         """One frame of the performance. The view goes along."""
-        now, way, examples = time.perf_counter(), self._direction(), self.driver.examples
+        if (now := time.perf_counter()) - self.clock < FRAME / 2:
+            return  # another add-on's timer
         self.second, self.clock = self.second + min(now - self.clock, LONGEST_FRAME), now
-        speed = examples.usual_speed(examples.gaits[-1 if self.runs else 0])
-        hips = Vector(self.driver.show(self.second, way and way / abs(way) * speed).tolist())
+        hips = Vector(self.driver.show(self.second, self._wish(context)).tolist())
         self.view.view_location.xy += (hips - self.hips).xy
         self.hips = hips
         self.area.tag_redraw()
 
 
-@with_options(CLIPS, names("ground", "obstacles"))
+@with_options(CLIPS, names("ground", "obstacles", "leader"))
 class Drive(Travelling):
-    """Steer the character with W, A, S and D or the mouse. Enter keeps it as an action"""
+    """Steer the character with W, A, S and D, the mouse, a stick or a leader. Enter keeps it"""
 
     bl_idname = "smooth_segment.drive"
     bl_label = "Drive"
@@ -94,7 +110,7 @@ class Drive(Travelling):
     _is_live = False  # from the button until Enter
 
     def prepare(self, context: Context) -> None:
-        self.offer(**places_in_panel(context, "ground", "obstacles"))
+        self.offer(**places_in_panel(context, "ground", "obstacles", "leader"))
         if not context.area or context.area.type != "VIEW_3D":
             raise UserError("Drive needs the viewport: start it from the 3D Viewport's sidebar")
 
@@ -105,12 +121,22 @@ class Drive(Travelling):
     def work(self, context: Context) -> Job[Outcome]:
         """From a script, or when the last operation is adjusted."""
         wishes = [travelling.Wish(each.time, complex(*each.velocity)) for each in self.wishes]
+        if self.leader and not wishes:
+            return self._new_driver().chase(self._track())
         return self._new_driver().replay(wishes)
 
+    def _track(self) -> Array:
+        return travelling.track_of(travelling.leader_named(self.leader, ready_armature()))
+
     def start(self, context: Context) -> Result:
-        self._is_live = True
-        result = self._conclude(context, lambda: self.launch(context, self._new_driver().ready()))
-        if result == {"CANCELLED"}:
+        def begin() -> Outcome | None:
+            """An animated leader needs nobody at the keys."""
+            places = self._track() if self.leader else np.zeros(1)
+            driver, self._is_live = self._new_driver(), len(places) == 1
+            return self.launch(context, driver.ready() if self._is_live else driver.chase(places))
+
+        result = self._conclude(context, begin)
+        if result == {"CANCELLED"} or (result == {"FINISHED"} and not self._is_live):
             return result
         context.window_manager.modal_handler_add(self)
         return self._begin(context) if result == {"FINISHED"} else result
@@ -122,7 +148,7 @@ class Drive(Travelling):
             result = super().modal(context, event)
             return self._begin(context) if result == {"FINISHED"} and self._is_live else result
         if event.type == "TIMER":
-            self._wheel.turn()
+            self._wheel.turn(context)
         elif event.value == "PRESS" and event.type in {"ESC", "RIGHTMOUSE"}:
             self.cancel(context)
             announce(Outcome("Discarded; nothing was changed"))
@@ -131,11 +157,13 @@ class Drive(Travelling):
             return self._keep(context, self._wheel)
         else:
             self._wheel.note(event)
-        return {"PASS_THROUGH" if event.type in LOOKING_AROUND else "RUNNING_MODAL"}
+        # A gamepad add-on reads its device on a timer.
+        is_shared = event.type == "TIMER" or event.type in LOOKING_AROUND
+        return {"PASS_THROUGH" if is_shared else "RUNNING_MODAL"}
 
     def _begin(self, context: Context) -> Result:
         bpy.ops.screen.animation_cancel(restore_frame=False)
-        self._wheel = _Wheel(context, self._driver)
+        self._wheel = _Wheel(context, self._driver, self.leader)
         self.wake(context, FRAME)
         context.workspace.status_text_set(HELP)
         announce(Outcome(HELP))

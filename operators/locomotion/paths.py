@@ -18,7 +18,9 @@ PLACES = {
     "path": ("Path", "The curve to go along, from its first point"),
     "ground": ("Ground", "A gently sloping mesh to go over. Without one the floor is level"),
     "obstacles": ("Obstacles", "A collection of meshes to step over or duck under"),
+    "leader": ("Leader", "An object for Drive to follow, animated or moved live by a gamepad"),
 }
+ROUTE = ("path", "ground", "obstacles")
 
 
 def names(*which: str) -> Options:
@@ -75,6 +77,19 @@ class LocomotionSettings(PropertyGroup):
     obstacles: PointerProperty(
         name=PLACES["obstacles"][0], description=PLACES["obstacles"][1], type=Collection
     )
+    leader: PointerProperty(name=PLACES["leader"][0], description=PLACES["leader"][1], type=Object)
+    stick_x: FloatProperty(
+        name="Stick X",
+        description="While Drive runs, goes to the view's right. For a gamepad add-on to set",
+        min=-1,
+        max=1,
+    )
+    stick_y: FloatProperty(
+        name="Stick Y",
+        description="While Drive runs, goes away from the view. For a gamepad add-on to set",
+        min=-1,
+        max=1,
+    )
 
 
 def places_in_panel(context: Context, *which: str) -> dict[str, str]:
@@ -82,7 +97,7 @@ def places_in_panel(context: Context, *which: str) -> dict[str, str]:
     return {name: getattr(getattr(panel, name), "name", "") for name in which}
 
 
-@with_options(CLIPS, names(*PLACES), route_options())
+@with_options(CLIPS, names(*ROUTE), route_options())
 class FollowPath(Travelling):
     """Walk or run along the curve with steps blended from the examples, in a new action"""
 
@@ -95,7 +110,7 @@ class FollowPath(Travelling):
 
     def prepare(self, context: Context) -> None:
         panel = panel_settings(context).locomotion
-        self.offer(**places_in_panel(context, *PLACES))
+        self.offer(**places_in_panel(context, *ROUTE))
         self.offer(**{name: getattr(panel, name) for name in route_options()})
         self.offer(use_curve=sliders.curve_of(panel, "speed") is not None)
 

@@ -2,19 +2,17 @@
 
 from dataclasses import dataclass
 
-import bpy
 import numpy as np
-from bpy.types import Object
 
 from ...algorithms.crowd.guides import Target
 from ...algorithms.crowd.layout import Layout, Stream, lay_out
 from ...algorithms.crowd.simulation import Rules
 from ...algorithms.motion.errors import UserError
-from ...algorithms.numerics.arrays import Array, length
+from ...algorithms.numerics.arrays import Array
 from ...algorithms.numerics.progress import Progress
-from ...scene import crowds, playback, surroundings, takes
+from ...scene import crowds, surroundings
 from ...scene.surroundings import named
-from ...scene.timing import scene_fps
+from ..locomotion import leaders
 from .cast import Cast
 from .order import Behaviour, Order
 
@@ -85,19 +83,5 @@ def _goal(cast: Cast, name: str, behaviour: Behaviour) -> Target | None:
         return Target.still(
             space.to_plan(surroundings.world_matrix(goal)[:3, 3])[: space.dimensions]
         )
-    scene, fps = bpy.context.scene, scene_fps()
-    seconds = min((scene.frame_end - scene.frame_start) / fps, Rules.longest / 2)
-    times = np.linspace(0, seconds, int(seconds / GLIMPSE) + 2)
-    points = surroundings.places(goal, scene.frame_start + times * fps, _hips(goal))
-    points = space.to_plan(points)[:, : space.dimensions]
-    moving = np.flatnonzero(length(points - points[-1]) > STILL)
-    stop = moving[-1] + 2 if len(moving) else 1
-    return Target(times[:stop], points[:stop])
-
-
-def _hips(leader: Object) -> str:
-    """A capture leaves its object behind."""
-    if leader.type != "ARMATURE" or not playback.playing_slots(leader):
-        return ""
-    anatomy = takes.current_take(leader).anatomy
-    return anatomy.skeleton.names[anatomy.hips]
+    times, points = leaders.track(goal, GLIMPSE, Rules.longest / 2, STILL * space.unit)
+    return Target(times, space.to_plan(points)[:, : space.dimensions])

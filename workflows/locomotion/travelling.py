@@ -11,7 +11,7 @@ from bpy.types import FCurve, Object
 from ...algorithms.body import ground_plane
 from ...algorithms.body.anatomy import Z_UP
 from ...algorithms.constraints.displacement import poses_at
-from ...algorithms.locomotion import following
+from ...algorithms.locomotion import controls, following
 from ...algorithms.locomotion.driving import Drive, Wish
 from ...algorithms.locomotion.graph import Examples
 from ...algorithms.locomotion.obstacles import Obstacle
@@ -33,9 +33,12 @@ from ...scene.timing import Timing, scene_fps
 from .. import results
 from ..company.clips import left_behind
 from ..job import Commit, Job, Outcome, counted
+from . import leaders
 from .examples import read_examples
 
 SLOWEST_RATE = 20.0  # of a scene whose frames are enough to key steps on
+GLANCES = 10.0  # a second, at an animated leader
+LONGEST_CHASE = 600.0  # seconds
 
 
 @dataclass(frozen=True)
@@ -140,6 +143,23 @@ class _Saver:
         return commit
 
 
+def leader_named(name: str, armature: Object) -> Object:
+    leader = surroundings.named("object", name, "leader")
+    if leader == armature or leader in armature.children_recursive:
+        raise UserError(f'"{name}" moves with the character: choose another leader')
+    return leader
+
+
+def track_of(leader: Object) -> Array:
+    """Its complex places over the scene's frames, up to its last move."""
+    _, points = leaders.track(leader, 1 / GLANCES, LONGEST_CHASE, 0)
+    return ground_plane.level(points, Z_UP)
+
+
+def place_of(leader: Object) -> complex:
+    return complex(*surroundings.world_matrix(leader)[:2, 3])
+
+
 @dataclass(frozen=True, kw_only=True)
 class Ready(Outcome):
     driver: "Driver"
@@ -170,6 +190,10 @@ class Driver:
         scenery.require_ground(place)
         self.drive = Drive(examples, scenery, place[0], ground_plane.headings(poses, anatomy)[0])
 
+    def tilted(self, stick: complex) -> complex:
+        """The wish of a stick that is seen from above."""
+        return controls.steadied(controls.tilted(self.examples, stick), self.drive.velocity)
+
     def show(self, second: float, velocity: complex) -> Array:
         """Poses the armature, and gives the place of its hips."""
         self.drive.advance(second, velocity)
@@ -191,16 +215,32 @@ class Driver:
         done = self.drive.finish(self._save.rate, progress)
         return self._save.commit(done, self.examples, "Drive")
 
+    def chase(self, places: Array) -> Job[Outcome]:
+        """After a leader, who is at these complex places every `1 / GLANCES` seconds."""
+
+        def compute(progress: Progress) -> Commit[Outcome]:
+            self._get_ready(stage(progress, 0, 0.6))
+            way = measured(np.r_[self.drive.place, places])[-1]
+            self._save.check(max(len(places) / GLANCES, way / self.examples.speeds()[1]))
+            self.drive.chase(places, GLANCES, stage(progress, 0.6, 0.8))
+            if not self.drive.has_moved:
+                raise UserError("The leader stays beside the character: move it further away")
+            return self.kept(stage(progress, 0.8, 1))
+
+        return Job(compute)
+
     def replay(self, wishes: Sequence[Wish]) -> Job[Outcome]:
         """The last wish only marks the end."""
         times = [wish.time for wish in wishes]
         if len(times) < 2 or times != sorted(times) or times[-1] <= 0:
-            raise UserError("Drive needs the viewport, or two or more wishes at rising times")
+            raise UserError(
+                "Drive needs the viewport, a leader, or two or more wishes at rising times"
+            )
         self._save.check(times[-1])
 
         def compute(progress: Progress) -> Commit[Outcome]:
             self._get_ready(stage(progress, 0, 0.6))
-            self.drive.replay([Wish(0, 0j), *wishes], stage(progress, 0.6, 0.8))
+            self.drive.replay(wishes, stage(progress, 0.6, 0.8))
             return self.kept(stage(progress, 0.8, 1))
 
         return Job(compute)
