@@ -39,6 +39,8 @@ class CrowdPanel(WithAnyObject, Panel):
         column = layout.column()
         if settings.crowd_kind == "FLOCK":
             _field(column, settings, "crowd_rider", "Rider")
+        else:
+            _field(column, settings, "crowd_ground", "Ground")
         _field(column, settings, "crowd_area", "Start")
         if goal:
             _field(column, settings, "crowd_goal", goal)

@@ -35,6 +35,7 @@ class Cues:
     tempo: float  # of the idle
     slopes: dict[tuple[complex, int], Keys]  # the share of each rung towards each of `SIDES`
     unevenness: float  # the most by which the ground near the feet is off that slope
+    astray: float  # the share of the way that is beside the ground
 
     @property
     def end(self) -> float:
@@ -77,6 +78,7 @@ def cues(
         random.uniform(0.9, 1.1),
         {key: (times, share) for key, share in shares.items() if share.max() > NOTICED},
         float(misses.max()),
+        float(np.isnan(found[0]).mean()) if ground else 0.0,
     )
 
 

@@ -1,6 +1,8 @@
 """From meshes, starts and goals to a terrain with routes. All refusals are made here."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,9 +13,11 @@ from . import places
 from .fields import FAR
 from .grid import Grid, covered
 from .guides import Target
+from .hollows import filled
 from .terrain import BODY, COMFORT, SIGHT, Route, Terrain
+from .traffic import ANKLE, HEAD, Mover
 
-ANKLE, HEAD = 0.12, 1.8  # what lies between these heights is in a walker's way
+SETTING_OFF = 3.0  # seconds for which no moving obstacle comes to where people start
 DETOUR = 30.0  # obstacles count up to this far beyond the starts and goals, or as far as they span
 # By the number of dimensions: the finest cell, the coarsest, and the most cells.
 FINEST, COARSEST, CELLS = {2: 0.1, 3: 0.3}, {2: 0.5, 3: 3.0}, {2: 1_000_000, 3: 400_000}
@@ -42,6 +46,16 @@ class Party:
 class Layout:
     terrain: Terrain
     parties: tuple[Party, ...]
+    movers: tuple[Mover, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class _Grounds:
+    """Where one may walk, start and stay. The last two keep clear of moving obstacles."""
+
+    walking: Terrain
+    starting: Terrain
+    staying: Terrain
 
 
 def lay_out(
@@ -50,8 +64,13 @@ def lay_out(
     dimensions: int,
     seed: int,
     progress: Progress = silent,
+    movers: Sequence[Mover] = (),
+    fills: bool = True,
 ) -> Layout:
-    """`obstacles` holds each mesh's triangles (count, 3, 3). The floor is at the height 0."""
+    """`obstacles` holds each mesh's triangles (count, 3, 3). The floor is at the height 0.
+
+    On the ground, it `fills` their hollows.
+    """
     marks = [stream.start.reshape(-1, stream.start.shape[-1])[:, :dimensions] for stream in streams]
     marks += [stream.goal.points for stream in streams if stream.goal]
     points = np.vstack(marks)
@@ -59,14 +78,51 @@ def lay_out(
         obstacles = [_in_the_way(each, points) for each in obstacles]
     triangles = np.vstack([np.empty((0, 3, 3)), *obstacles])
     crowd = sum(stream.count for stream in streams)
+    sweeps = [each.swept(0, each.end) for each in movers]
     grid = _grid(points, triangles.reshape(-1, 3)[:, :dimensions], crowd)
-    terrain = Terrain.of(grid, covered(grid, triangles, (ANKLE, HEAD), stage(progress, 0, 0.3)))
-    random = np.random.default_rng([seed, 0])
-    parties: list[Party] = []
-    for number, stream in enumerate(streams):
-        part = stage(progress, *(0.3 + 0.7 * n / len(streams) for n in (number, number + 1)))
-        parties.append(_party(terrain, stream, parties, random, part))
-    return Layout(terrain, tuple(parties))
+    blocked = covered(grid, triangles, (ANKLE, HEAD), stage(progress, 0, 0.3))
+
+    def with_(mask: Array, more: Sequence[Array]) -> Array:
+        return mask | covered(grid, np.vstack([triangles[:0], *more]), (ANKLE, HEAD))
+
+    def laid(mask: Array, keeps_clear: bool) -> tuple[Terrain, tuple[Party, ...]]:
+        terrain = Terrain.of(grid, mask)
+        grounds = _Grounds(terrain, terrain, terrain)
+        if movers:
+            early = [each.swept(0, SETTING_OFF * keeps_clear) for each in movers]
+            grounds = replace(grounds, starting=Terrain.of(grid, with_(mask, early)))
+        if movers and keeps_clear:
+            grounds = replace(grounds, staying=Terrain.of(grid, with_(mask, sweeps)))
+        random, parties = np.random.default_rng([seed, 0]), list[Party]()
+        for number, stream in enumerate(streams):
+            part = stage(progress, *(0.3 + 0.7 * n / len(streams) for n in (number, number + 1)))
+            parties.append(_party(grounds, stream, parties, random, part))
+        return terrain, tuple(parties)
+
+    # Routes do best to avoid hollows, and the places where things come to rest. Where that leaves
+    # no way or no room, as with a gate that shuts in the end, they do without.
+    wider = blocked
+    if fills and dimensions == 2:
+        needed = _needed(grid, streams).reshape(grid.shape)
+        wider = filled(blocked.reshape(grid.shape), needed, round(COMFORT / grid.cell)).ravel()
+    wider = with_(wider, [each.swept(each.end, each.end) for each in movers if each.stays])
+    if movers or (wider != blocked).any():
+        with suppress(UserError):
+            return Layout(*laid(wider, True), tuple(replace(each, stays=False) for each in movers))
+    return Layout(*laid(blocked, False), tuple(movers))
+
+
+def _needed(grid: Grid, streams: list[Stream]) -> Array:
+    """The cells in which anyone starts, or to which anyone is led."""
+    needed = np.zeros(grid.size, bool)
+    for stream in streams:
+        if stream.start.ndim == 1:
+            needed[grid.index(stream.start[:, None])] = True
+        else:
+            needed |= _area(grid, stream.start)
+        if stream.goal:
+            needed[grid.index(stream.goal.points.T)] = True
+    return needed
 
 
 def _in_the_way(triangles: Array, marks: Array) -> Array:
@@ -102,13 +158,13 @@ def _grid(marks: Array, corners: Array, crowd: int) -> Grid:
 
 
 def _party(
-    terrain: Terrain,
+    grounds: _Grounds,
     stream: Stream,
     earlier: list[Party],
     random: np.random.Generator,
     progress: Progress,
 ) -> Party:
-    grid = terrain.grid
+    terrain, grid = grounds.walking, grounds.walking.grid
     taken = [party.starts for party in earlier]
     route = (
         _route(terrain, stream.goal.points[-1], stage(progress, 0, 0.5)) if stream.goal else None
@@ -120,7 +176,7 @@ def _party(
             raise UserError("The start is inside an obstacle: move it into the open")
         _check_connected(terrain, is_open, route)
         taken.append(stream.start[:, None])  # where the original stands
-        starts = places.around(terrain, home, stream.count, places.ROOMY, taken, random)
+        starts = places.around(grounds.starting, home, stream.count, places.ROOMY, taken, random)
         if starts.shape[1] < stream.count:
             raise UserError(
                 f"There is room for about {starts.shape[1]:,} around the start, not "
@@ -131,13 +187,13 @@ def _party(
         _check_connected(terrain, area, route)
         reached = route or terrain.route(_midst(terrain, area), stage(progress, 0, 0.5))
         starts = places.scattered(
-            terrain, area & (reached.distance < FAR), stream.count, taken, random
+            grounds.starting, area & (reached.distance < FAR), stream.count, taken, random
         )
 
     goal = stream.goal or Target.still(_middle(starts))
     route = route or _route(terrain, goal.points[-1], silent)
     taken = [party.spots for party in earlier] + [goal.points[-1:].T] * (len(goal.times) > 1)
-    spots = places.around(terrain, route, stream.count, places.SNUG, taken, random)
+    spots = places.around(grounds.staying, route, stream.count, places.SNUG, taken, random)
     if spots.shape[1] < stream.count:
         raise UserError(
             f"There is room for about {spots.shape[1]:,} to stand at the goal, not "

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..numerics.arrays import Array
 from ..numerics.progress import Progress, silent
+from .dodging import dodged
 from .fields import FAR
 from .guides import Arriving, Following, keeping_right
 from .layout import Layout, Party
@@ -13,7 +14,8 @@ from .neighbours import nearest
 from .queueing import Queue
 from .safety import CLOSE, made_safe, right_of_way
 from .steering import Pilot, View
-from .terrain import SIGHT
+from .terrain import BODY, SIGHT
+from .traffic import Mover
 from .walkers import Agility, Walkers, flyable, stopping_speed
 
 NEIGHBOURS = 10
@@ -41,6 +43,12 @@ class Paths:
     paces: Array
     arrived: Array
     goals: Array  # (people, dimensions): where each one's ends up
+
+    def run_into(self, mover: Mover) -> int:
+        """How many people it touches."""
+        places = self.positions.swapaxes(0, 1) @ (1, 1j)
+        rooms = mover.room(places, self.tick * np.arange(len(self.positions)))
+        return int((rooms.min(axis=1) < BODY / 2).sum())
 
 
 class _Stream:
@@ -100,6 +108,7 @@ def simulate(
     position = np.hstack([party.starts for party in layout.parties])
     walkers = Walkers(position, 0 * position, 0 * paces, np.clip(paces, *rules.paces))
     queue = Queue(sum(counts), agility)
+    busy = max((each.end for each in layout.movers), default=0.0)
     history, farthest, done = [position], 1e-9, 0.0
     for stream, chosen in zip(streams, members, strict=True):
         stream.marked_at += delays[chosen] + 1
@@ -113,9 +122,16 @@ def simulate(
         if not time:
             walkers = replace(walkers, heading=flyable(way))
         is_over = not any(stream.is_going.any() for stream in streams) and not walkers.speed.any()
-        if is_over or time > DEADLOCK + max(stream.marked_at.max() for stream in streams):
+        is_over |= time > DEADLOCK + max(stream.marked_at.max() for stream in streams)
+        if is_over and time >= busy:
             break
-        top = np.minimum(walkers.pace, stopping_speed(left, agility)) * (time >= delays)
+        free = left * (time >= delays)
+        if layout.movers:
+            dodge = dodged(layout, walkers, way, free, time, agility)
+            way, free = dodge.way, dodge.free
+            for stream, chosen in zip(streams, members, strict=True):
+                stream.marked_at[dodge.gives_way[chosen] & (time < busy)] = time
+        top = np.minimum(walkers.pace, stopping_speed(free, agility))
         top = np.maximum(top, walkers.speed - agility.braking * tick)
         bodies = np.column_stack([walkers.position, *(each.at(time) for each in leaders)])
         moves = [(each.at(time + tick) - each.at(time)) / tick for each in leaders]

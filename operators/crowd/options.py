@@ -25,7 +25,14 @@ BEHAVIOURS = {
 }
 NAMED = {
     "goal": ("Goal", "The object to go to, or the leader to follow"),
-    "obstacles": ("Obstacles", "A collection of meshes to keep out of"),
+    "obstacles": (
+        "Obstacles",
+        "A collection of meshes to keep out of. People also avoid those that move",
+    ),
+    "ground": (
+        "Ground",
+        "A gently sloping mesh for people to walk on. Without one the floor is level",
+    ),
     "area": (
         "Start",
         "A mesh to scatter the crowd over. Without one it starts around the original",

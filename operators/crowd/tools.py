@@ -15,7 +15,7 @@ from ..running import Tool
 from . import fitness, options
 
 FORGOTTEN = {"SKIP_SAVE"}
-CAST = CLIPS | options.names("rider")
+CAST = CLIPS | options.names("rider", "ground")
 ORDER = options.order(FORGOTTEN) | options.names(*options.NAMED)
 
 
@@ -32,7 +32,7 @@ class CrowdTool(Tool):
     def cast(self) -> "cast.Cast":
         if self.rider:
             return flock.Flock(self.rider)
-        return people.People(people.walker(), chosen(people.walker(), self.clips))
+        return people.People(people.walker(), chosen(people.walker(), self.clips), self.ground)
 
     def order(self) -> Order:
         values = {field.name: getattr(self, field.name) for field in fields(Order)}

@@ -32,6 +32,11 @@ def make(cast: Cast, order: Order, binds: bool) -> Job[Outcome]:
         warnings: tuple[str, ...] = ()
         if stuck := int((~planned.arrived).sum()):
             warnings = (f"{stuck:,} did not arrive: widen the narrow places, or lower the count",)
+        warnings += tuple(
+            f'"{mover.name}" runs into {hit:,}: slow it down, or give them room to step aside'
+            for mover in site.movers
+            if (hit := planned.run_into(mover))
+        )
 
         def commit() -> Outcome:
             draw(crowds.PATHS.emptied(cast.model))

@@ -18,6 +18,7 @@ class Order:
     behaviour: Behaviour
     goal: str
     obstacles: str
+    ground: str
     area: str
     other_goal: str
     other_area: str

@@ -88,11 +88,15 @@ class People:
             cues(each, moves.graph, atlas, size, space.ground, trip.seed)
             for each, size, trip in zip(plans, sizes, trips, strict=True)
         ]
+        if all(each.astray == 1 for each in people):
+            raise UserError("The ground is not under the crowd's way: move it, or clear Ground")
         rungs = sorted({key for each in people for key in each.slopes}, key=str)
         sheets, idle = Sheets.of(atlas, self.rig, rungs, stage(progress, 0.7, 1)), atlas.idle
         notes = [*examples.anatomy.warnings()]
         if (miss := max(each.unevenness for each in people)) > UNEVEN * examples.size:
             notes.append(f"The ground is too bumpy: feet miss it by up to {miss:.2g}. Smooth it.")
+        if strays := sum(each.astray > 0 for each in people):
+            notes.append(f"{strays:,} leave the ground, and go on level from its edge.")
         used = (moves.groups[move] for each in plans for move in set(each.moves.tolist()))
         notes += [f"{note}." for note in improvisations(examples, filter(None, used))]
 

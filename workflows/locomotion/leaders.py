@@ -9,10 +9,10 @@ from ...scene import playback, surroundings, takes
 from ...scene.timing import scene_fps
 
 
-def glimpses(every: float, longest: float) -> tuple[Array, Array]:
+def glimpses(every: float, longest: float, shortest: float = 0) -> tuple[Array, Array]:
     """Seconds and frames, from the scene's first frame to its last or just beyond."""
     scene, fps = bpy.context.scene, scene_fps()
-    seconds = min((scene.frame_end - scene.frame_start) / fps, longest)
+    seconds = np.clip((scene.frame_end - scene.frame_start) / fps, shortest, longest)
     times = every * np.arange(int(seconds / every) + 2)
     return times, scene.frame_start + times * fps
 
