@@ -1,8 +1,7 @@
 """Crowds on layouts that training never saw. It trains twice, which takes some minutes."""
 
-import resource
-import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -60,18 +59,23 @@ def stage(captures: Path) -> list[dict[str, str]]:
     return clips
 
 
-def crowd_as_played() -> tuple[Array, float]:
-    """The hips (frames, people, 2), and the mean slide of the feet while people are under way."""
+def as_played(frames: range, bones: Sequence[int | None] = ()) -> Array:
+    """(frames, people, bones, 3). By default the hips, and then each ankle and toe."""
     model: Any = bpy.context.object
     anatomy, scene = takes.current_take(model).anatomy, bpy.context.scene
-    feet = [bone for leg in anatomy.legs for bone in (leg.end, leg.toe) if bone]
-    names = [anatomy.skeleton.names[bone] for bone in (anatomy.hips, *feet)]
+    feet = [bone for leg in anatomy.legs for bone in (leg.end, leg.toe)]
+    names = [anatomy.skeleton.names[bone] for bone in bones or (anatomy.hips, *feet) if bone]
     people: Any = sorted(bpy.data.collections["Crowd"].objects, key=lambda each: each.name)
     rows = []
-    for frame in range(1, scene.frame_end + 1):
+    for frame in frames:
         scene.frame_set(frame)
         rows.append([[(p.matrix_world @ p.pose.bones[n].head)[:] for n in names] for p in people])
-    points, slides = np.array(rows), []
+    return np.array(rows)
+
+
+def crowd_as_played() -> tuple[Array, float]:
+    """The hips (frames, people, 2), and the mean slide of the feet while people are under way."""
+    points, slides = as_played(range(1, bpy.context.scene.frame_end + 1)), []
     for own in points.swapaxes(0, 1):
         going = np.flatnonzero(np.linalg.norm(own[:, 0] - own[-1, 0], axis=1) > 0.1)[-1]
         slides.append(playback.slide(own[: going + 1, 1:], FPS, 1.0))
@@ -98,22 +102,6 @@ def in_blender(captures: Path) -> None:
         "m/s",
     ]
     print_table(f"{COUNT} people, on the hips that Blender plays", header, rows)
-
-
-def hundred(captures: Path) -> None:
-    clips, site = (
-        stage(captures),
-        Site(SITES["Scattered boxes"].boxes, (((-2, 0, 10, 14), (23, 0)),)),
-    )
-    arguments, before = set_up(site), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    took = seconds(lambda: ops.crowd(clips=clips, count=100, **arguments))
-    grown = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1e3
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "crowd.blend")
-        bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True)
-        row = [took, bpy.context.scene.frame_end / FPS, grown, path.stat().st_size / 1e6]
-    header = ["seconds", "seconds of animation", "MB more memory", "MB compressed"]
-    print_table("100 animated people", header, [row])
 
 
 def pilots() -> None:
@@ -170,7 +158,6 @@ def _plan(site: Site, count: int, pilot: Pilot) -> None:
 
 def run(captures: Path) -> None:
     with addon():
-        hundred(captures)
         in_blender(captures)
     scaling()
     pilots()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -48,12 +49,12 @@ def triangles(box: Box) -> Array:
     return corners(box)[[half for a, b, c, d in FACES for half in ((a, b, c), (a, c, d))]]
 
 
-def planned(site: Site, count: int, seed: int) -> Layout:
+def planned(site: Site, count: int, seed: int, **more: Any) -> Layout:
     streams = [
         Stream(count // len(site.streams), triangles(area), Target.still(np.array(goal, float)))
         for area, goal in site.streams
     ]
-    return lay_out([triangles(box) for box in site.boxes], streams, 2, seed)
+    return lay_out([triangles(box) for box in site.boxes], streams, 2, seed, **more)
 
 
 def judge(site: Site, hips: Array) -> tuple[float, int, float]:

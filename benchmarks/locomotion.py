@@ -9,12 +9,14 @@ import numpy as np
 
 from ..algorithms.body import ground_plane
 from ..algorithms.body.anatomy import Z_UP, find_anatomy
+from ..algorithms.constraints.displacement import poses_at
 from ..algorithms.locomotion import following
 from ..algorithms.locomotion.analysis import analyse
 from ..algorithms.locomotion.driving import Drive
 from ..algorithms.locomotion.graph import Examples
 from ..algorithms.locomotion.posing import OPEN_FLOOR
 from ..algorithms.locomotion.ways import measured
+from ..algorithms.motion.kinematics import forward
 from ..algorithms.numerics.arrays import Array
 from ..algorithms.numerics.progress import silent
 from ..scene import caches, writing
@@ -34,6 +36,7 @@ PATHS = {
 }
 GAITS = {"walk": (1.25, "16_21"), "run": (2.9, "16_35")}
 ENDS, CORNER = 4.0, 4.0  # metres from each that are no open stretch
+LOOKS = np.arange(0, 0.3, 0.01)  # seconds
 
 
 def subject_16(captures: Path) -> list[Path]:
@@ -128,16 +131,35 @@ def paths(captures: Path, pops: dict[str, float]) -> None:
     print_table("Pace over the request; pop over the median repaired example's", header, rows)
 
 
-def answers(examples: Examples) -> list[float]:
-    """The seconds from a wish to turn until the step that turns, in steps."""
-    delays, speed = [], examples.usual_speed(examples.gaits[0])
-    for moment in np.linspace(3, 4.2, 13):
-        drive = Drive(examples, OPEN_FLOOR, 0j, 0.0)
-        drive.advance(moment, speed + 0j)
-        waits = drive.time - moment
-        drive.advance(drive.time, speed * 1j)
-        delays.append(waits)
-    return delays
+def shown(examples: Examples, before: complex, after: complex, moment: float) -> Array:
+    """The joints that Drive shows at `LOOKS` from the moment at which the wish changes."""
+    drive, rows = Drive(examples, OPEN_FLOOR, 0j, 0.0), []
+    drive.advance(0, before)
+    for second in (moment + LOOKS).tolist():
+        drive.advance(second, after)
+        motion, sample = drive.pose(second)
+        rows.append(forward(poses_at(motion, np.array([sample]))).heads[0, 1:])
+    return np.array(rows)
+
+
+def answers(examples: Examples) -> None:
+    walk, run = map(examples.usual_speed, examples.gaits)
+    changes = {
+        "start": (0, walk),
+        "turn": (walk, walk * 1j),
+        "stop": (walk, 0),
+        "break into a run": (walk, run),
+        "turn in a run": (run, run * 1j),
+    }
+    rows = []
+    for name, (before, after) in changes.items():
+        delays = []
+        for moment in np.linspace(3, 3.55, 12).tolist():
+            same, other = (shown(examples, before, wish, moment) for wish in (before, after))
+            parted = np.linalg.norm(same - other, axis=2).max(axis=1) > 0.01
+            delays.append(LOOKS[parted].min(initial=np.inf))
+        rows.append([name, float(np.median(delays)), float(max(delays))])
+    print_table("Seconds until Drive has moved a joint by 1 cm", ["", "median", "most"], rows)
 
 
 def speed(captures: Path) -> None:
@@ -148,9 +170,10 @@ def speed(captures: Path) -> None:
     analysis = seconds(lambda: found.append(read_examples(armature, names)(silent)))
     course, done = following.Course(PATHS["S-curve"] * 4, np.array([1.25])), []
     took = seconds(lambda: done.append(following.follow_path(found[0], course, 30.0)))
-    row = [analysis, done[0].motion.duration / took, max(answers(found[0]))]
-    header = ["analysis, seconds", "synthesis over real time", "Drive's longest wait, seconds"]
+    row = [analysis, done[0].motion.duration / took]
+    header = ["analysis, seconds", "synthesis over real time"]
     print_table(f"Speed, with {len(names)} clips", header, [row])
+    answers(found[0])
 
 
 def run(captures: Path) -> None:

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,7 +46,9 @@ def read_folder(folder: Path) -> list[Clip]:
     return clips
 
 
-def corpus(folder: Path, split: str) -> Iterator[tuple[dict[str, str], Motion]]:
+def corpus(
+    folder: Path, split: str, only: Container[str] | None = None
+) -> Iterator[tuple[dict[str, str], Motion]]:
     """Each take's row of the index, and its motion: upright, in metres."""
     body = json.loads((folder / "skeleton.json").read_text(encoding="utf-8"))
     offsets, parents = np.array(body["offsets"]), np.array(body["parents"])
@@ -57,7 +59,7 @@ def corpus(folder: Path, split: str) -> Iterator[tuple[dict[str, str], Motion]]:
     skeleton = Skeleton.from_bones(body["names"], body["parents"], offsets, np.array(tips, float))
     with (folder / "takes.csv").open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file) if row["split"] == split]
-    for row in rows:
+    for row in (row for row in rows if only is None or row["take"] in only):
         with np.load(folder / f"{row['subject']}.npz") as stored:
             values = stored[row["take"]].cumsum(axis=1).T
         motion = Motion.at_rest(skeleton, float(row["fps"]), len(values)).map(np.array)

@@ -144,7 +144,7 @@ class Planner:
             wanted, stops = np.interp(along, due, times), nodes == STANDING
             # One waits so long that the start ends on time.
             starts = clocks[olds] if layers else np.maximum(wanted - usual, clocks[0])
-            hastes = np.where(stops, 1, clamped((wanted - starts) / usual, *HASTE))
+            hastes = np.where(stops | (not layers), 1, clamped((wanted - starts) / usual, *HASTE))
             clocks, pace = starts + usual * hastes, speeds[moves] - np.log(hastes)
             lags = (np.interp(clocks, times, due) - along) / BEHIND
             askew = (headings - bearings + np.pi) % (2 * np.pi) - np.pi

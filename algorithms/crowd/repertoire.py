@@ -29,7 +29,6 @@ LEVELS = 1.25  # between the speeds of nodes; a move is played up to half of tha
 LEAP = 2  # levels that one step may go up or down
 # In degrees, to each side: for steps that keep their speed, that change it, and on the spot.
 TURNS, FEW_TURNS, PIVOTS = (5, 12, 24, 40), (10, 28), (20, 45, 75)
-START = 0.6  # seconds, at least: in less, the first foot snatches to get up to speed
 STRAIGHT = Way.arc(0j, 0, 0, 8)
 
 
@@ -147,7 +146,7 @@ def _moves(examples: Examples, group: Group, entry: _Node, exit_: _Node) -> Iter
         if abs(turn) <= most:
             request = Request(group.kind[1], speed, Way.arc(0j, 0, turn / length, 4 * length), 0)
             step = step_of(group, entry.step, request)
-            count = max(round(max(step.duration, START * (group.entry == "S")) * RATE), 4)
+            count = max(round(step.duration * RATE), 4)
             rows = sampled([step], np.linspace(0, step.duration, count + 1))
             rows = closed(rows, count / RATE, exit_.step.rows[-1], exit_.step.velocities)
             yield evened(rows, RATE)

@@ -10,11 +10,12 @@ from ..body.cycles import is_loop, repeated
 from ..body.limbs import tail
 from ..body.mass import centre_of_mass
 from ..body.trunk import body_size
-from ..editing.mirror import mirror
+from ..editing.mirror import mirror, plane_of
+from ..editing.symmetry import reflection
 from ..feet.contacts import Contacts, find_contacts, foot_points, require_feet
 from ..feet.lock import FOLLOWING, lock_feet
 from ..motion.errors import UserError
-from ..motion.kinematics import forward
+from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
 from ..motion.resampling import resample
 from ..numerics.arrays import Array, runs
@@ -42,6 +43,7 @@ class Clip:
     cutting: Cutting
     height: float  # at which the balls were
     sole: float  # how far that was above the floor
+    balls: Array  # (frames, 2, 3), in sizes
     mirrored: bool = False
 
 
@@ -94,13 +96,14 @@ def _analysed(name: str, motion: Motion, anatomy: Anatomy) -> list[Clip]:
         FOLLOWING,
     )
 
-    balls, centre, trajectory = _measures(motion, anatomy)
+    poses = forward(motion)
+    balls, centre, trajectory = _measures(poses, anatomy)
     cutting = cut(find_phases(planted, balls, centre, RATE), centre[:, 2], trajectory)
-    poses, feet = forward(motion), [leg.toe or leg.end or leg.lower for leg in anatomy.legs]
+    feet = [leg.toe or leg.end or leg.lower for leg in anatomy.legs]
     tips = np.stack([tail(poses, bone)[:, 2] for bone in feet], axis=1)
     sole = float(np.clip(-np.median(tips[planted]), 0, THICKEST_SOLE * anatomy.size))
-    clip = Clip(name, motion, trajectory, cutting, float(np.median(floor)), sole)
-    return [clip, _mirrored(clip, anatomy, contacts)] if cutting.pieces else [clip]
+    clip = Clip(name, motion, trajectory, cutting, float(np.median(floor)), sole, balls)
+    return [clip, _mirrored(clip, poses, anatomy)] if cutting.pieces else [clip]
 
 
 def _without_skids(contacts: Contacts, motion: Motion, heights: Array) -> Contacts:
@@ -112,8 +115,7 @@ def _without_skids(contacts: Contacts, motion: Motion, heights: Array) -> Contac
     return Contacts.from_mask(mask, RATE)
 
 
-def _measures(motion: Motion, anatomy: Anatomy) -> tuple[Array, Array, Trajectory]:
-    poses = forward(motion)
+def _measures(poses: Poses, anatomy: Anatomy) -> tuple[Array, Array, Trajectory]:
     centre = centre_of_mass(poses, anatomy) / anatomy.size
     joints = np.hstack([limb.points(poses)[:, 1:] for limb in anatomy.legs + anatomy.arms])
     trajectory = Trajectory.of(
@@ -133,11 +135,15 @@ def _floor(heights: Array, planted: Array) -> Array:
     return averaged(np.interp(np.arange(len(heights)), samples, levels), FLOOR_SECONDS * RATE)
 
 
-def _mirrored(clip: Clip, anatomy: Anatomy, contacts: Contacts) -> Clip:
-    motion = mirror(clip.motion, anatomy, contacts)
-    trajectory = _measures(motion, anatomy)[2]
+def _mirrored(clip: Clip, poses: Poses, anatomy: Anatomy) -> Clip:
+    """The footprints are mirrored exactly. Unequal legs reach them when they are posed."""
+    normal, origin = plane = plane_of(clip.motion, poses, anatomy)
+    motion, origin = mirror(clip.motion, anatomy, plane=plane), origin / anatomy.size
+    balls = (clip.balls[:, ::-1] - origin) @ reflection(normal) + origin
+    trajectory = clip.trajectory.mirrored(complex(*origin[:2]), complex(*normal[:2]) * 1j)
     pieces = tuple(
-        trajectory.piece(p.string.translate(SWAPPED), p.keys) for p in clip.cutting.pieces
+        replace(p, string=p.string.translate(SWAPPED), turning=-p.turning)
+        for p in clip.cutting.pieces
     )
     cutting = replace(clip.cutting, pieces=pieces)
-    return replace(clip, motion=motion, trajectory=trajectory, cutting=cutting, mirrored=True)
+    return Clip(clip.name, motion, trajectory, cutting, clip.height, clip.sole, balls, True)

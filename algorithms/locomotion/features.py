@@ -6,6 +6,7 @@ given on the ground, so that a blend of planted feet is planted; the rest is see
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -138,19 +139,28 @@ class Coding:
 
     def examples(self, clip: Clip, pieces: Sequence[Piece]) -> list[Example]:
         motion, anatomy = clip.motion, self.anatomy
-        poses = forward(motion)
-        points = np.hstack([foot_points(poses, anatomy)[:, 1::2], poses.heads[:, self.placed]])
-        bones = foot_bones(anatomy) + self.placed
-        turns = rotations.continuous(world_rotations(motion)[:, bones])
-        usual = yawed(world_rotations(self.template)[0, bones], -self.template_root[1])
+        heads = [ground_plane.chain_poses(motion, bone).heads[:, -1:] for bone in self.placed]
+        points = np.hstack([clip.balls, *(each / anatomy.size for each in heads)])
+        turns = rotations.continuous(self._turns(motion))
         channels = _channels(motion, self.template)[:, self.varying]
         examples = []
         for piece in pieces:
             keys = np.array(piece.keys) * RATE
             span = slice(max(int(keys[0]) - 1, 0), int(keys[-1]) + 3)
-            rows = _rows(clip, span, keys[0], points[span] / anatomy.size, turns[span], usual)
+            rows = _rows(clip, span, keys[0], points[span].copy(), turns[span], self._usual)
             examples.append(Example(piece, np.hstack([rows, channels[span]]), keys - span.start))
         return examples
+
+    def _turns(self, motion: Motion) -> Array:
+        """Of the feet and of the placed bones, in the world."""
+        bones = foot_bones(self.anatomy) + self.placed
+        needed = sorted({each for bone in bones for each in motion.skeleton.chain(bone)})
+        turns = world_rotations(ground_plane.only_bones(motion, needed))
+        return turns[:, [needed.index(bone) for bone in bones]]
+
+    @cached_property
+    def _usual(self) -> Array:
+        return yawed(self._turns(self.template)[0], -self.template_root[1])
 
     def motion(self, rows: Array, rate: float, floors: Array) -> Motion:
         """The body over `floors` (frames,), with its legs as blended and not yet on their feet."""

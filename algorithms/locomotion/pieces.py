@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import pairwise
 
@@ -117,6 +117,12 @@ class Trajectory:
 
     def at(self, values: Array, seconds: Array | float) -> Array:
         return np.interp(np.asarray(seconds) * self.rate, np.arange(len(values)), values)
+
+    def mirrored(self, point: complex, along: complex) -> "Trajectory":
+        """In the line through the point. Its joints stay, since only their jolts count."""
+        places = point + np.conj((self.places - point) / along) * along
+        headings = 2 * np.angle(along) - self.headings
+        return replace(self, places=places, headings=headings, askew=-self.askew)
 
     def piece(self, string: str, keys: tuple[float, ...]) -> Piece:
         ends = np.array([keys[0], keys[-1]])

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ...algorithms.numerics.progress import Progress
+from ...algorithms.numerics.progress import Progress, stage
 from . import parcels
 from .worker import Worker
 
@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 
 def shared_map(
-    task: Callable[[Item], Result], items: Sequence[Item], progress: Progress
+    task: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress
 ) -> list[Result]:
     """As `map`. A helper works from the far end, and what it has finished is not done again.
 
@@ -40,11 +40,15 @@ def shared_map(
             if helper and (done := helper.folder / str(number)).exists():
                 results.append(parcels.unpack(done))
             else:
-                results.append(task(item))
+                results.append(
+                    task(item, stage(progress, number / len(items), (number + 1) / len(items)))
+                )
     return results
 
 
-def _help(task: Callable[[Any], Any], items: list[Any], folder: Path, tell: Progress) -> None:
+def _help(
+    task: Callable[[Any, Progress], Any], items: list[Any], folder: Path, tell: Progress
+) -> None:
     for number in reversed(range(len(items))):
         tell(0.0)
-        parcels.pack(task(items[number]), folder / str(number))
+        parcels.pack(task(items[number], tell), folder / str(number))

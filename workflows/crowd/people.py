@@ -75,7 +75,7 @@ class People:
         planner = Planner(moves.graph, tightest(examples, gait_at(examples, fastest, None)))
         units = [size * examples.size / space.unit for size in sizes]
 
-        def plan(person: tuple[Trip, float]) -> Itinerary:
+        def plan(person: tuple[Trip, float], _: Progress) -> Itinerary:
             trip, unit = person
             times = np.arange(trip.timetable.times[-1] * PLANNING_RATE + 2) / PLANNING_RATE
             places = ground_plane.level(trip.at(times), Z_UP) / unit

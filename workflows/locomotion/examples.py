@@ -12,6 +12,7 @@ from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.limits import Limit
 from ...algorithms.numerics.progress import Progress, stage
 from ...scene import caches, records, schema, takes
+from ..background.sharing import shared_map
 from ..job import Commit, Job, Outcome, counted
 
 EXAMPLE_POSES = Limit(2_500_000, "bone poses at 60 a second")  # ten minutes of 65 bones
@@ -71,13 +72,17 @@ def _read(
         keys = tuple(f"{take.name} {body} {takes.content_key(take)}" for take in sources)
         if keys in _built:
             return _built[keys]
-        done = 0.0
-        for key, take in zip(keys, sources, strict=True):
-            share = 0.9 * take.timing.duration / seconds
-            if key not in _clips:
-                report = stage(progress, done, done + share)
-                _clips[key] = analyse(take.name, take.motion, anatomy, report)
-            done += share
+        new = {
+            key: (take.name, take.motion)
+            for key, take in zip(keys, sources, strict=True)
+            if key not in _clips
+        }
+        found = shared_map(
+            lambda clip, report: analyse(*clip, anatomy, report),
+            list(new.values()),
+            stage(progress, 0, 0.9),
+        )
+        _clips.update(zip(new, found, strict=True))
         for stale in _clips.keys() - keys:
             del _clips[stale]
         examples = graph.build([clip for key in keys for clip in _clips[key]], anatomy)
