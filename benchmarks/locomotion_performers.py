@@ -3,7 +3,9 @@
 from pathlib import Path
 
 import numpy as np
+import playback
 
+from ..algorithms.feet.contacts import foot_points
 from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.progress import silent
 from ..scene.timing import set_scene_fps
@@ -15,9 +17,9 @@ from .figures import save_sheet
 from .in_blender import staged
 from .locomotion import PATHS, add_path, figures
 
-# Nothing was fitted on these performers.
+# The faults that subjects 91 and 137 showed were mended with them in view. The others are unseen.
 SETS = {
-    "143, plain": (143, (1, 2, 3, 4, 32, 38, 42)),
+    "143, running": (143, (1, 2, 3, 4, 42)),
     "91, plain": (91, (2, 3, 29, 31, 34)),
     "91, sad": (91, (13, 14)),
     "91, hurt leg": (91, (24,)),
@@ -52,15 +54,22 @@ def followed(motions: list[Motion]) -> dict[str, tuple[float, Played]]:
     return found
 
 
+def slide(take: Played) -> float:
+    """In metres a second. The tip of the foot stands in for the toe."""
+    feet, size = foot_points(take.poses(), take.anatomy), take.anatomy.size
+    return float(playback.slide(feet, take.motion.rate, size)) * size
+
+
 def run(captures: Path) -> None:
     rows = []
     with addon():
         for name, motions in takes_of(captures, SETS).items():
             raw = [Played.of(motion) for motion in motions]
             pop = float(np.median([each.pop() for each in raw]))
-            slide = float(np.median([each.slide() * each.anatomy.size for each in raw]))
+            before = float(np.median([slide(each) for each in raw]))
             for gait, (speed, take) in followed(motions).items():
-                rows.append([name, gait, speed, *figures(take, PATHS["corner"], speed, pop), slide])
+                off, pace, _, popped = figures(take, PATHS["corner"], speed, pop)
+                rows.append([name, gait, speed, off, pace, slide(take), popped, before])
     header = ["", "gait", "m/s", "cm off", "pace", "slide, m/s", "pop", "the clips' slide"]
     print_table("Round a right angle; pop over the median raw clip's", header, rows)
 

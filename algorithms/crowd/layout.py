@@ -17,6 +17,7 @@ from .hollows import filled
 from .terrain import BODY, COMFORT, SIGHT, Route, Terrain
 from .traffic import ANKLE, HEAD, Mover
 
+DAWDLING = 0.8  # a second: the pace at which the last of a crowd gets on, detours and all
 SETTING_OFF = 3.0  # seconds for which no moving obstacle comes to where people start
 DETOUR = 30.0  # obstacles count up to this far beyond the starts and goals, or as far as they span
 # By the number of dimensions: the finest cell, the coarsest, and the most cells.
@@ -99,16 +100,19 @@ def lay_out(
             parties.append(_party(grounds, stream, parties, random, part))
         return terrain, tuple(parties)
 
-    # Routes do best to avoid hollows, and the places where things come to rest. Where that leaves
-    # no way or no room, as with a gate that shuts in the end, they do without.
+    # Routes do best to avoid hollows, and the places where things soon come to rest. Where that
+    # leaves no way or no room, as with a gate that shuts, they do without.
     wider = blocked
     if fills and dimensions == 2:
         needed = _needed(grid, streams).reshape(grid.shape)
         wider = filled(blocked.reshape(grid.shape), needed, round(COMFORT / grid.cell)).ravel()
-    wider = with_(wider, [each.swept(each.end, each.end) for each in movers if each.stays])
+    soon = float(np.linalg.norm(np.ptp(points, axis=0))) / DAWDLING
+    parked = [each for each in movers if each.stays and each.end < soon]
+    wider = with_(wider, [each.swept(each.end, each.end) for each in parked])
     if movers or (wider != blocked).any():
         with suppress(UserError):
-            return Layout(*laid(wider, True), tuple(replace(each, stays=False) for each in movers))
+            others = (replace(each, stays=False) if each in parked else each for each in movers)
+            return Layout(*laid(wider, True), tuple(others))
     return Layout(*laid(blocked, False), tuple(movers))
 
 

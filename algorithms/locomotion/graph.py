@@ -16,6 +16,7 @@ from ..motion.errors import UserError
 from ..numerics.arrays import Array
 from . import idling, improvised
 from .analysis import Clip
+from .choosing import chosen
 from .features import Coding, Example
 from .groups import Group
 from .pieces import GAITS, Gait
@@ -81,7 +82,9 @@ class Examples:
         }
 
     def usual_speed(self, gait: Gait) -> float:
-        return float(np.median(self._cycles[gait][:, 0]))
+        """The median by distance, so that a few shuffles count for little."""
+        speeds, _, lengths = self._cycles[gait][np.argsort(self._cycles[gait][:, 0])].T
+        return float(np.interp(lengths.sum() / 2, np.cumsum(lengths) - lengths / 2, speeds))
 
     @cached_property
     def running_from(self) -> float:
@@ -147,7 +150,7 @@ def build(clips: Sequence[Clip], anatomy: Anatomy) -> Examples:
             "add a clip in which the character takes at least three steps forwards"
         )
     coding = Coding.of(sorted(clips, key=lambda clip: not clip.cutting.pieces), anatomy)
-    groups = _grouped([e for clip in clips for e in coding.examples(clip, clip.cutting.pieces)])
+    groups = _grouped(chosen(coding, clips))
     groups += _stand_ins(coding, groups)
     return Examples(coding, tuple(groups), idling.quiet(coding, clips), idling.idles(coding, clips))
 

@@ -46,13 +46,16 @@ def quiet(coding: Coding, clips: Sequence[Clip]) -> Array | None:
     return None
 
 
+def mostly_stands(clip: Clip) -> bool:
+    return sum(b - a for a, b in clip.cutting.stands) > MOSTLY * clip.motion.duration
+
+
 def idles(coding: Coding, clips: Sequence[Clip]) -> tuple[Array, ...]:
     """The stands of the clips that mostly stand. The longest are cut where they are too much."""
     stands = [
         (clip, start, end)
         for clip in clips
-        if not clip.mirrored
-        and sum(b - a for a, b in clip.cutting.stands) > MOSTLY * clip.motion.duration
+        if not clip.mirrored and mostly_stands(clip)
         for start, end in clip.cutting.stands
         if end - start >= SHORTEST_IDLE
     ]

@@ -14,14 +14,13 @@ from .graph import STAND, Examples
 from .groups import STRIDE_SHARE, Group
 from .joining import joined
 from .pieces import GAITS, Gait
-from .support import FEET
+from .support import FEET, GRAVITY
 from .ways import Way
 
 CHANGE_OF_GAIT = (0.75, 1.2)  # the least and the most of its own speed that a transition is given
 STRETCH = (0.55, 1.45)  # of a step's length, to land on a mark
 LAST_INCH = 0.08  # by which a short step may be stretched on top of that
 STEPS_AHEAD = 4.5  # from which steps are fitted to a mark
-GRAVITY = 8.5  # sizes a second squared
 MOST_LEAN = 0.3  # radians
 
 

@@ -21,6 +21,7 @@ HASTE = 0.05  # seconds by which the stances are shorter than EVEN_STANCE
 SLOWNESS = 0.12  # sizes a second by which the body is slower than SLOW_JOG
 SLOW_JOG = 1.3
 EVEN_STANCE = 0.42  # seconds; a walker's stance is longer and a runner's shorter
+GRAVITY = 8.5  # sizes a second squared
 STILL = 0.1  # sizes a second, below which a body on both feet stands
 SHORTEST_STAND = 0.08  # seconds
 WEIGHT_SHIFT = 0.25  # seconds on both feet between standing and a step
@@ -82,9 +83,12 @@ def _with_clear_changes(
             continue
         before, here, after = np.interp([old.middle, at, new.middle], times, heights)
         whole = [s.duration for s in (old, new) if s.start > 0 and s.end < times[-1]]
-        haste = EVEN_STANCE - np.mean(whole) if whole else 0.0
+        # A stance that was found too short lengthens the gap, so each is told by more than itself.
+        haste = EVEN_STANCE - np.mean(whole) - max(gap, 0) if whole else 0.0
+        bounce = here - (before + after) / 2
+        flight = min(gap, np.sqrt(8 * max(bounce, 0) / GRAVITY))
         slowness = max(SLOW_JOG - np.interp(at, times, speeds), 0) / SLOWNESS
-        flies = (here - (before + after) / 2) / BOUNCE + gap / GAP + haste / HASTE > slowness
+        flies = bounce / BOUNCE + flight / GAP + haste / HASTE > slowness
         half = max(gap, BRIEFEST) / 2 if flies else min(gap, -BRIEFEST) / 2
         result[index] = replace(result[index], end=at - half)
         result[index + 1] = replace(result[index + 1], start=at + half)

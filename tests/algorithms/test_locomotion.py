@@ -21,7 +21,7 @@ from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward
 from support.captures import capture
 from support.forms import apart, joint, varied
-from support.gaits import skid
+from support.gaits import skid, turned
 
 
 @cache
@@ -126,3 +126,15 @@ def test_a_real_run_neither_skids_nor_limps_nor_pops_at_a_corner():
     assert fastest[0] == pytest.approx(fastest[1], rel=0.05)
     usual = np.median([jolt(forward(clip.motion).heads[:, 1:], 60) for clip in clips])
     assert jolt(poses.heads[:, 1:], 30) < usual
+
+
+def test_an_arm_that_carries_something_is_not_blended_with_its_mirror_image():
+    motion = turned(perform(["walk"]), "Forearm.L", np.array(1.3))
+    anatomy = find_anatomy(motion)
+    carrying = graph.build(analyse("Bag", motion, anatomy), anatomy)
+    done = follow_path(carrying, Course(np.array([0, 6]), np.array([1.0])), 30.0).motion
+
+    def uneven(each):
+        return np.median(joint(each, "Hand.L")[:, 2] - joint(each, "Hand.R")[:, 2])
+
+    assert abs(uneven(motion)) > 0.1 and uneven(done) == pytest.approx(uneven(motion), rel=0.2)

@@ -151,6 +151,76 @@ def test_following_a_leader_and_gathering():
     assert spreads[0] > 3 and spreads[1] < 1.3
 
 
+def test_those_who_have_arrived_face_the_goal_and_play_the_idle_out_of_phase():
+    add(performance("wave"), "Wave")
+    site()
+    make(clips=[{"name": "Take"}, {"name": "Wave"}])
+    bpy.context.scene.frame_start = start = bpy.context.scene.frame_end
+    shown = [played(each, range(start, start + 240, 6))[:, :, 0] for each in members()]
+    bone = members()[0].pose.bones.find
+    hands = np.array([each[:, [bone("Hand.L"), bone("Hand.R")], 2].max(axis=1) for each in shown])
+    assert np.ptp(hands, axis=1).min() > 0.3 and np.ptp(hands, axis=0).mean() > 0.2
+    for each in shown:
+        left, right = flat(each[:, [bone("Thigh.L"), bone("Thigh.R")]]).mean(axis=0)
+        ahead = GOAL - (left + right) / 2
+        assert abs(ahead) < 0.5 or abs(np.angle((left - right) / 1j / ahead, deg=True)) < 35
+        assert np.ptp(each[:, [bone("Toe.L"), bone("Toe.R")]], axis=0).max() < 0.01
+
+
+def test_everyone_plays_one_action_of_steps_and_has_few_keys_of_their_own():
+    site()
+    make()
+    actions = [
+        {track.name: track.strips[0].action for track in each.animation_data.nla_tracks}
+        for each in members()
+    ]
+    assert len({each[name] for each in actions for name in ("Steps", "Idle")}) == 1
+    for person, own in zip(members(), actions, strict=True):
+        assert len(keys_of(own["Path"], person)) == 4
+
+
+def test_feet_stay_on_a_sloping_ground_which_may_be_among_the_obstacles():
+    def heights(points):
+        return 1 - 0.2 * points[..., 1] + 0.1 * points[..., 0]
+
+    site()
+    ground = add_box((0, 0, 0), (30, 30, 0))
+    for vertex in ground.data.vertices:
+        vertex.co.z = heights(np.array(vertex.co))
+    wall = bpy.data.objects["Box"]
+    wall.location.z += 2
+    make(ground=ground.name, count=2)
+    for person in members():
+        poses = played(person, range(1, bpy.context.scene.frame_end))[:, :, 0]
+        toes = poses[:, [person.pose.bones.find(name) for name in ("Toe.L", "Toe.R")]]
+        assert np.abs((toes[..., 2] - heights(toes)).min(axis=1) - 0.025).max() < 0.04
+        stillest = np.linalg.norm(np.diff(toes, axis=0), axis=2).min(axis=1)
+        assert stillest.mean() * 30 < 0.08 and abs(flat(poses[-1, 0]) - GOAL) < 2
+        assert not inside(poses[:, 0], wall.location, WALL[1]).any()
+    ground.location.x = 100
+    assert "ground is not under" in refusal(make, ground=ground.name, count=1)
+
+
+def test_people_keep_out_of_the_way_of_an_obstacle_that_its_parent_moves():
+    site()
+    car, size = add_box((0, -4.5, 1), (4, 2, 2), "Cars"), (4.2, 2.2, 4)
+    car.parent = linked("Driver")
+    for frame, x in ((1, -7), (300, 7)):
+        car.parent.location.x = x
+        car.parent.keyframe_insert("location", frame=frame)
+
+    def hits(obstacles):
+        make(obstacles=obstacles)
+        hips, found = walked(), 0
+        for number, places in enumerate(hips):
+            bpy.context.scene.frame_set(1 + 3 * number)
+            found += inside(places, car.matrix_world.translation, size).sum()
+        assert np.abs(flat(hips[-1]) - GOAL).max() < 2.5
+        return found
+
+    assert hits("") > 0 and hits("Cars") == 0
+
+
 def test_any_object_flocks_over_a_wall_in_three_dimensions():
     bird, wall = add_box((0, 0, 2), (0.3, 0.3, 0.1), "Birds"), ((0, -4, 1.5), (12, 0.4, 3))
     linked("Goal").location = (0, -8, 2)

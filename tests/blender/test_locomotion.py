@@ -165,7 +165,7 @@ def test_it_steps_over_and_ducks_under(driven):
     assert poses[-1, ..., 2].max() > 1.65 and slide(armature, poses) * RATE < 0.1
 
 
-def test_drive_answers_within_a_step_and_never_looks_ahead():
+def test_drive_answers_within_the_step_and_never_looks_ahead():
     def driven(last):
         bpy.context.view_layer.objects.active = armature = add(performance("walk left"), "Driven")
         bpy.context.scene.frame_set(1)
@@ -175,7 +175,23 @@ def test_drive_answers_within_a_step_and_never_looks_ahead():
 
     straight, turning = driven((0, -1)), driven((1, 0))
     parting = np.argmax(np.abs(straight[:200] - turning[:200]) > 0.01) / RATE
-    assert 3.8 < parting < 4.8 and abs(np.angle(turning[230] - turning[200])) < 0.1
+    assert 3.9 < parting < 4.35 and abs(np.angle(turning[230] - turning[200])) < 0.1
+
+
+def test_drive_follows_an_animated_leader_and_stops_short_of_it():
+    armature, leader = walker(), linked("Leader")
+    assert "moves with the character" in refusal(ops.drive, leader=armature.name)
+    bpy.context.scene.frame_set(1)
+    assert "stays beside" in refusal(ops.drive, leader="Leader")
+    for second, place in ((0, (0, -2, 0)), (4, (0, -5, 0)), (9, (4, -5, 0))):
+        leader.location = place
+        leader.keyframe_insert("location", frame=1 + second * RATE)
+    bpy.context.scene.frame_end = 10 * RATE
+    ops.drive(leader="Leader")
+    poses = result(armature)
+    hips = flat(poses[:, 0, 0])
+    assert abs(hips[4 * RATE] + 5j) < 2.3 and abs(hips[4 * RATE].real) < 0.2
+    assert 0.2 < abs(hips[-1] - (4 - 5j)) < 1.2 and slide(armature, poses) * RATE < 0.05
 
 
 def test_what_is_lacking_is_said():
