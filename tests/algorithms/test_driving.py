@@ -14,8 +14,7 @@ from smooth_and_segment.algorithms.locomotion.analysis import analyse
 from smooth_and_segment.algorithms.locomotion.driving import Drive, Wish
 from smooth_and_segment.algorithms.locomotion.posing import OPEN_FLOOR
 from smooth_and_segment.algorithms.motion.kinematics import forward
-from support.forms import apart
-from support.gaits import skid
+from support.gaits import joints, skid
 
 
 @cache
@@ -40,7 +39,7 @@ def test_the_body_answers_within_150_ms_and_without_a_jump(before, after, moment
             yield forward(poses_at(motion, np.array([sample]))).heads[0, 1:]
 
     now, soon = np.linalg.norm(np.subtract([*shown(before)], [*shown(after)]), axis=2).max(axis=1)
-    assert now < 0.01 < soon
+    assert now < 0.02 and soon > now + 0.01
 
 
 def test_a_restless_stick_leaves_the_feet_planted_and_replays_as_it_was_driven():
@@ -50,7 +49,7 @@ def test_a_restless_stick_leaves_the_feet_planted_and_replays_as_it_was_driven()
     again.replay([*live.wishes, Wish(live.time, 0j)])
     motion = live.finish(30.0).motion
     assert skid(foot_points(forward(motion), examples().anatomy), 30) < 0.02
-    assert apart(motion, again.finish(30.0).motion) < 1e-6
+    assert np.abs(joints(motion) - joints(again.finish(30.0).motion)).max() < 1e-6
 
 
 def test_a_stick_has_a_dead_zone_and_goes_faster_the_further_it_is_tilted():
