@@ -72,7 +72,8 @@ class _Wheel:
             gait = driver.examples.gaits[-1 if self.runs else 0]
             return way / abs(way) * driver.examples.usual_speed(gait)
         velocity = driver.tilted(self._as_seen(complex(settings.stick_x, settings.stick_y)))
-        if not velocity and (leader := bpy.data.objects.get(self.leader)):
+        leader: Any = bpy.data.objects.get(self.leader)
+        if leader and not velocity:
             return driver.drive.towards(travelling.place_of(leader), self.second)
         return velocity
 
