@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 
 from ..algorithms.body.anatomy import find_anatomy
-from ..algorithms.editing.equalize import PRESETS
+from ..algorithms.editing.settings import PRESETS
 from ..algorithms.editing.strides import mixed
 from ..algorithms.motion import rotations
 from ..algorithms.motion.model import Motion

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..algorithms.body import ground_plane
-from ..algorithms.editing.equalize import PRESETS
+from ..algorithms.editing.settings import PRESETS
 from ..algorithms.numerics.arrays import Array, dot
 from .common import PICTURES, load
 from .editing import AMOUNTS, blended, plainly_mixed, retimed, trembling

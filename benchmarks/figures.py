@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from ..algorithms.body.anatomy import Anatomy, Part
+from ..algorithms.body.anatomy import Anatomy
+from ..algorithms.body.roles import Part
 from ..algorithms.motion.kinematics import Poses, forward
 from ..algorithms.motion.model import Motion
 from .common import PICTURES

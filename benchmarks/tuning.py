@@ -13,8 +13,8 @@ from ..algorithms.numerics.arrays import Array, length
 from ..algorithms.numerics.progress import silent
 from ..algorithms.retargeting.retarget import performed_like
 from ..algorithms.retrieval.regions import UPPER
-from ..algorithms.retrieval.rhythm import Fit
-from ..algorithms.retrieval.splice import Settings, splice
+from ..algorithms.retrieval.settings import Fit, Settings
+from ..algorithms.retrieval.splice import splice
 from ..algorithms.retrieval.tuning import arm_angles, raised_shares
 from .common import load, print_table
 

@@ -8,13 +8,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from ..algorithms.formats.engines import engine_named
+from ..algorithms.formats import engines
 from ..algorithms.motion import limits
 from ..algorithms.motion.errors import UserError
 from ..workflows import settings
 from ..workflows.options import LAST_FRAME
 from ..workflows.presets import read_preset
-from ..workflows.retargeting.maps import read_map
+from ..workflows.retargeting import maps
 from . import flags, naming, planning
 from .tasks import DEMO, Recipe, Task
 
@@ -130,8 +130,8 @@ def _recipe(given: Namespace) -> Recipe:
         steps = {"auto", *steps} - (set() if given.steps else {"smooth"})
     if not steps:
         raise UserError("No step is left to run: add one to --steps")
-    bone_map, adjustments = read_map(given.bone_map) if given.bone_map else ({}, None)
-    engine = engine_named(given.engine)
+    bone_map, adjustments = maps.read_map(given.bone_map) if given.bone_map else ({}, None)
+    engine = engines.engine_named(given.engine)
     return Recipe(
         steps=tuple(step for step in ("auto", *settings.STAGES) if step in steps),
         settings=values | {"lock_feet": "lock_feet" in steps, "selected_only": bool(given.bone)},

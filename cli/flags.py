@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from ..algorithms.formats import engines
 from ..algorithms.formats.arrays.layouts import LAYOUTS
-from ..algorithms.formats.engines import ENGINES
 from ..algorithms.motion.errors import UserError
 from ..workflows import settings
 from ..workflows.options import Option
@@ -119,7 +119,7 @@ def _add_main(add: Callable[..., object]) -> None:
     add(
         "--engine",
         type=str.lower,
-        choices=[name.lower() for name in ENGINES],
+        choices=[name.lower() for name in engines.ENGINES],
         help="Write FBX and glTF as this game engine wants them",
     )
     add(

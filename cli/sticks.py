@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..algorithms.body.anatomy import Anatomy, Part
+from ..algorithms.body.anatomy import Anatomy
+from ..algorithms.body.roles import Part
 from ..algorithms.motion.kinematics import Poses
 from ..algorithms.numerics.arrays import Array, length, unit
 

@@ -14,9 +14,7 @@ from ..workflows.captures import noted
 from ..workflows.clean_up import CleanedUp, clean_up
 from ..workflows.clips import ClipSettings, make_clips
 from ..workflows.files import Stage, safe_names, staging
-from ..workflows.retargeting.characters import clean_up_for
-from ..workflows.retargeting.maps import adjustments_from
-from ..workflows.retargeting.retarget import Settings
+from ..workflows.retargeting import characters, maps, retarget
 from ..workflows.settings import CLIP_OPTIONS, settings_from
 from . import findings, preview
 from .tasks import Report, Result, Task
@@ -52,13 +50,10 @@ def _work(task: Task, progress: Progress) -> _Done:
     settings = settings_from(recipe.settings, recipe.steps, frozenset(recipe.bones))
     cleaning = stage(progress, OPENED, CLEANED)
     if task.character:
-        cast, cleaned = clean_up_for(
-            cast,
-            task.character,
-            Settings(recipe.bone_map, adjustments=adjustments_from(recipe.adjustments)),
-            settings,
-            recipe.clips,
-            cleaning,
+        adjustments = maps.adjustments_from(recipe.adjustments)
+        retargeting = retarget.Settings(recipe.bone_map, adjustments=adjustments)
+        cast, cleaned = characters.clean_up_for(
+            cast, task.character, retargeting, settings, recipe.clips, cleaning
         )
     else:
         cleaned = clean_up(cast[0], settings, True, cast[1:]).run(cleaning)

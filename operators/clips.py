@@ -2,10 +2,9 @@
 
 from bpy.types import Context
 
-from ..workflows import clips
+from ..workflows import clips, results
 from ..workflows.job import Job, Outcome
 from ..workflows.performance import casts
-from ..workflows.results import ready_armature
 from ..workflows.settings import CLIP_OPTIONS, OPTIONS, PANEL_DEFAULTS
 from ..workflows.steps.move_travel import CARRIED
 from .options import panel_settings, panel_values, properties, with_options
@@ -31,7 +30,7 @@ class MakeClips(CastTool):
 
     def work(self, context: Context) -> Job[Outcome]:
         settings = clips.ClipSettings(**{name: getattr(self, name) for name in CLIP_OPTIONS})
-        return clips.make_clips(ready_armature(), settings, self.partners())
+        return clips.make_clips(results.ready_armature(), settings, self.partners())
 
 
 @for_step("trim")
@@ -70,7 +69,7 @@ class Bake(CastTool):
     bl_label = "Bake"
 
     def work(self, context: Context) -> Outcome:
-        cast = [ready_armature(), *self.partners()]
+        cast = [results.ready_armature(), *self.partners()]
         return casts.committed(cast, lambda index: clips.bake(cast[index]))
 
 

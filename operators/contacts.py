@@ -3,10 +3,9 @@
 from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context
 
-from ..algorithms.feet.contacts import POINTS
-from ..workflows import contacts
+from ..algorithms.body.roles import POINTS
+from ..workflows import contacts, results
 from ..workflows.job import Job, Outcome
-from ..workflows.results import ready_armature
 from .roles import role_label
 from .running import Dialog, Ranged, Tool, shown_frames
 
@@ -18,7 +17,7 @@ class FindContacts(Tool):
     bl_label = "Find Contacts"
 
     def work(self, context: Context) -> Job[Outcome]:
-        return contacts.find(ready_armature())
+        return contacts.find(results.ready_armature())
 
 
 class MarkContact(Ranged, Dialog):
@@ -46,7 +45,7 @@ class MarkContact(Ranged, Dialog):
     def work(self, context: Context) -> Outcome:
         points = {point.lower() for point in self.points}
         return contacts.mark(
-            ready_armature(), points, (self.frame_start, self.frame_end), self.planted
+            results.ready_armature(), points, (self.frame_start, self.frame_end), self.planted
         )
 
 

@@ -6,14 +6,13 @@ from typing import Any
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, PropertyGroup
 
-from ..algorithms.formats.engines import ENGINES
+from ..algorithms.formats import engines
 from ..algorithms.motion.errors import UserError
-from ..workflows import exporting
+from ..workflows import exporting, results
 from ..workflows.files import safe_names
 from ..workflows.job import Job, Outcome
 from ..workflows.options import Option
 from ..workflows.performance import casts
-from ..workflows.results import ready_armature
 from .files import FileTool
 from .options import as_property
 from .performers import TEXTS, CastTool
@@ -89,12 +88,12 @@ class Export(CastTool, FileTool):
     last_engine: StringProperty(default="NONE", options={"HIDDEN"})
 
     def prepare(self, context: Context) -> None:
-        armature = ready_armature()
+        armature = results.ready_armature()
         for name, is_chosen in exporting.offered_clips(armature).items():
             choice = self.choices.add()
             choice.name, choice.is_chosen = name, is_chosen
-        if self.properties.is_property_set("engine") and self.engine in ENGINES:
-            self.suffix = ENGINES[self.engine].suffix
+        if self.properties.is_property_set("engine") and self.engine in engines.ENGINES:
+            self.suffix = engines.ENGINES[self.engine].suffix
         elif self.suffix in exporting.WITH_MESHES:
             self.offer(engine=self.last_engine)
         self._shown_engine = self.engine
@@ -108,8 +107,11 @@ class Export(CastTool, FileTool):
             stem, ending = self.filepath, ""
         elif self.suffix == getattr(self, "_shown_suffix", ending.lower()):
             self.suffix = ending.lower()
-        if self.engine != getattr(self, "_shown_engine", self.engine) and self.engine in ENGINES:
-            self.suffix = ENGINES[self.engine].suffix
+        if (
+            self.engine != getattr(self, "_shown_engine", self.engine)
+            and self.engine in engines.ENGINES
+        ):
+            self.suffix = engines.ENGINES[self.engine].suffix
         elif self.suffix not in exporting.WITH_MESHES:
             self.engine = "NONE"
         self._shown_suffix, self._shown_engine = self.suffix, self.engine
@@ -148,7 +150,7 @@ class Export(CastTool, FileTool):
             raise UserError("No clip is chosen: tick some, or untick Chosen Clips")
         names = [clip.name for clip in self.clips]
         cast, options = (
-            [ready_armature(), *self.partners()],
+            [results.ready_armature(), *self.partners()],
             (self.force, self.engine, self.deforming_only),
         )
         return exporting.export(cast, self.path(), self.fps or None, names, *options)

@@ -6,11 +6,9 @@ from bpy.props import CollectionProperty, IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup
 
 from ..algorithms.motion.errors import UserError
-from ..scene import takes
-from ..scene.armatures import active_armature, show_bone
-from ..workflows import diagnosing
+from ..scene import armatures, takes
+from ..workflows import diagnosing, results
 from ..workflows.job import Job, Outcome
-from ..workflows.results import ready_armature
 from ..workflows.steps import floor
 from .options import panel_values, properties, with_options
 from .running import Tool, session
@@ -27,7 +25,7 @@ class Finding(PropertyGroup):
 def _subject() -> str:
     """Tells the take that plays from any other."""
     try:
-        slot = takes.current_slot(armature := active_armature())
+        slot = takes.current_slot(armature := armatures.active_armature())
     except UserError:
         return ""
     return f"{armature.session_uid} {slot.action.session_uid if slot else ''}"
@@ -53,7 +51,7 @@ def _go_to_finding(state: Any, context: Context) -> None:
     if are_current() and 0 <= state.finding_index < len(state.findings):
         finding = state.findings[state.finding_index]
         context.scene.frame_set(finding.frame_start)
-        show_bone(active_armature(), finding.bone)
+        armatures.show_bone(armatures.active_armature(), finding.bone)
 
 
 SESSION = {
@@ -77,7 +75,7 @@ class Diagnose(Tool):
         self.offer(**panel_values(context, floor.OPTIONS))
 
     def work(self, context: Context) -> Job[Outcome]:
-        return diagnosing.diagnose_take(ready_armature(), self.as_keywords())
+        return diagnosing.diagnose_take(results.ready_armature(), self.as_keywords())
 
     def finished(self, context: Context, outcome: Any) -> None:
         show(outcome)

@@ -14,13 +14,13 @@ from bpy.props import (
 )
 from bpy.types import Context, Object, PropertyGroup
 
-from ..algorithms.formats.engines import ENGINES
+from ..algorithms.formats import engines
 from ..algorithms.motion.errors import UserError
 from ..scene import armatures, takes
+from ..workflows import results
 from ..workflows.files import safe_names
 from ..workflows.game_sets import listing, making, playing, sources
 from ..workflows.job import Job, Outcome
-from ..workflows.results import ready_armature
 from ..workflows.retargeting import matching
 from ..workflows.settings import OPTIONS, settings_from
 from ..workflows.steps.move_travel import CARRIED
@@ -96,7 +96,9 @@ class MakeGameSet(Targeted, FileTool):
         """A name without an ending gets the engine's."""
         is_bare = self.filepath[-1:] not in ("", "/", "\\")
         if is_bare := is_bare and not self.filepath.lower().endswith(listing.SUFFIXES):
-            self.filepath += ENGINES[self.engine].suffix if self.engine in ENGINES else ".fbx"
+            self.filepath += (
+                engines.ENGINES[self.engine].suffix if self.engine in engines.ENGINES else ".fbx"
+            )
         return is_bare
 
     def draw(self, context: Context) -> None:
@@ -121,7 +123,7 @@ class MakeGameSet(Targeted, FileTool):
         if self.folder:
             found = sources.in_folder(Path(bpy.path.abspath(self.folder)), but=self.path())
         else:
-            found = [sources.of_take(takes.finished_take(ready_armature()), settings)]
+            found = [sources.of_take(takes.finished_take(results.ready_armature()), settings)]
         bones = stored_map(character), stored_adjustments(character)
         job = making.make_game_set(
             character, found, making.Order(settings, round(self.fps, 4), *bones)

@@ -4,14 +4,11 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event
 
-from ..algorithms.ik.handles import PARTS
+from ..algorithms.body.roles import PARTS
 from ..algorithms.motion.errors import UserError
-from ..scene import handles, records, takes
-from ..scene.armatures import editable_armature
-from ..scene.schema import Grip
-from ..workflows import handling
+from ..scene import armatures, handles, records, schema, takes
+from ..workflows import handling, results
 from ..workflows.job import Outcome
-from ..workflows.results import ready_armature
 from ..workflows.steps import warp
 from .options import as_property
 from .running import Ranged, Result, Tool, shown_frames
@@ -34,15 +31,15 @@ class AddHandle(Ranged, Tool):
 
     @classmethod
     def check_ready(cls) -> None:
-        takes.current_slot(handles.holder() or editable_armature())
+        takes.current_slot(handles.holder() or armatures.editable_armature())
 
     def prepare(self, context: Context) -> None:
         first, last = shown_frames(context)
         self.offer(frame_start=first, frame_end=last)
 
     def work(self, context: Context) -> Outcome:
-        grip = Grip(self.part, self.frame_start, self.frame_end, self.falloff)
-        return handling.add(handles.holder() or ready_armature(), grip)
+        grip = schema.Grip(self.part, self.frame_start, self.frame_end, self.falloff)
+        return handling.add(handles.holder() or results.ready_armature(), grip)
 
 
 class HandleTool(Tool):

@@ -3,10 +3,9 @@
 from bpy.props import FloatProperty
 from bpy.types import Context
 
-from ..scene.armatures import active_armature, editable_armature
-from ..workflows import inspection
+from ..scene import armatures
+from ..workflows import inspection, results
 from ..workflows.job import Outcome
-from ..workflows.results import ready_armature
 from .running import Dialog, Tool
 
 
@@ -19,10 +18,10 @@ class ToggleBefore(Tool):
 
     @classmethod
     def check_ready(cls) -> None:
-        inspection.before_and_after(editable_armature())
+        inspection.before_and_after(armatures.editable_armature())
 
     def work(self, context: Context) -> Outcome:
-        return inspection.toggle_before(ready_armature())
+        return inspection.toggle_before(results.ready_armature())
 
 
 class SetRate(Dialog):
@@ -40,10 +39,10 @@ class SetRate(Dialog):
     )
 
     def prepare(self, context: Context) -> None:
-        self.offer(rate=inspection.summary(active_armature()).timing.rate)
+        self.offer(rate=inspection.summary(armatures.active_armature()).timing.rate)
 
     def work(self, context: Context) -> Outcome:
-        return inspection.set_rate(ready_armature(), round(self.rate, 4))
+        return inspection.set_rate(results.ready_armature(), round(self.rate, 4))
 
 
 CLASSES = (ToggleBefore, SetRate)

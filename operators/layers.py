@@ -3,10 +3,9 @@
 from bpy.props import BoolProperty, FloatProperty, StringProperty
 from bpy.types import Context
 
-from ..scene.armatures import selected_bones
-from ..workflows import layering
+from ..scene import armatures
+from ..workflows import layering, results
 from ..workflows.job import Outcome
-from ..workflows.results import ready_armature
 from .running import Tool
 
 
@@ -31,7 +30,7 @@ class AddLayer(LayerTool):
     )
 
     def work(self, context: Context) -> Outcome:
-        return layering.add(ready_armature(), self.name)
+        return layering.add(results.ready_armature(), self.name)
 
 
 class ChooseLayer(Named, LayerTool):
@@ -41,7 +40,7 @@ class ChooseLayer(Named, LayerTool):
     bl_label = "Key This Layer"
 
     def work(self, context: Context) -> Outcome:
-        return layering.choose(ready_armature(), self.name)
+        return layering.choose(results.ready_armature(), self.name)
 
 
 class EditLayer(Named, LayerTool):
@@ -65,7 +64,7 @@ class EditLayer(Named, LayerTool):
             getattr(self, name) if self.properties.is_property_set(name) else None
             for name in ("weight", "mute")
         )
-        return layering.edit(ready_armature(), self.name, weight, mute)
+        return layering.edit(results.ready_armature(), self.name, weight, mute)
 
 
 class SoloLayer(Named, LayerTool):
@@ -75,7 +74,7 @@ class SoloLayer(Named, LayerTool):
     bl_label = "Solo Layer"
 
     def work(self, context: Context) -> Outcome:
-        return layering.solo(ready_armature(), self.name)
+        return layering.solo(results.ready_armature(), self.name)
 
 
 class RemoveLayer(Named, LayerTool):
@@ -85,7 +84,7 @@ class RemoveLayer(Named, LayerTool):
     bl_label = "Remove Layer"
 
     def work(self, context: Context) -> Outcome:
-        return layering.remove(ready_armature(), self.name)
+        return layering.remove(results.ready_armature(), self.name)
 
 
 class ZeroKey(LayerTool):
@@ -95,9 +94,9 @@ class ZeroKey(LayerTool):
     bl_label = "Zero Key"
 
     def work(self, context: Context) -> Outcome:
-        armature = ready_armature()
+        armature = results.ready_armature()
         return layering.zero_key(
-            armature, selected_bones(armature) if armature.mode == "POSE" else ()
+            armature, armatures.selected_bones(armature) if armature.mode == "POSE" else ()
         )
 
 
@@ -108,7 +107,7 @@ class OffsetTake(LayerTool):
     bl_label = "Offset Whole Take"
 
     def work(self, context: Context) -> Outcome:
-        return layering.offset_whole_take(ready_armature())
+        return layering.offset_whole_take(results.ready_armature())
 
 
 class MergeLayers(LayerTool):
@@ -118,7 +117,7 @@ class MergeLayers(LayerTool):
     bl_label = "Merge Layers"
 
     def work(self, context: Context) -> Outcome:
-        return layering.merge(ready_armature())
+        return layering.merge(results.ready_armature())
 
 
 CLASSES = (

@@ -4,12 +4,10 @@ from typing import Any
 
 from bpy.types import Context
 
-from ..scene.armatures import active_armature, selected_bones
-from ..scene.timing import scene_fps
-from ..workflows.clean_up import clean_up
+from ..scene import armatures, timing
+from ..workflows import clean_up, results
 from ..workflows.company import alone
 from ..workflows.job import Job, Outcome
-from ..workflows.results import ready_armature
 from ..workflows.settings import GROUPS
 from ..workflows.steps.step import Settings
 from . import findings
@@ -29,7 +27,9 @@ class Stages(CastTool):
     def work(self, context: Context) -> Job[Outcome]:
         stages = {*self.stages, *(name for name in GROUPS["job"] if getattr(self, name, False))}
         stages -= {"smooth"} if "auto" in stages else set()
-        return clean_up(ready_armature(), job_settings(self, *stages), partners=self.partners())
+        return clean_up.clean_up(
+            results.ready_armature(), job_settings(self, *stages), partners=self.partners()
+        )
 
     def finished(self, context: Context, outcome: Any) -> None:
         findings.show(outcome)
@@ -83,7 +83,11 @@ class Smooth(Stages, StepTool):
     @classmethod
     def captured(cls, context: Context, chosen: Settings) -> Settings:
         is_asked = chosen.get("selected_only") and not alone.active_thing()
-        return {"bones": tuple(sorted(selected_bones(active_armature())))} if is_asked else {}
+        return (
+            {"bones": tuple(sorted(armatures.selected_bones(armatures.active_armature())))}
+            if is_asked
+            else {}
+        )
 
 
 @for_step("fill")
@@ -93,7 +97,7 @@ class Fill(StepTool):
         self.offer(part=panel_settings(context).fill_part)
         if scene.use_preview_range:
             self.offer(frame_start=scene.frame_preview_start, frame_end=scene.frame_preview_end)
-        reach = round(FILLED * scene_fps() / 2)
+        reach = round(FILLED * timing.scene_fps() / 2)
         self.offer(frame_start=scene.frame_current - reach, frame_end=scene.frame_current + reach)
 
 

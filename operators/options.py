@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.props import (
     BoolProperty,
     EnumProperty,
@@ -16,7 +15,8 @@ from bpy.props import (
 )
 from bpy.types import Context
 
-from ..scene.armatures import active_armature, selected_bones
+from ..algorithms.numerics.deferred import np
+from ..scene import armatures
 from ..workflows.options import Option
 from ..workflows.settings import OPTIONS, JobSettings, settings_from
 
@@ -64,7 +64,9 @@ def panel_values(context: Context, names: Iterable[str]) -> dict[str, Any]:
 def job_settings(values: Any, *stages: str) -> JobSettings:
     """`values` is an operator or the panel's settings."""
     named = {name: getattr(values, name) for name in OPTIONS if hasattr(values, name)}
-    selected = selected_bones(active_armature()) if named.get("selected_only") else ()
+    selected = (
+        armatures.selected_bones(armatures.active_armature()) if named.get("selected_only") else ()
+    )
     return settings_from(named, stages, selected)
 
 

@@ -3,10 +3,10 @@
 from bpy.props import BoolProperty
 from bpy.types import Context, Event, Object
 
-from ..scene.armatures import active_armature
-from ..workflows.company.gathering import enlist_selected
+from ..scene import armatures
+from ..workflows import results
+from ..workflows.company import gathering
 from ..workflows.performance import casts
-from ..workflows.results import ready_partners
 from .options import Options, panel_settings
 from .running import Result, Tool
 
@@ -29,8 +29,8 @@ class CastTool(Tool):
     def partners(self) -> list[Object]:
         if not getattr(self.properties, "selected", False):
             return []
-        enlist_selected(active_armature())
-        return ready_partners()
+        gathering.enlist_selected(armatures.active_armature())
+        return results.ready_partners()
 
     def bystanders(self) -> list[Object]:
         return [] if getattr(self.properties, "selected", False) else casts.others_selected()

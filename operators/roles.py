@@ -3,8 +3,8 @@
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context
 
-from ..algorithms.body.anatomy import ROLES
-from ..scene.armatures import active_armature, editable_armature
+from ..algorithms.body.roles import ROLES
+from ..scene import armatures
 from ..workflows import roles
 from ..workflows.job import Outcome
 from .running import Dialog, Tool
@@ -29,14 +29,14 @@ class SetRole(Dialog):
 
     @classmethod
     def check_ready(cls) -> None:
-        editable_armature()
+        armatures.editable_armature()
 
     def draw(self, context: Context) -> None:
         label = role_label(self.role)
-        self.layout.prop_search(self, "bone", active_armature().pose, "bones", text=label)
+        self.layout.prop_search(self, "bone", armatures.active_armature().pose, "bones", text=label)
 
     def work(self, context: Context) -> Outcome:
-        return roles.set_role(editable_armature(), self.role.lower(), self.bone)
+        return roles.set_role(armatures.editable_armature(), self.role.lower(), self.bone)
 
 
 class ConfirmRoles(Tool):
@@ -47,10 +47,10 @@ class ConfirmRoles(Tool):
 
     @classmethod
     def check_ready(cls) -> None:
-        editable_armature()
+        armatures.editable_armature()
 
     def work(self, context: Context) -> Outcome:
-        return roles.confirm(editable_armature())
+        return roles.confirm(armatures.editable_armature())
 
 
 CLASSES = (SetRole, ConfirmRoles)

@@ -3,10 +3,9 @@
 from bpy.props import BoolProperty, FloatProperty, StringProperty
 from bpy.types import Context
 
-from ..scene.armatures import active_armature, editable_armature
-from ..workflows import segments
+from ..scene import armatures
+from ..workflows import results, segments
 from ..workflows.job import Outcome
-from ..workflows.results import ready_armature
 from ..workflows.steps import drop_segment
 from .options import properties, with_options
 from .running import Dialog, Tool, preview, session
@@ -18,12 +17,12 @@ INDEX = properties(drop_segment.OPTIONS)
 class SegmentTool(Tool):
     @classmethod
     def check_ready(cls) -> None:
-        segments.segmented(editable_armature())
+        segments.segmented(armatures.editable_armature())
 
 
 class BehaviourTool(SegmentTool):
     def prepare(self, context: Context) -> None:
-        behaviours = segments.segmented(active_armature())[1].behaviours
+        behaviours = segments.segmented(armatures.active_armature())[1].behaviours
         self.offer(index=min(session().segment_index, len(behaviours) - 1))
         known = {"label": behaviours[self.index].label, "length": behaviours[self.index].transition}
         self.offer(**{name: value for name, value in known.items() if hasattr(self, name)})
@@ -39,7 +38,7 @@ class PreviewSegment(BehaviourTool):
 
     def work(self, context: Context) -> Outcome:
         scene, screen = context.scene, context.screen
-        first, last = segments.frames_of(ready_armature(), self.index)
+        first, last = segments.frames_of(results.ready_armature(), self.index)
         is_playing = bool(screen and screen.is_animation_playing)
         shown = scene.use_preview_range and (scene.frame_preview_start, scene.frame_preview_end)
         preview(context, None if is_playing and shown == (first, last) else (first, last))
@@ -60,7 +59,7 @@ class RenameSegment(BehaviourTool, Dialog):
     )
 
     def work(self, context: Context) -> Outcome:
-        return segments.rename(ready_armature(), self.index, self.label, self.whole_class)
+        return segments.rename(results.ready_armature(), self.index, self.label, self.whole_class)
 
 
 @with_options(INDEX)
@@ -79,7 +78,7 @@ class SetTransition(BehaviourTool, Dialog):
     )
 
     def work(self, context: Context) -> Outcome:
-        return segments.set_transition(ready_armature(), self.index, self.length)
+        return segments.set_transition(results.ready_armature(), self.index, self.length)
 
 
 class SplitSegment(SegmentTool):
@@ -89,7 +88,7 @@ class SplitSegment(SegmentTool):
     bl_label = "Split at Playhead"
 
     def work(self, context: Context) -> Outcome:
-        return segments.split(ready_armature(), context.scene.frame_current_final)
+        return segments.split(results.ready_armature(), context.scene.frame_current_final)
 
 
 @with_options(INDEX)
@@ -100,7 +99,7 @@ class MergeSegments(BehaviourTool):
     bl_label = "Merge with Next"
 
     def work(self, context: Context) -> Outcome:
-        return segments.merge(ready_armature(), self.index)
+        return segments.merge(results.ready_armature(), self.index)
 
 
 @for_step("drop_segment")

@@ -17,10 +17,8 @@ from bpy.types import Action, Context, Object, PropertyGroup
 
 from ..algorithms.motion.errors import UserError
 from ..scene import layout, records
-from ..workflows import sequences
+from ..workflows import results, sequences
 from ..workflows.job import Job
-from ..workflows.results import ready_armature, ready_partners
-from ..workflows.sequences import Entry, Sequenced
 from .options import panel_settings
 from .running import attempt
 
@@ -33,7 +31,7 @@ def list_of(armature: Object) -> Any:
     return getattr(armature, "smooth_segment")  # noqa: B009
 
 
-def entries(armature: Object) -> list[Entry]:
+def entries(armature: Object) -> "list[sequences.Entry]":
     if list_of(armature).version > records.VERSION:
         raise UserError("The sequence was saved by a newer Smooth & Segment: update the add-on")
     found = []
@@ -44,11 +42,11 @@ def entries(armature: Object) -> list[Entry]:
             )
         blend = row.blend if row.use_blend else None
         trim = (row.trim[0], row.trim[1]) if row.use_trim else None
-        found.append(Entry(row.action.name, row.repeats, blend, trim, row.label))
+        found.append(sequences.Entry(row.action.name, row.repeats, blend, trim, row.label))
     return found
 
 
-def store(armature: Object, new: Sequence[Entry]) -> None:
+def store(armature: Object, new: "Sequence[sequences.Entry]") -> None:
     listed = list_of(armature)
     listed.version, listed.is_filling = records.VERSION, True
     listed.clips.clear()
@@ -65,14 +63,16 @@ def store(armature: Object, new: Sequence[Entry]) -> None:
     listed.index, listed.is_filling = max(min(listed.index, len(new) - 1), 0), False
 
 
-def build(armature: Object, new: Sequence[Entry], partners: Sequence[Object]) -> Job[Sequenced]:
+def build(
+    armature: Object, new: "Sequence[sequences.Entry]", partners: Sequence[Object]
+) -> "Job[sequences.Sequenced]":
     """The sequence starts where our strips now do."""
     strips = layout.clip_strips(armature)
     return sequences.sequence(armature, new, strips[0].frame_start if strips else None, partners)
 
 
-def _build_as_listed(armature: Object) -> Sequenced:
-    partners = ready_partners() if panel_settings(bpy.context).selected else []
+def _build_as_listed(armature: Object) -> "sequences.Sequenced":
+    partners = results.ready_partners() if panel_settings(bpy.context).selected else []
     outcome = build(armature, entries(armature), partners).run()
     for partner, own in zip(partners, outcome.entries[1:], strict=True):
         store(partner, own)
@@ -92,7 +92,7 @@ def _rebuild(row: Any, context: Context) -> None:
 
 
 def _rebuild_active() -> None:
-    attempt(lambda: _build_as_listed(ready_armature()))
+    attempt(lambda: _build_as_listed(results.ready_armature()))
     bpy.ops.ed.undo_push(message="Build Sequence")
 
 

@@ -8,12 +8,9 @@ from bpy.props import CollectionProperty, EnumProperty, StringProperty
 from bpy.types import Context, PropertyGroup
 
 from ..algorithms.motion.errors import UserError
-from ..scene import layout
-from ..scene.armatures import active_armature, editable_armature
-from ..workflows import segments, sequences
+from ..scene import armatures, layout
+from ..workflows import results, segments, sequences
 from ..workflows.job import Job, Outcome
-from ..workflows.results import ready_armature
-from ..workflows.sequences import Entry, Sequenced
 from .options import with_options
 from .performers import SELECTED, CastTool
 from .running import Dialog
@@ -31,11 +28,11 @@ class SequenceTool(CastTool):
 
     @classmethod
     def check_ready(cls) -> None:
-        editable_armature()
+        armatures.editable_armature()
 
-    def finished(self, context: Context, outcome: Sequenced) -> None:
+    def finished(self, context: Context, outcome: "sequences.Sequenced") -> None:
         for armature, own in zip(
-            [active_armature(), *self.partners()], outcome.entries, strict=True
+            [armatures.active_armature(), *self.partners()], outcome.entries, strict=True
         ):
             store(armature, own)
 
@@ -54,18 +51,18 @@ class Sequence(SequenceTool):
     )
 
     def work(self, context: Context) -> Job[Outcome]:
-        armature = ready_armature()
+        armature = results.ready_armature()
         if not self.clips:
             return build(armature, entries(armature), self.partners())
         return sequences.sequence(armature, self._given(), None, self.partners())
 
-    def _given(self) -> list[Entry]:
+    def _given(self) -> "list[sequences.Entry]":
         repeats = _numbers(self.repeats, "repeats", len(self.clips), 1)
         blends = _numbers(self.blends, "blends", len(self.clips), -1)
         if not all(count >= 1 and count == int(count) for count in repeats):
             raise UserError("Each of the repeats must be a whole number, at least 1")
         return [
-            Entry(clip.name, int(count), blend if blend >= 0 else None)
+            sequences.Entry(clip.name, int(count), blend if blend >= 0 else None)
             for clip, count, blend in zip(self.clips, repeats, blends, strict=True)
         ]
 
@@ -88,10 +85,10 @@ class FillSequence(SequenceTool):
 
     @classmethod
     def check_ready(cls) -> None:
-        segments.segmented(editable_armature())
+        segments.segmented(armatures.editable_armature())
 
     def work(self, context: Context) -> Job[Outcome]:
-        armature = ready_armature()
+        armature = results.ready_armature()
         return build(armature, sequences.entries_of_segments(armature), self.partners())
 
 
@@ -108,14 +105,14 @@ class AddClip(SequenceTool, Dialog):
         self.layout.prop_search(self, "clip", bpy.data, "actions")
 
     def work(self, context: Context) -> Job[Outcome]:
-        armature = ready_armature()
-        return build(armature, [*entries(armature), Entry(self.clip)], self.partners())
+        armature = results.ready_armature()
+        return build(armature, [*entries(armature), sequences.Entry(self.clip)], self.partners())
 
 
 class ListTool(SequenceTool):
     @classmethod
     def check_ready(cls) -> None:
-        listed = list_of(editable_armature())
+        listed = list_of(armatures.editable_armature())
         if not 0 <= listed.index < len(listed.clips):
             raise UserError("No clip is chosen: add one, or fill the list from the segments")
 
@@ -128,7 +125,7 @@ class RemoveClip(ListTool):
     bl_label = "Remove Clip"
 
     def work(self, context: Context) -> Job[Outcome] | Outcome:
-        armature = ready_armature()
+        armature = results.ready_armature()
         listed = list_of(armature)
         if all(row.action for row in listed.clips) and len(listed.clips) > 1:
             kept = entries(armature)
@@ -144,7 +141,7 @@ class RemoveClip(ListTool):
         return Outcome("Removed the clip")
 
     def finished(self, context: Context, outcome: Any) -> None:
-        if isinstance(outcome, Sequenced):
+        if isinstance(outcome, sequences.Sequenced):
             super().finished(context, outcome)
 
 
@@ -162,17 +159,17 @@ class MoveClip(ListTool):
     )
 
     def _target(self) -> int:
-        listed = list_of(active_armature())
+        listed = list_of(armatures.active_armature())
         return (listed.index + (1 if self.direction == "DOWN" else -1)) % len(listed.clips)
 
     def work(self, context: Context) -> Job[Outcome]:
-        armature = ready_armature()
+        armature = results.ready_armature()
         order = entries(armature)
         order.insert(self._target(), order.pop(list_of(armature).index))
         return build(armature, order, self.partners())
 
-    def finished(self, context: Context, outcome: Sequenced) -> None:
-        list_of(active_armature()).index = self._target()
+    def finished(self, context: Context, outcome: "sequences.Sequenced") -> None:
+        list_of(armatures.active_armature()).index = self._target()
         super().finished(context, outcome)
 
 
@@ -185,11 +182,11 @@ class Realign(SequenceTool):
 
     @classmethod
     def check_ready(cls) -> None:
-        if not layout.our_tracks(editable_armature()):
+        if not layout.our_tracks(armatures.editable_armature()):
             raise UserError("There are no Smooth & Segment tracks: build a sequence first")
 
     def work(self, context: Context) -> Job[Outcome]:
-        return sequences.realign(ready_armature(), self.partners())
+        return sequences.realign(results.ready_armature(), self.partners())
 
 
 CLASSES = (ClipName, Sequence, FillSequence, AddClip, RemoveClip, MoveClip, Realign)

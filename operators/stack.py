@@ -7,9 +7,8 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 from bpy.types import Context
 
 from ..algorithms.motion.errors import UserError
-from ..workflows import stacks
+from ..workflows import results, stacks
 from ..workflows.job import Job, Outcome
-from ..workflows.results import ready_armature
 from .running import Tool
 from .step_tools import TOOLS
 
@@ -43,7 +42,7 @@ class EditStep(Placed, StackTool):
     )
 
     def work(self, context: Context) -> Job[Outcome]:
-        armature = ready_armature()
+        armature = results.ready_armature()
         stack = stacks.stack_with(armature, self.index)
         entry = stack.recipe.entries[self.index]
         tool = TOOLS[entry.step]
@@ -73,7 +72,7 @@ class RemoveStep(Placed, StackTool):
     bl_label = "Remove Step"
 
     def work(self, context: Context) -> Job[Outcome]:
-        armature = ready_armature()
+        armature = results.ready_armature()
         return stacks.change(armature, stacks.stack_with(armature, self.index), {self.index: None})
 
 

@@ -2,21 +2,22 @@
 
 import json
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import PropertyGroup
 
 from ..algorithms.motion.errors import UserError
-from ..scene import caches, records
-from ..scene.armatures import active_armature
-from ..scene.schema import Entry
+from ..scene import armatures, caches, records
 from ..workflows import recipes
 from ..workflows.options import Option
 from ..workflows.steps import STEPS
 from .options import as_property, with_options
 from .running import is_busy, redraw
+
+if TYPE_CHECKING:
+    from ..scene.schema import Entry
 
 SETTLING = 0.3  # seconds for which a slider must rest
 ENABLED = Option("Enabled", "Whether this step runs", True)
@@ -26,9 +27,9 @@ _wished: dict[tuple[int, str], Any] = caches.table(caches.Until.LOAD)
 _asked: dict[tuple[int, str], Any] = caches.table(caches.Until.LOAD)
 
 
-def _entry(index: int) -> Entry | None:
+def _entry(index: int) -> "Entry | None":
     with suppress(UserError):
-        slot = recipes.shown_result(active_armature())
+        slot = recipes.shown_result(armatures.active_armature())
         recipe = slot and records.RECIPE.get(slot)
         return recipe.entries[index] if recipe and index < len(recipe.entries) else None
     return None

@@ -15,10 +15,8 @@ from bpy.props import (
 from bpy.types import Context, PropertyGroup
 
 from ..algorithms.motion.errors import UserError
-from ..scene import records
-from ..scene.armatures import active_armature, show_bone
-from ..workflows import inspection, segments
-from ..workflows.results import ready_armature
+from ..scene import armatures, records
+from ..workflows import inspection, results, segments
 from ..workflows.settings import GROUPS, PANEL_DEFAULTS
 from ..workflows.steps import STEPS
 from . import clips, findings, options, performers, stack_rows
@@ -30,10 +28,14 @@ from .sequence_list import OVERRIDABLE, SequenceClip, SequenceList, cancel_rebui
 
 def _resegment(settings: Any, context: Context) -> None:
     try:
-        segments.segmented(active_armature())
+        segments.segmented(armatures.active_armature())
     except UserError:
         return  # the setting waits for Segment
-    attempt(lambda: segments.resegment(ready_armature(), options.job_settings(settings, "segment")))
+    attempt(
+        lambda: segments.resegment(
+            results.ready_armature(), options.job_settings(settings, "segment")
+        )
+    )
 
 
 @options.with_options(
@@ -78,14 +80,16 @@ class Settings(PropertyGroup):
 
 def _go_to_segment(session: Any, context: Context) -> None:
     try:
-        context.scene.frame_set(segments.frames_of(active_armature(), session.segment_index)[0])
+        context.scene.frame_set(
+            segments.frames_of(armatures.active_armature(), session.segment_index)[0]
+        )
     except UserError:
         return
 
 
 def _go_to_repair(session: Any, context: Context) -> None:
     try:
-        armature = active_armature()
+        armature = armatures.active_armature()
         take = inspection.summary(armature)
     except UserError:
         return
@@ -93,7 +97,7 @@ def _go_to_repair(session: Any, context: Context) -> None:
     if session.repair_index < len(repairs):
         repair = repairs[session.repair_index]
         context.scene.frame_set(round(take.timing.frame_at(repair.start)))
-        show_bone(armature, repair.bone)
+        armatures.show_bone(armature, repair.bone)
 
 
 class Row(PropertyGroup):

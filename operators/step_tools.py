@@ -6,10 +6,9 @@ from typing import Any, TypeVar
 from bpy.types import Context
 from mathutils import Vector
 
-from ..workflows import options, stacks
+from ..workflows import options, results, stacks
 from ..workflows.job import Job, Outcome
 from ..workflows.performance.steps import TOGETHER
-from ..workflows.results import ready_armature
 from ..workflows.steps import STEPS
 from ..workflows.steps.step import Settings
 from . import findings
@@ -41,7 +40,9 @@ class StepTool(CastTool):
         return {**values, **self.captured(context, values)}
 
     def work(self, context: Context) -> Job[Outcome]:
-        return stacks.add(ready_armature(), self.step_name, self.settings(context), self.partners())
+        return stacks.add(
+            results.ready_armature(), self.step_name, self.settings(context), self.partners()
+        )
 
     def finished(self, context: Context, outcome: Any) -> None:
         findings.show(outcome)

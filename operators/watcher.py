@@ -8,13 +8,11 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..algorithms.motion.errors import UserError
-from ..scene import caches, records
-from ..scene.armatures import editable_armature
+from ..scene import armatures, caches, records
 from ..scene.caches import Until
-from ..workflows import first_keys, handling
+from ..workflows import first_keys, handling, results
 from ..workflows.background import worker
 from ..workflows.job import Outcome
-from ..workflows.results import sync_markers
 from .running import announce, interrupt, redraw, session
 
 INTERVAL = 0.3  # seconds
@@ -31,13 +29,18 @@ def is_editing() -> bool:
     return any(any_edits(each.modal_operators) for each in bpy.context.window_manager.windows)
 
 
+def _may_act() -> bool:
+    """A file without animation never has the tools loaded."""
+    return bool(bpy.data.actions) and not bpy.app.is_job_running("RENDER")
+
+
 def _follow_markers() -> float:
     # A drag is followed once it ends, so that it can still be cancelled.
     with suppress(UserError):  # the panel says what is missing
-        is_free = not (is_editing() or bpy.app.is_job_running("RENDER"))
+        is_free = _may_act() and not is_editing()
         if is_free and records.HAS_HANDLES.get(bpy.context.scene):
             handling.update(may_play=True)
-        elif is_free and sync_markers(editable_armature()):
+        elif is_free and results.sync_markers(armatures.editable_armature()):
             redraw()
     return INTERVAL
 
@@ -66,14 +69,14 @@ def _forget_if_edited(scene: Any, depsgraph: Any) -> None:
 @persistent
 def _follow_handles(*_: Any) -> None:
     with suppress(UserError):  # Apply says what is missing
-        if records.HAS_HANDLES.get(bpy.context.scene) and not bpy.app.is_job_running("RENDER"):
+        if _may_act() and records.HAS_HANDLES.get(bpy.context.scene):
             handling.update()
 
 
 @persistent
 def _adopt_first_key(*_: Any) -> None:
     with suppress(UserError):
-        if not bpy.app.is_job_running("RENDER") and first_keys.adopt(editable_armature()):
+        if _may_act() and first_keys.adopt(armatures.editable_armature()):
             announce(Outcome("The key is in a new layer, and adds to the performance"))
 
 

@@ -1,19 +1,21 @@
 """The band over the Timeline and Dope Sheet: behaviours, transitions, cycles and contacts."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import blf
 import bpy
 import gpu
-import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from ..algorithms.feet.contacts import Contacts
-from ..algorithms.numerics.arrays import Array
-from ..algorithms.segmentation.model import Segmentation
+from ..algorithms.numerics.deferred import np
 from ..operators.options import panel_settings
 from ..scene import caches, markers, records
 from .common import current_summary
+
+if TYPE_CHECKING:
+    from ..algorithms.feet.contacts import Contacts
+    from ..algorithms.numerics.arrays import Array
+    from ..algorithms.segmentation.model import Segmentation
 
 COLOURS = (4, 1, 3, 5, 2, 0, 6, 7)  # of the theme's strip colours, which the list's icons share
 # In pixels at an interface scale of 1
@@ -28,14 +30,14 @@ FOOT_COLOURS = ((0.3, 0.55, 1.0, 1.0), (1.0, 0.35, 0.3, 1.0))  # left, right
 TICK_COLOUR = (0.0, 0.0, 0.0, 0.8)
 
 
-def kinds_of(segmentation: Segmentation) -> dict[str, int]:
+def kinds_of(segmentation: "Segmentation") -> dict[str, int]:
     """Numbers the labels in the order of their first appearance."""
     labels = dict.fromkeys(behaviour.label for behaviour in segmentation.behaviours)
     return {label: number for number, label in enumerate(labels)}
 
 
 @caches.recent(caches.Until.LOAD, 1)
-def _boxes(segmentation: Segmentation | None, contacts: Contacts | None, room: int) -> Array:
+def _boxes(segmentation: "Segmentation | None", contacts: "Contacts | None", room: int) -> "Array":
     """Rows of start and end (seconds), bottom and top (pixels), and the colours at both ends.
 
     Where the editor's height leaves no `room` between markers and ruler, they go into the ruler.
@@ -76,7 +78,7 @@ def _boxes(segmentation: Segmentation | None, contacts: Contacts | None, room: i
 
 def draw() -> None:
     context = bpy.context
-    take = current_summary() if panel_settings(context).show_band else None
+    take = current_summary() if panel_settings(context).show_band and bpy.data.actions else None
     if not take or not take.slot:
         return
     segmentation = records.SEGMENTATION.get(take.slot)
@@ -111,7 +113,7 @@ def draw() -> None:
         _draw_labels(segmentation, left, pixels, (ABOVE_MARKERS + 6) * scale)
 
 
-def _draw_labels(segmentation: Segmentation, left: float, pixels: float, height: float) -> None:
+def _draw_labels(segmentation: "Segmentation", left: float, pixels: float, height: float) -> None:
     blf.size(0, 10 * bpy.context.preferences.system.ui_scale)
     blf.color(0, 0.05, 0.05, 0.05, 1)
     for behaviour, span in zip(segmentation.behaviours, segmentation.spans(), strict=True):

@@ -8,7 +8,7 @@ from ..operators.game_sets import previewed
 from ..operators.options import panel_settings
 from ..operators.running import session
 from ..operators.sequence_list import list_of
-from ..scene.armatures import active_armature
+from ..scene import armatures
 from ..workflows.settings import CLIP_OPTIONS
 from ..workflows.steps.move_travel import CARRIED
 from .common import ArmaturePanel, SubPanel
@@ -91,7 +91,7 @@ class SequencePanel(SubPanel, Panel):
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
-        listed = list_of(active_armature())
+        listed = list_of(armatures.active_armature())
         layout.operator("smooth_segment.fill_sequence")
         row = layout.row()
         row.template_list("SMOOTH_SEGMENT_UL_clips", "", listed, "clips", listed, "index", rows=4)

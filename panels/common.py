@@ -6,9 +6,8 @@ from typing import Any
 from bpy.types import Context
 
 from ..algorithms.motion.errors import UserError
-from ..scene.armatures import active_armature
+from ..scene import armatures
 from ..workflows import inspection
-from ..workflows.inspection import Summary
 
 CHARACTER_WIDTH = 6.2  # pixels at an interface scale of 1
 MARGINS = 62
@@ -35,15 +34,15 @@ class ArmaturePanel(SubPanel):
     @classmethod
     def poll(cls, context: Context) -> bool:
         try:
-            active_armature()
+            armatures.active_armature()
         except UserError:
             return False
         return True
 
 
-def current_summary() -> Summary | None:
+def current_summary() -> "inspection.Summary | None":
     try:
-        return inspection.summary(active_armature())
+        return inspection.summary(armatures.active_armature())
     except UserError:
         return None
 

@@ -6,9 +6,8 @@ from bpy.types import Context, Panel
 
 from ..operators.options import panel_settings
 from ..operators.sequence_list import list_of
-from ..scene.armatures import active_armature
-from ..scene.units import length_text
-from ..workflows.constraints.kinds import KINDS
+from ..scene import armatures, units
+from ..workflows.constraints import kinds
 from .common import InSidebar, SubPanel, paragraph
 from .lists import RowList
 
@@ -23,7 +22,7 @@ class FitPanel(SubPanel, Panel):
         column = layout.column(align=True)
         column.prop(settings, "target", text="", icon="EMPTY_AXIS", placeholder="Target")
         if settings.target:
-            column.prop_search(settings, "bone", active_armature().pose, "bones", text="")
+            column.prop_search(settings, "bone", armatures.active_armature().pose, "bones", text="")
         column.prop(settings, "falloff")
         if not settings.target:
             paragraph(layout, context, "Choose an empty, or pose the character", "INFO")
@@ -41,7 +40,7 @@ class GoalsList(RowList):
     def draw_row(self, layout: Any, item: Any) -> None:
         layout.prop(item, "is_on", text="")
         name = item.bone.rpartition(":")[2]
-        layout.label(text=f"{KINDS[item.kind][0]} {name}", translate=False)
+        layout.label(text=f"{kinds.KINDS[item.kind][0]} {name}", translate=False)
 
 
 class GoalsPanel(InFit, Panel):
@@ -50,7 +49,7 @@ class GoalsPanel(InFit, Panel):
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
-        goals, row = list_of(active_armature()).goals, layout.row()
+        goals, row = list_of(armatures.active_armature()).goals, layout.row()
         row.template_list(GoalsList.bl_idname, "", goals, "rows", goals, "index", rows=3)
         buttons = row.column(align=True)
         buttons.operator_menu_enum("smooth_segment.add_goal", "kind", text="", icon="ADD")
@@ -62,7 +61,7 @@ class GoalsPanel(InFit, Panel):
 
 def _draw_goal(column: Any, goal: Any) -> None:
     column.prop(goal, "kind", text="")
-    column.prop_search(goal, "bone", active_armature().pose, "bones", text="")
+    column.prop_search(goal, "bone", armatures.active_armature().pose, "bones", text="")
     if goal.kind in {"BELOW", "ABOVE"}:
         column.prop(goal, "height")
     else:
@@ -76,7 +75,7 @@ def _draw_goal(column: Any, goal: Any) -> None:
     if goal.kind == "PIN":
         column.prop(goal, "turns_along")
     if goal.miss >= 0:
-        column.label(text=f"Last miss: {length_text(goal.miss)}")
+        column.label(text=f"Last miss: {units.length_text(goal.miss)}")
 
 
 class JumpPanel(InFit, Panel):

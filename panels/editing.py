@@ -5,8 +5,7 @@ from typing import Any
 from bpy.types import Context, Panel
 
 from ..operators.editing.settings import edit_settings
-from ..scene import sliders
-from ..scene.armatures import active_armature
+from ..scene import armatures, sliders
 from ..workflows.editing import preview
 from ..workflows.steps.equalize import GAINS
 from .common import ArmaturePanel, InSidebar, paragraph
@@ -111,7 +110,7 @@ class VerbsPanel(ArmaturePanel, Panel):
         column = layout.column(align=True)
         for adverb in verb.adverbs:
             column.prop(adverb, "value", text=adverb.name, slider=True, translate=False)
-        is_on = preview.stand_in(active_armature()) is not None
+        is_on = preview.stand_in(armatures.active_armature()) is not None
         row = layout.row(align=True)
         row.operator("smooth_segment.preview_verb", depress=is_on)
         row.operator("smooth_segment.bake_verb", text="Bake")

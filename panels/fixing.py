@@ -5,8 +5,7 @@ from typing import Any
 from bpy.types import Context, Panel
 
 from ..operators.handles import LABELS, are_live
-from ..scene import layers, records
-from ..scene.armatures import active_armature
+from ..scene import armatures, layers, records
 from .common import SubPanel
 
 ROWS = (
@@ -25,14 +24,14 @@ class LayersPanel(SubPanel, Panel):
         row = layout.row(align=True)
         row.operator("smooth_segment.add_layer", icon="ADD")
         row.operator("smooth_segment.zero_key")
-        for layer in reversed(layers.listed(active_armature())):
+        for layer in reversed(layers.listed(armatures.active_armature())):
             _draw_layer(layout.box().column(align=True), layer)
         column = layout.column(align=True)
         column.operator("smooth_segment.offset_take")
         column.operator("smooth_segment.merge_layers")
 
 
-def _draw_layer(layout: Any, layer: layers.Layer) -> None:
+def _draw_layer(layout: Any, layer: "layers.Layer") -> None:
     row = layout.row(align=True)
 
     def button(name: str, icon: str) -> Any:

@@ -3,12 +3,11 @@
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ..algorithms.motion.errors import UserError
+from ..algorithms.numerics.deferred import np
 from ..operators.options import panel_settings
-from ..scene import records
-from ..scene.armatures import active_armature
+from ..scene import armatures, records
 from ..workflows import inspection
 from .trails import COLOURS, draw_line
 
@@ -20,7 +19,7 @@ def draw() -> None:
     if not panel_settings(context).show_ghost or not context.space_data.overlay.show_overlays:
         return
     try:
-        armature = active_armature()
+        armature = armatures.active_armature()
         if records.AFTER.get(armature):  # it plays the source itself
             return
         source = inspection.before_and_after(armature)[0]

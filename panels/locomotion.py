@@ -8,7 +8,7 @@ from bpy.utils.units import to_string
 from ..algorithms.motion.errors import UserError
 from ..operators.options import panel_settings
 from ..operators.sequence_list import list_of
-from ..scene.armatures import active_armature
+from ..scene import armatures
 from ..workflows.job import counted
 from ..workflows.locomotion import examples
 from .common import ArmaturePanel, InSidebar, paragraph
@@ -55,7 +55,7 @@ class ExamplesPanel(InSidebar, Panel):
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
-        armature, row = active_armature(), layout.row()
+        armature, row = armatures.active_armature(), layout.row()
         listed = list_of(armature).examples
         row.template_list(ExamplesList.bl_idname, "", listed, "rows", listed, "index", rows=3)
         buttons = row.column(align=True)

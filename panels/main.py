@@ -8,11 +8,10 @@ from ..algorithms.motion.errors import UserError
 from ..operators.handles import are_live
 from ..operators.options import panel_settings
 from ..operators.running import session
-from ..scene import records
-from ..scene.armatures import active_armature
-from ..scene.timing import scene_fps
+from ..scene import armatures, records
+from ..scene import timing as scene_timing
 from ..workflows import inspection
-from ..workflows.performance.casts import others_selected
+from ..workflows.performance import casts
 from .common import InSidebar, paragraph
 from .presets import WithPresets
 
@@ -24,7 +23,7 @@ class MainJob(InSidebar, WithPresets):
         layout = self.layout
         state = session()
         try:
-            take = inspection.summary(active_armature())
+            take = inspection.summary(armatures.active_armature())
         except UserError as error:
             self._draw_start(context, str(error))
         else:
@@ -51,7 +50,7 @@ class MainJob(InSidebar, WithPresets):
         column.operator("smooth_segment.import_capture", icon="IMPORT")
         column.operator("smooth_segment.load_demo", icon="ARMATURE_DATA")
 
-    def _draw_take(self: Any, context: Context, take: inspection.Summary) -> None:
+    def _draw_take(self: Any, context: Context, take: "inspection.Summary") -> None:
         layout = self.layout
         timing = take.timing
         column = layout.box().column(align=True)
@@ -62,22 +61,24 @@ class MainJob(InSidebar, WithPresets):
         row = column.row(align=True)
         row.label(text=f"{timing.duration:.1f} s at {timing.rate:.5g} fps", icon="TIME")
         row.operator("smooth_segment.set_rate", text="", icon="GREASEPENCIL", emboss=False)
-        if abs(scene_fps() / timing.fps - 1) > 0.01:
-            column.label(text=f"Plays at {scene_fps() / timing.fps:.0%} speed", icon="INFO")
+        if abs(scene_timing.scene_fps() / timing.fps - 1) > 0.01:
+            column.label(
+                text=f"Plays at {scene_timing.scene_fps() / timing.fps:.0%} speed", icon="INFO"
+            )
         row = layout.row()
         row.scale_y = 1.7
         row.operator("smooth_segment.clean_up", icon="MOD_SMOOTH")
         row = layout.row()
         row.prop(panel_settings(context), "auto")
         row.prop(panel_settings(context), "lock_feet")
-        if others := others_selected():
+        if others := casts.others_selected():
             text = f"All {len(others) + 1} Selected"
             layout.prop(panel_settings(context), "selected", text=text)
         self._draw_comparing(context)
 
     def _draw_comparing(self: Any, context: Context) -> None:
         try:
-            inspection.before_and_after(armature := active_armature())
+            inspection.before_and_after(armature := armatures.active_armature())
         except UserError:
             return
         row, is_before = self.layout.row(align=True), records.AFTER.get(armature) is not None

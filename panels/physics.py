@@ -7,7 +7,7 @@ from bpy.types import Context, Panel
 
 from ..algorithms.motion.errors import UserError
 from ..operators.options import panel_settings
-from ..scene.armatures import active_armature
+from ..scene import armatures
 from ..workflows.constraints import balance_view
 from ..workflows.steps.make_physical import STEP, WORLD, world_of
 from .common import SubPanel, paragraph
@@ -31,7 +31,7 @@ class PhysicsPanel(SubPanel, Panel):
         layout: Any = self.layout
         settings = panel_settings(context)
         layout.prop(settings, "show_balance")
-        if settings.show_balance and (why := balance_view.why_not(active_armature())):
+        if settings.show_balance and (why := balance_view.why_not(armatures.active_armature())):
             paragraph(layout, context, why, "INFO")
         carrying = ("hand", "body_mass") if settings.physical_weight else ()
         frames = ("frame_start", "frame_end") if settings.physical_use_range else ()
@@ -55,7 +55,7 @@ def draw() -> None:
     chosen = {name: getattr(settings, STEP.key(name)) for name in WORLD}
     world = world_of(chosen, scene.unit_settings.scale_length)
     try:
-        armature = active_armature()
+        armature = armatures.active_armature()
         if armature.mode == "EDIT":
             return
         lines = balance_view.lines(armature, scene.frame_current_final, world)

@@ -7,8 +7,8 @@ from bpy.types import Context, Panel
 from ..operators.options import panel_settings
 from ..operators.retargeting.bone_map import folder
 from ..operators.sequence_list import list_of
-from ..scene.armatures import active_armature
-from ..workflows.performance.casts import others_selected
+from ..scene import armatures
+from ..workflows.performance import casts
 from ..workflows.presets import preset_names
 from ..workflows.retargeting.adjustments import OPTIONS
 from .common import SubPanel, paragraph
@@ -23,7 +23,7 @@ class RetargetPanel(SubPanel, Panel):
         layout: Any = self.layout
         settings = panel_settings(context).retarget
         layout.prop(settings, "target", text="", icon="ARMATURE_DATA", placeholder="Target")
-        for other in others_selected() if panel_settings(context).selected else ():
+        for other in casts.others_selected() if panel_settings(context).selected else ():
             if other != settings.target:
                 layout.prop(list_of(other), "character", text=other.name, translate=False)
         column = layout.column(align=True)
@@ -44,7 +44,7 @@ class BoneList(RowList):
     bl_idname = "SMOOTH_SEGMENT_UL_bone_map"
 
     def draw_row(self, layout: Any, item: Any) -> None:
-        split, source = layout.split(factor=0.42), active_armature()
+        split, source = layout.split(factor=0.42), armatures.active_armature()
         split.label(text=item.name.rpartition(":")[2], translate=False)
         split.prop_search(item, "source", source.data, "bones", text="", icon="BLANK1")
 

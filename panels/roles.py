@@ -1,7 +1,7 @@
 """Bone Roles: their list in the sidebar, and the same bones drawn on the figure."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import blf
 import bpy
@@ -12,14 +12,16 @@ from gpu_extras.batch import batch_for_shader
 from gpu_extras.presets import draw_circle_2d
 from mathutils import Vector
 
-from ..algorithms.body.anatomy import Anatomy, Part
+from ..algorithms.body.roles import Part
 from ..algorithms.motion.errors import UserError
 from ..operators.options import panel_settings
 from ..operators.roles import role_label
-from ..scene import records
-from ..scene.armatures import active_armature
-from ..workflows.roles import anatomy_of
+from ..scene import armatures, records
+from ..workflows import roles as workflows_roles
 from .common import ArmaturePanel, paragraph
+
+if TYPE_CHECKING:
+    from ..algorithms.body.anatomy import Anatomy
 
 # Okabe and Ito's colours, which the colour-blind can tell apart.
 COLOURS = {"LEFT": (0.34, 0.71, 0.91, 1), "RIGHT": (0.94, 0.89, 0.26, 1)}
@@ -33,11 +35,11 @@ class RolesPanel(ArmaturePanel, Panel):
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
-        armature = active_armature()
+        armature = armatures.active_armature()
         chosen = records.ROLES.get(armature) or {}
         layout.prop(panel_settings(context), "show_roles", icon="HIDE_OFF")
         try:
-            anatomy = anatomy_of(armature)
+            anatomy = workflows_roles.anatomy_of(armature)
             found, doubts = anatomy.roles(), anatomy.doubts()
         except UserError as error:
             found, doubts = {}, []
@@ -61,7 +63,7 @@ class RolesPanel(ArmaturePanel, Panel):
                 button.role, button.bone = role.upper(), bone
 
 
-def strokes(armature: Object, anatomy: Anatomy) -> Iterator[tuple[Part, str, list[Vector]]]:
+def strokes(armature: Object, anatomy: "Anatomy") -> Iterator[tuple[Part, str, list[Vector]]]:
     """Each part that was found, its label, and its joints in the world as the armature stands."""
     roles, bones = anatomy.roles(), armature.pose.bones
     for part in Part:
@@ -79,10 +81,10 @@ def draw() -> None:
     if not panel_settings(context).show_roles or not context.space_data.overlay.show_overlays:
         return
     try:
-        armature = active_armature()
+        armature = armatures.active_armature()
         if armature.mode == "EDIT":
             return
-        anatomy = anatomy_of(armature)
+        anatomy = workflows_roles.anatomy_of(armature)
     except UserError:
         return
     region, scale = context.region, context.preferences.system.ui_scale

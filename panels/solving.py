@@ -8,9 +8,7 @@ from ..algorithms.motion.errors import UserError
 from ..operators.options import panel_settings
 from ..operators.running import session
 from ..operators.solving import rows
-from ..scene.armatures import active_armature
-from ..scene.empties import is_marker_armature, is_moving_empty
-from ..scene.units import length_text
+from ..scene import armatures, empties, units
 from ..workflows.job import counted
 from ..workflows.solving import skeletons, solve
 from .common import SubPanel, current_summary, paragraph
@@ -27,7 +25,7 @@ class MarkerList(RowList):
         split.label(text=f"{item.name}  ·  {item.bone}", translate=False)
         right = split.row()
         right.alignment = "RIGHT"
-        detail = length_text(item.residual) if item.seen else "Left out"
+        detail = units.length_text(item.residual) if item.seen else "Left out"
         right.label(text=detail if item.is_solved else "", translate=False)
 
 
@@ -44,13 +42,13 @@ class SolvingPanel(SubPanel, Panel):
         settings, active = panel_settings(context), context.view_layer.objects.active
         layout.prop(settings, "marker_collection", text="")
         layout.operator("smooth_segment.points_to_skeleton", icon="OUTLINER_OB_ARMATURE")
-        if active and is_moving_empty(active):
+        if active and empties.is_moving_empty(active):
             layout.operator("smooth_segment.group_markers", text="Group Selected Markers")
         try:
-            armature = active_armature()
+            armature = armatures.active_armature()
         except UserError:
             return
-        if not is_marker_armature(armature):
+        if not empties.is_marker_armature(armature):
             _draw_armature(layout, context, armature)
 
 
@@ -89,7 +87,7 @@ def _draw_marker(layout: Any, marker: Any, is_own: bool) -> None:
         row.operator("smooth_segment.detach_markers", text="", icon="X").marker = marker.name
     if marker.is_solved and marker.seen:
         column = layout.column(align=True)
-        column.label(text=f"Worst: {length_text(marker.worst)}")
+        column.label(text=f"Worst: {units.length_text(marker.worst)}")
         column.label(text=f"Seen: {marker.seen:.0%} of the take")
 
 

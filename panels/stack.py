@@ -1,18 +1,19 @@
 """The steps that made the current take, one under another like modifiers."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.types import Context, Panel
 
 from ..operators.running import session
 from ..operators.watcher import is_editing
-from ..scene import caches, records
-from ..scene.armatures import active_armature
-from ..scene.schema import Entry
+from ..scene import armatures, caches, records
 from ..workflows import inspection, recipes
 from ..workflows.steps import STEPS
 from .common import SubPanel, paragraph
+
+if TYPE_CHECKING:
+    from ..scene.schema import Entry
 
 _objection: dict[str, str] = caches.table(caches.Until.LOAD)
 
@@ -24,12 +25,12 @@ class StackPanel(SubPanel, Panel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        slot = super().poll(context) and recipes.shown_result(active_armature())
+        slot = super().poll(context) and recipes.shown_result(armatures.active_armature())
         return bool(slot and records.RECIPE.get(slot))
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
-        armature = active_armature()
+        armature = armatures.active_armature()
         slot = recipes.shown_result(armature)
         if not is_editing():  # reading every key on each move of the mouse would slow a drag
             _objection["text"] = inspection.why_no_stack(slot, armature)
@@ -43,7 +44,7 @@ class StackPanel(SubPanel, Panel):
             _draw_step(layout.box().column(), rows[index], entry)
 
 
-def _draw_step(layout: Any, row: Any, entry: Entry) -> None:
+def _draw_step(layout: Any, row: Any, entry: "Entry") -> None:
     step = STEPS[entry.step]
     names = [
         name
@@ -67,7 +68,7 @@ def _draw_step(layout: Any, row: Any, entry: Entry) -> None:
     column.active = row.enabled
     for name in names if row.is_open else names[:1]:
         if kind := step.options[name].names:
-            owner = active_armature().pose if kind == "bones" else bpy.data
+            owner = armatures.active_armature().pose if kind == "bones" else bpy.data
             column.prop_search(row, f"{step.name}_{name}", owner, kind)
         else:
             column.prop(row, f"{step.name}_{name}")

@@ -1,17 +1,19 @@
 """The active bone's path before and after, in the viewport."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 import gpu
-import numpy as np
 from gpu_extras.batch import batch_for_shader
 
 from ..algorithms.motion.errors import UserError
-from ..algorithms.numerics.arrays import Array
+from ..algorithms.numerics.deferred import np
 from ..operators.options import panel_settings
-from ..scene.armatures import active_armature
+from ..scene import armatures
 from ..workflows import inspection
+
+if TYPE_CHECKING:
+    from ..algorithms.numerics.arrays import Array
 
 COLOURS = ((1.0, 0.25, 0.2, 0.9), (0.3, 1.0, 0.4, 1.0))  # before, after
 WIDTH = 2.0  # pixels
@@ -23,7 +25,7 @@ def draw() -> None:
     if not panel_settings(context).show_trails or not space.overlay.show_overlays:
         return
     try:
-        armature: Any = active_armature()
+        armature: Any = armatures.active_armature()
         bone = armature.data.bones.active
         frame = context.scene.frame_current_final
         slots = inspection.before_and_after(armature) if bone else ()
@@ -34,7 +36,7 @@ def draw() -> None:
         draw_line(path, colour)
 
 
-def draw_line(points: Array, colour: tuple[float, ...], width: float = WIDTH) -> None:
+def draw_line(points: "Array", colour: tuple[float, ...], width: float = WIDTH) -> None:
     """Through places (count, 3) in the world."""
     context, shader = bpy.context, gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     content: Any = {"pos": np.ascontiguousarray(points, np.float32)}

@@ -9,12 +9,13 @@ from mathutils import Matrix
 
 from ..algorithms.motion import limits
 from ..algorithms.motion.errors import UserError
+from ..algorithms.motion.limits import SLOWEST_CAPTURE
 from ..algorithms.numerics.arrays import Array
 from . import keys, mixes, playback
 from .armatures import _placement
 from .rig import data_path
 from .slots import Slot
-from .timing import FEWEST_KEYS, SLOWEST_CAPTURE, Timing, find_timing, scene_fps
+from .timing import FEWEST_KEYS, Timing, find_timing, scene_fps
 
 FEWEST_BONES = 3  # in an armature of markers
 HOLE = 1.5  # times the usual time between keys

@@ -9,12 +9,11 @@ import bpy
 import numpy as np
 from bpy.types import FCurve
 
+from ..algorithms.motion.limits import FASTEST_CAPTURE, SLOWEST_CAPTURE
 from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.arrays import Array
 from . import keys
 
-SLOWEST_CAPTURE = 10.0  # samples a second; evenly spaced keys further apart are an animator's
-FASTEST_CAPTURE = 1000.0
 FEWEST_KEYS = 5  # that show a rate
 SLOWEST_THINNED = 5.0  # keys a second; a capture keyed on every fourth of 24 frames has six
 FEWEST_THINNED = 10  # keys, which is the least that can be smoothed

@@ -6,12 +6,12 @@ from functools import cache
 from ..algorithms.diagnosis.diagnose import Diagnosis
 from ..algorithms.diagnosis.findings import Kind
 from ..algorithms.diagnosis.needs import needs_ground, needs_lock
+from ..algorithms.feet.soles import Underfoot
 from ..algorithms.numerics.progress import Progress, stage
 from ..scene.schema import Entry
 from .drafts import Draft
 from .settings import JobSettings
 from .steps import STEPS, smooth
-from .steps.floor import Underfoot
 from .steps.restore import bones_moved
 from .steps.step import leg_bones
 

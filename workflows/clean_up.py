@@ -7,6 +7,7 @@ from typing import Any
 
 from bpy.types import Object
 
+from ..algorithms.feet.soles import Underfoot
 from ..algorithms.motion.model import Motion
 from ..algorithms.numerics.progress import Progress, stage
 from ..algorithms.segmentation.analysis import Analysis
@@ -24,7 +25,6 @@ from .recipes import Start
 from .running_steps import Run, advance
 from .settings import JobSettings
 from .steps import STEPS, floor, smooth
-from .steps.floor import Underfoot
 from .steps.step import Settings
 
 SEGMENTING, EXAMINING = 0.7, 1.5  # their times, in that of smoothing

@@ -2,7 +2,8 @@
 
 from bpy.types import Object
 
-from ..algorithms.feet.contacts import POINTS, find_contacts
+from ..algorithms.body.roles import POINTS
+from ..algorithms.feet.contacts import find_contacts
 from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.progress import Progress
 from ..scene import takes

@@ -8,13 +8,13 @@ from ..algorithms.diagnosis.diagnose import Diagnosis, Quality, diagnose
 from ..algorithms.diagnosis.findings import Kind
 from ..algorithms.diagnosis.movement import Moved, how_far_moved
 from ..algorithms.feet.floor import Floor
+from ..algorithms.feet.soles import Underfoot
 from ..algorithms.numerics.progress import Progress
 from ..scene import takes
 from . import recipes
 from .drafts import Draft, reading
 from .job import Commit, Job, Outcome, counted
 from .steps import floor
-from .steps.floor import Underfoot
 from .steps.step import Settings
 
 # For each measure: its kind of fault, its unit, and the least that is worth a word, in that unit.

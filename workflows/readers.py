@@ -6,27 +6,30 @@ A reader imports its modules when it is called, so that Blender does not wait fo
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..algorithms.formats.capture import Capture, Reading, read_bvh
-from ..algorithms.formats.tracks import PointTracks
+from ..algorithms.formats import capture
 from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.progress import Progress, silent, stage
 
+if TYPE_CHECKING:
+    from ..algorithms.formats.tracks import PointTracks
 
-def _read_arrays(path: Path, reading: Reading, progress: Progress) -> Capture:
+
+def _read_arrays(path: Path, reading: "capture.Reading", progress: Progress) -> "capture.Capture":
     from ..algorithms.formats.arrays import contents
 
     found = contents.read(path, reading)
-    return found if isinstance(found, Capture) else _solved(found, progress)
+    return found if isinstance(found, capture.Capture) else _solved(found, progress)
 
 
-def _read_vrma(path: Path, reading: Reading, progress: Progress) -> Capture:
+def _read_vrma(path: Path, reading: "capture.Reading", progress: Progress) -> "capture.Capture":
     from ..algorithms.formats.vrm.reading import read
 
     return read(path, reading)
 
 
-def _read_c3d(path: Path, reading: Reading, progress: Progress) -> Capture:
+def _read_c3d(path: Path, reading: "capture.Reading", progress: Progress) -> "capture.Capture":
     try:
         from ..algorithms.formats.c3d import read
     except ModuleNotFoundError:
@@ -37,21 +40,21 @@ def _read_c3d(path: Path, reading: Reading, progress: Progress) -> Capture:
     return _solved(read(path, stage(progress, 0, 0.05)), stage(progress, 0.05, 1))
 
 
-def _read_trc(path: Path, reading: Reading, progress: Progress) -> Capture:
+def _read_trc(path: Path, reading: "capture.Reading", progress: Progress) -> "capture.Capture":
     from ..algorithms.formats.trc import read
 
     return _solved(read(path, stage(progress, 0, 0.05)), stage(progress, 0.05, 1))
 
 
-def _solved(tracks: PointTracks, progress: Progress) -> Capture:
+def _solved(tracks: "PointTracks", progress: Progress) -> "capture.Capture":
     from ..algorithms.solving.performers import solve_tracks
 
     return solve_tracks(tracks, progress).capture()
 
 
 ARRAYS = (".npz", ".npy")  # which hold all sorts of things
-READERS: dict[str, Callable[[Path, Reading, Progress], Capture]] = {
-    ".bvh": read_bvh,
+READERS: "dict[str, Callable[[Path, capture.Reading, Progress], capture.Capture]]" = {
+    ".bvh": lambda *given: capture.read_bvh(*given),
     ".c3d": _read_c3d,
     ".trc": _read_trc,
     **dict.fromkeys(ARRAYS, _read_arrays),
@@ -68,11 +71,13 @@ def is_ours(path: Path) -> bool:
     return path.suffix.lower() in READERS
 
 
-def read(path: Path, reading: Reading | None = None, progress: Progress = silent) -> Capture:
-    return READERS[path.suffix.lower()](path, reading or Reading(), progress)
+def read(
+    path: Path, reading: "capture.Reading | None" = None, progress: Progress = silent
+) -> "capture.Capture":
+    return READERS[path.suffix.lower()](path, reading or capture.Reading(), progress)
 
 
-def lack_of_motion(path: Path, reading: Reading | None = None) -> str:
+def lack_of_motion(path: Path, reading: "capture.Reading | None" = None) -> str:
     """Why a file that was found in a folder is to be passed over. Empty for a damaged one too."""
     from ..algorithms.formats.arrays import contents, stored
 
@@ -80,7 +85,7 @@ def lack_of_motion(path: Path, reading: Reading | None = None) -> str:
         return str(stored.pickled(path.name))
     try:
         if path.suffix.lower() in ARRAYS and path.is_file():
-            contents.survey(path, reading or Reading())
+            contents.survey(path, reading or capture.Reading())
     except UserError as error:
         return str(error) if isinstance(error, stored.NoMotion) else ""
     return ""
@@ -92,5 +97,5 @@ def open_questions(path: Path) -> tuple[float | None, bool]:
 
     with suppress(UserError):  # reading it will say that
         if path.suffix.lower() in ARRAYS and path.is_file():
-            return contents.survey(path, Reading())
+            return contents.survey(path, capture.Reading())
     return None, False

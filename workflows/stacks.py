@@ -6,6 +6,7 @@ from typing import Any
 
 from bpy.types import Object
 
+from ..algorithms.feet.soles import Underfoot
 from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.progress import Progress, stage
 from ..scene import records
@@ -121,7 +122,7 @@ def add(
     check_together([name], starts)
     olds, entries = [s.draft for s in starts], [Entry(name, settings, seat=seat) for seat in seats]
 
-    def compute(underfoot: list[floor.Underfoot], progress: Progress) -> Any:
+    def compute(underfoot: list[Underfoot], progress: Progress) -> Any:
         def finish(drafts: list[Draft], progress: Progress) -> Commit[Stacked]:
             compared: list[Comparison | None] = [None] * len(drafts)
             for index, (old, new, under) in enumerate(zip(olds, drafts, underfoot, strict=False)):

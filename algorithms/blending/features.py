@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..body import ground_plane
-from ..body.anatomy import Anatomy, Part
+from ..body.anatomy import Anatomy
+from ..body.roles import Part
 from ..motion.kinematics import Poses
 from ..numerics.arrays import Array, length
 from ..numerics.filters import blur

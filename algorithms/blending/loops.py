@@ -9,7 +9,7 @@ from ..body.anatomy import Anatomy
 from ..body.cycles import closed, ends, is_loop, repeated
 from ..feet.contacts import Contacts
 from ..feet.lock import lock_loop
-from ..feet.travel import Travel
+from ..feet.settings import Travel
 from ..motion import limits, rotations
 from ..motion.errors import UserError
 from ..motion.kinematics import forward

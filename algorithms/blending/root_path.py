@@ -13,6 +13,7 @@ from ..motion.model import Motion
 from ..numerics.arrays import Array, ease, runs
 from ..numerics.filters import blur
 from .analysis import JUMP_SECONDS, OTHER_FLOOR
+from .settings import Carried
 
 PATH_SECONDS = 0.25  # the blur that takes the sway of each step out of the path
 HEADING_SECONDS = 0.35  # the hips swing once in two steps
@@ -21,16 +22,6 @@ SWAY = 0.35  # sizes; a lunge, or the reach of a game's capsule
 SURGE = 0.1  # sizes ahead of or behind a steady pace
 SWING = np.radians(60)
 AHEAD = np.radians(60)  # from its facing, within which a body travels forwards
-
-
-@dataclass(frozen=True)
-class Carried:
-    """What goes to the root. The rest stays on the hips."""
-
-    forward: bool = True
-    sideways: bool = True
-    height: bool = False  # of jumps and stairs, but not the bounce of a gait
-    turning: bool = True
 
 
 @dataclass(frozen=True, eq=False)

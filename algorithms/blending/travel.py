@@ -15,7 +15,8 @@ from ..motion.errors import UserError
 from ..motion.kinematics import forward
 from ..motion.model import OBJECT, Motion
 from ..numerics.arrays import Array, length
-from .root_path import Carried, RootPath, loop_path, take_path
+from .root_path import RootPath, loop_path, take_path
+from .settings import Carried
 
 NEAR_FLOOR = 0.15  # sizes within which a carrier is on the ground already, and keeps its height
 SQUARE = np.radians(30)  # from its rest, within which a carrier that never turns stays unturned

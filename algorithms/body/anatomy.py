@@ -5,7 +5,6 @@ Structure, proportions, symmetry, motion, skin and names are weighed together: s
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from enum import Enum
 
 import numpy as np
 
@@ -16,37 +15,13 @@ from ..numerics.arrays import Array, dot, unit
 from . import heading, stance, trunk
 from .head import find_head
 from .limbs import Limb, tail
+from .roles import LIMB_ROLES, SIDES, Part
 from .search import Found, find_limbs
 from .survey import Survey
 
 Z_UP = np.array([0.0, 0.0, 1.0])
 SAMPLES = 200  # poses that are looked at, spread over the take
 SURE = 0.9  # the confidence below which the user is asked to look
-
-_LIMB_ROLES = {"legs": ("thigh", "shin", "foot", "toe"), "arms": ("upper_arm", "forearm", "hand")}
-_SIDES = ("left", "right")
-ROLES = (
-    *("hips", "chest", "head"),
-    *(f"{side}_{role}" for roles in _LIMB_ROLES.values() for side in _SIDES for role in roles),
-)
-
-
-class Part(Enum):
-    """Every bone belongs to exactly one part."""
-
-    TORSO = "Torso"
-    HEAD = "Head"
-    LEFT_ARM = "Left Arm"
-    RIGHT_ARM = "Right Arm"
-    LEFT_LEG = "Left Leg"
-    RIGHT_LEG = "Right Leg"
-
-    @property
-    def roles(self) -> tuple[str, ...]:
-        if self in (Part.TORSO, Part.HEAD):
-            return ("hips", "chest") if self is Part.TORSO else ("head",)
-        side, kind = self.name.lower().split("_")
-        return tuple(f"{side}_{role}" for role in _LIMB_ROLES[f"{kind}s"])
 
 
 _LIMB_PARTS = {"legs": (Part.LEFT_LEG, Part.RIGHT_LEG), "arms": (Part.LEFT_ARM, Part.RIGHT_ARM)}
@@ -95,8 +70,8 @@ class Anatomy:
     def roles(self) -> dict[str, str]:
         """The name of the bone in each of `ROLES` that is filled."""
         bones = {"hips": self.hips, "chest": self.chest, "head": self.head}
-        for kind, roles in _LIMB_ROLES.items():
-            for side, limb in zip(_SIDES, getattr(self, kind), strict=False):
+        for kind, roles in LIMB_ROLES.items():
+            for side, limb in zip(SIDES, getattr(self, kind), strict=False):
                 joints = (limb.upper, limb.lower, limb.end, limb.toe)
                 bones |= {f"{side}_{role}": b for role, b in zip(roles, joints, strict=False)}
         return {role: self.skeleton.names[b] for role, b in bones.items() if b is not None}
@@ -138,10 +113,10 @@ def find_anatomy(
         crawls = bool(legs) and stance.on_all_fours(poses, legs, arms, up)
         return up, bool(legs) and (not crawls or stance.rests_upright(rest, legs, arms))
 
-    found = find_limbs(survey, *(_given(kind, chosen) for kind in _LIMB_ROLES))
+    found = find_limbs(survey, *(_given(kind, chosen) for kind in LIMB_ROLES))
     found = _left_first(survey, *found, *stands(*(each.limbs for each in found)), chosen)
     confidence = {}
-    for kind, each in zip(_LIMB_ROLES, found, strict=True):
+    for kind, each in zip(LIMB_ROLES, found, strict=True):
         for part, own in zip(_LIMB_PARTS[kind], each.confidences, strict=True):
             confidence[part] = 1.0 if chosen.keys() >= set(part.roles[:2]) else own
     legs = _corrected(skeleton, found[0].limbs, "legs", chosen)
@@ -181,8 +156,8 @@ def find_anatomy(
 def _given(kind: str, chosen: Mapping[str, int]) -> list[set[int]]:
     """The bones chosen for the tops, the middles and the ends of these limbs, on either side."""
     return [
-        {chosen[key] for side in _SIDES if (key := f"{side}_{role}") in chosen}
-        for role in _LIMB_ROLES[kind][:3]
+        {chosen[key] for side in SIDES if (key := f"{side}_{role}") in chosen}
+        for role in LIMB_ROLES[kind][:3]
     ]
 
 
@@ -206,7 +181,7 @@ def _left_first(
         legs, arms = legs.swapped(), arms.swapped()
     if _are_swapped(skeleton, arms.limbs, "arms", chosen):
         arms = arms.swapped()
-    is_told = any(role.startswith(_SIDES) for role in chosen)
+    is_told = any(role.startswith(SIDES) for role in chosen)
     sure = 1.0 if is_told else 1 / (1 + np.exp(-abs(odds)))
     return legs.at_most(sure), arms.at_most(sure)
 
@@ -216,8 +191,8 @@ def _are_swapped(
 ) -> bool:
     """Whether the bones chosen for each side mostly lie on the limb found for the other."""
     votes = 0
-    for side, own, other in zip(_SIDES, limbs, limbs[::-1], strict=False):
-        for role in _LIMB_ROLES[kind]:
+    for side, own, other in zip(SIDES, limbs, limbs[::-1], strict=False):
+        for role in LIMB_ROLES[kind]:
             chain = skeleton.chain(chosen.get(f"{side}_{role}", OBJECT))
             votes += (other.upper in chain) - (own.upper in chain)
     return votes > 0
@@ -226,9 +201,9 @@ def _are_swapped(
 def _corrected(
     skeleton: Skeleton, limbs: tuple[Limb, ...], kind: str, chosen: Mapping[str, int]
 ) -> tuple[Limb, ...]:
-    fields = dict(zip(("upper", "lower", "end", "toe"), _LIMB_ROLES[kind], strict=False))
+    fields = dict(zip(("upper", "lower", "end", "toe"), LIMB_ROLES[kind], strict=False))
     result = []
-    for index, side in enumerate(_SIDES):
+    for index, side in enumerate(SIDES):
         given = {key: chosen[f"{side}_{r}"] for key, r in fields.items() if f"{side}_{r}" in chosen}
         if limbs:
             limb = replace(limbs[index], **given)

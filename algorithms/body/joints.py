@@ -15,8 +15,9 @@ from ..motion import rotations
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
 from ..numerics.arrays import Array, dot, ease, length, unit
-from .anatomy import SAMPLES, Anatomy, Part
+from .anatomy import SAMPLES, Anatomy
 from .limbs import Limb
+from .roles import Part
 
 NEARLY_STRAIGHT = np.radians(8)  # a smaller bend may be noise, a bow leg or a locked knee
 CLEARLY_BENT = np.radians(20)  # a larger one shows the plane of the hinge

@@ -8,7 +8,8 @@ from ..motion import rotations
 from ..motion.kinematics import forward, world_rotations
 from ..motion.model import OBJECT, Motion, Skeleton
 from ..numerics.arrays import Array, dot, length
-from .anatomy import Anatomy, Part, find_anatomy
+from .anatomy import Anatomy, find_anatomy
+from .roles import Part
 from .trunk import span
 
 MEETING = 0.15  # arms from the shoulder, within which a collar bone ends

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..body.anatomy import Anatomy, Part
+from ..body.anatomy import Anatomy
 from ..body.limbs import tail
+from ..body.roles import Part
 from ..ik.goals import FIRM, Clearance
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion

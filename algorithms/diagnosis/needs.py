@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..body.anatomy import Anatomy
 from ..feet.grounding import Grounded
-from ..feet.travel import Travel
+from ..feet.settings import Travel
 from ..motion.model import Motion
 from .feet import CLEARLY, OFF_FLOOR
 from .movement import how_far_moved

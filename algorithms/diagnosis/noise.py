@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..body.anatomy import Anatomy, Part
+from ..body.anatomy import Anatomy
 from ..body.limbs import tail
+from ..body.roles import Part
 from ..motion.kinematics import forward
 from ..motion.model import Motion
 from ..numerics.arrays import Array, dot, length

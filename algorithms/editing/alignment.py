@@ -12,9 +12,9 @@ from ..motion.resampling import interpolate
 from ..numerics.arrays import Array
 from ..numerics.filters import blur
 from ..numerics.progress import Progress, silent, stage
+from .settings import SLOPE_LIMITS, Cost, WarpSettings
 from .signals import (
     STILL,
-    Cost,
     Signal,
     body_weights,
     joint_curves,
@@ -25,19 +25,12 @@ from .signals import (
 )
 from .warp_search import ROW_RATE, Path, cheapest_path, columns_per_row, cycle_leaps
 
-SLOPE_LIMITS = (1.5, 5.0)
 SMOOTHING = 0.06  # seconds; the blur that takes the grid's corners out of the warp
 LEAST_LIKENESS = 0.6  # the correlation of aligned joints, below which the alignment means nothing
 DOUBTFUL_LIKENESS = 0.75  # takes of one action reach this; boxing and walking do not
 WHOLE = 0.1  # of a loop, within which an advance counts as a whole number of them
 PASSES = 2  # the second judges posture and vigour by the parts that the first one matched
 COPIES = 3  # of a reference loop; the middle one is free of the ends
-
-
-@dataclass(frozen=True)
-class WarpSettings:
-    cost: Cost = Cost.POSE
-    slope_limit: float = 3.0  # the clip plays at most this many times as fast, or as slowly
 
 
 @dataclass(frozen=True, eq=False)

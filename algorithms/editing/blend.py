@@ -17,8 +17,9 @@ from ..motion.model import Motion
 from ..motion.resampling import interpolate, sample
 from ..numerics.arrays import Array
 from ..numerics.progress import Progress, silent, stage
-from .alignment import DOUBTFUL_LIKENESS, Alignment, WarpSettings, align, evenly, looped
+from .alignment import DOUBTFUL_LIKENESS, Alignment, align, evenly, looped
 from .retime import positions_at_speed, retime
+from .settings import WarpSettings
 from .strides import Stage, Strides, mixed, replanted, spliced, summed, walked
 
 MOST_WEIGHT = 3.0  # either way, of weights that sum to 1; poses break up long before it

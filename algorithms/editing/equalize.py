@@ -1,6 +1,6 @@
 """A motion equaliser, after Bruderlin and Williams, "Motion Signal Processing" (1995)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,25 +18,13 @@ from ..motion.model import Motion, concatenate
 from ..numerics.arrays import Array, dot, ease, runs, unit
 from ..numerics.progress import Progress, silent, stage
 from .bands import below, mean_turn, scaled, scaled_turns
+from .settings import Equalizer
 
 MOST_GAIN = 10.0
 RELEASE_SECONDS = 0.2  # over which a lifted foot comes to follow the equaliser
 CLEARANCE = 0.5  # of its height over the floor, that a lifted foot keeps
 SOFT_STOP = np.radians(8)  # before a straight elbow or knee, from where it is slowed
 BENDS = np.radians(1)  # the deviation below which a hinge shows no axis
-
-
-@dataclass(frozen=True)
-class Equalizer:
-    gains: tuple[float, ...] = (1.0, 1.0, 1.0)  # from the lowest band up
-    edges: tuple[float, ...] = (0.4, 4.0)  # hertz; steps and gestures lie between these
-
-
-PRESETS = {
-    "Exaggerated": (1.0, 1.5, 0.8),
-    "Nervous": (1.0, 1.0, 3.0),
-    "Subdued": (1.0, 0.6, 0.5),
-}
 
 
 def equalize(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import Enum
 
 import numpy as np
 
@@ -16,17 +15,13 @@ from ..motion.model import Motion
 from ..motion.resampling import interpolate
 from ..numerics.arrays import Array, dot, length
 from ..numerics.filters import blur
+from .settings import Cost
 
 BLUR = 0.03  # seconds; keeps noise out of slopes and bends
 VELOCITY_SECONDS = 0.1  # a velocity counts as much as the way covered in this time
 BEND_BLUR = 0.04  # seconds more, since a bend is a second derivative
 TIME_AXIS = 3.0  # spreads a second: the scale of time in the plane in which a curve bends
 STILL = 0.002  # sizes; a body that moves less is not magnified to look like one that moves
-
-
-class Cost(Enum):
-    POSE = "Pose and Velocity"
-    SHAPE = "Stretching and Bending"
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,9 @@ from ..motion.model import Motion
 from ..motion.resampling import interpolate
 from ..numerics.arrays import Array
 from ..numerics.progress import Progress, silent, stage
-from .alignment import DOUBTFUL_LIKENESS, Alignment, WarpSettings, align, no_alignment
+from .alignment import DOUBTFUL_LIKENESS, Alignment, align, no_alignment
 from .retime import retime
+from .settings import WarpSettings
 from .strides import Stage, Strides, replanted, spliced, started_like
 
 CHANCE = 0.25  # of a long take; so small a part of it may look a little like anything

@@ -8,13 +8,13 @@ import numpy as np
 
 from ..body.anatomy import Anatomy
 from ..body.ground_plane import pieces
+from ..body.roles import POINTS
 from ..motion.errors import UserError
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion
 from ..numerics.arrays import Array, runs
 from . import detection
 
-POINTS = ("left_heel", "left_toe", "right_heel", "right_toe")
 ROUNDING = 1e-3  # samples by which a stored time may miss its sample
 
 Spans = tuple[tuple[float, float], ...]

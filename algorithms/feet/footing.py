@@ -16,9 +16,10 @@ from ..numerics.filters import blur
 from . import height, tilt
 from .contacts import find_contacts
 from .levels import RISER, Levels, find_levels
+from .settings import Travel
 from .soles import Skin, Soles, find_soles
 from .supports import Supports
-from .travel import Travel, find_travel_error
+from .travel import find_travel_error
 
 LEVEL = np.zeros(3)
 ON_ITS_FEET = 0.15  # the share of the time from which feet can speak for a take; not a swimmer's

@@ -18,10 +18,12 @@ from .floor import Floor
 from .footing import Footing, steadied
 from .footplants import Firmness, planted_feet
 from .footskate import Footskate, measure_footskate
+from .settings import GroundSettings, Travel
 from .soles import Skin, foot_joints
 from .surfaces import Surfaces, find_surfaces, footprints, lowest_step
 from .teleports import close_teleports, performance
-from .travel import Travel
+
+USUAL = GroundSettings()
 
 ON_FLOOR = (-0.008, 0.02)  # sizes; the lowest joint of a bare skeleton, which has no flesh
 SKIN_DEEP = 0.004  # sizes by which a mesh's soles may be off
@@ -30,14 +32,6 @@ OFTEN = 95  # the percentile of the time at which that is judged
 TERRAIN_SECONDS = 0.2  # the blur on the body's rise over uneven ground
 MISS = 0.015  # sizes off the floor, beyond what is not known, that are worth a word
 MISS_SECONDS = 0.1
-
-
-@dataclass(frozen=True)
-class GroundSettings:
-    travel: Travel = Travel.AUTO  # or KEPT, as on a skateboard; or FROM_STEPS
-    level: bool = True  # whether a tilted capture is set upright
-    close_jumps: bool = True  # whether jumps and teleports of the root are closed
-    soles: bool = True  # whether the legs may bend to lay the soles on the floor
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +55,7 @@ class Grounded:
 def ground(
     motion: Motion,
     anatomy: Anatomy,
-    settings: GroundSettings = GroundSettings(),
+    settings: GroundSettings = USUAL,
     floor: Floor = Floor(),  # noqa: B008
     contacts: Contacts | None = None,
     skin: Skin | None = None,

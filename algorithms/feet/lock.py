@@ -1,6 +1,6 @@
 """Lock Feet: the path is corrected where the feet contradict it, then each contact is held."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,15 +15,11 @@ from .contacts import Contacts, find_contacts, require_feet
 from .floor import Floor
 from .footing import Footing, steadied
 from .footplants import Firmness, planted_feet
+from .settings import LockSettings, Travel
 from .soles import Skin
 from .surfaces import find_surfaces
-from .travel import Travel
 
-
-@dataclass(frozen=True)
-class LockSettings:
-    strength: float = 1.0  # from 0, which changes nothing, to 1, at which planted feet stand still
-    travel: Travel = Travel.AUTO  # or KEPT, or FROM_STEPS
+USUAL = LockSettings()
 
 
 FOLLOWING = LockSettings(travel=Travel.FROM_STEPS)
@@ -34,7 +30,7 @@ def lock_feet(
     motion: Motion,
     anatomy: Anatomy,
     contacts: Contacts | None = None,
-    settings: LockSettings = LockSettings(),
+    settings: LockSettings = USUAL,
     floor: Floor | None = Floor(),  # noqa: B008
     skin: Skin | None = None,
     progress: Progress = silent,

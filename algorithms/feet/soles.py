@@ -12,6 +12,7 @@ from ..motion import rotations
 from ..motion.kinematics import Poses, forward
 from ..motion.model import OBJECT, Motion
 from ..numerics.arrays import Array, length, unit
+from .floor import Floor
 
 RAISED = 0.1  # sizes above the other ankle, from which a foot may be held in the air
 STUB = 0.05  # sizes; a foot that is shorter does not show which way it points
@@ -285,3 +286,6 @@ def _feet_of(skin: Skin, rest: Poses, legs: tuple[Limb, ...], up: Array) -> tupl
         parts = [np.flatnonzero(part) for part in (on_toes, ~on_toes) if part.any()]
         feet.append(foot.only(np.unique([part[reach[part].argmax(axis=0)] for part in parts])))
     return tuple(feet)
+
+
+Underfoot = tuple[Floor, Skin | None]

@@ -7,7 +7,6 @@ of the pose, and differs between the feet. The path is blamed only for slip that
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import Enum
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from ..numerics.arrays import Array, dot, length, runs
 from ..numerics.filters import averaged, blur
 from . import wander
 from .detection import UNTRACKED
+from .settings import Travel
 from .supports import Supports
 from .wander import Prior, Readings
 
@@ -52,16 +52,6 @@ UNKNOWN_PARTING = 0.11  # what is assumed where the feet are never down together
 WIDE = Prior(0.3, 0.15, 0.7)  # from which the fit of the prior starts
 STEPPING = Prior(np.inf, 1.0, 0.8)  # follows the steps, but not the roll of each
 PINNED = Prior(np.inf, 1.0, 4.0)  # also gives hips that never moved their sway
-
-
-class Travel(Enum):
-    """What is done with the captured travel."""
-
-    AUTO = "Auto"  # only as a setting: whichever the feet call for
-    KEPT = "Kept"
-    SCALED = "Scaled"
-    STEADIED = "Steadied"
-    FROM_STEPS = "From Steps"
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,9 +14,10 @@ import numpy as np
 
 from ..motion import limits
 from ..motion.errors import UserError
+from ..motion.limits import RATES
 from ..numerics.arrays import Array
 from ..numerics.progress import Progress, silent
-from .tracks import METRES, RATES, PointTracks, distinct, with_gaps
+from .tracks import METRES, PointTracks, distinct, with_gaps
 
 BLOCK = 512  # bytes
 MOST_IN_HEADER = 65535  # frames that the header can count

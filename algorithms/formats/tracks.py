@@ -21,7 +21,6 @@ METRES = {
     for name in names.split()
 }
 FURTHEST = 1e5  # metres; beyond it, a value is a tracker's mark for a lost point
-RATES = (0.5, 10_000.0)  # samples a second that a capture may have
 
 
 @dataclass(frozen=True, eq=False)

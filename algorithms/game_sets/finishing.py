@@ -8,7 +8,8 @@ from ..blending.analysis import JUMP_SECONDS
 from ..blending.gait import count_cycles, count_strides, loop_contacts, swings
 from ..blending.loops import Loop, as_one_of_a_set
 from ..blending.measures import jolt
-from ..blending.root_path import Carried, loop_travel, take_path
+from ..blending.root_path import loop_travel, take_path
+from ..blending.settings import Carried
 from ..blending.travel import Carrier, move_travel
 from ..body import ground_plane
 from ..body.anatomy import Anatomy

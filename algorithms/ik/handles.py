@@ -8,6 +8,7 @@ import numpy as np
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
 from ..body.limbs import Limb
+from ..body.roles import HANDLE_JOINTS, PARTS, SIDES
 from ..motion import rotations
 from ..motion.errors import UserError
 from ..motion.kinematics import forward, world_rotations
@@ -16,9 +17,6 @@ from ..numerics.arrays import Array, dot, length, unit
 from .two_bone import reach
 
 STRAIGHT = 1e-4  # the square of a hundredth of a limb: its middle joint is that near the line
-SIDES = ("LEFT", "RIGHT")
-JOINTS = {"HAND": ("arms", 2), "ELBOW": ("arms", 1), "FOOT": ("legs", 2), "KNEE": ("legs", 1)}
-PARTS = ("HIPS", "HEAD", *(f"{side}_{joint}" for joint in JOINTS for side in SIDES))
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +28,10 @@ class Pull:
 
 def _limb(anatomy: Anatomy, part: str) -> tuple[Limb, int]:
     side, joint = part.split("_")
-    kind, place = JOINTS[joint]
+    kind, place = HANDLE_JOINTS[joint]
     if not (limbs := getattr(anatomy, kind)):
         raise UserError(f"No {kind} were found on this rig: choose their bones under Bone Roles")
-    return limbs[SIDES.index(side)], place
+    return limbs[SIDES.index(side.lower())], place
 
 
 def _head(anatomy: Anatomy) -> int:
@@ -58,7 +56,7 @@ def posed(motion: Motion, anatomy: Anatomy, pulls: Mapping[str, Pull]) -> tuple[
     Also gives how far (frames,) a hand or a foot is from where it should be.
     """
     goals = {}
-    for part in {*pulls, *(f"{side}_FOOT" for side in SIDES[: len(anatomy.legs)])}:
+    for part in {*pulls, *(f"{side.upper()}_FOOT" for side in SIDES[: len(anatomy.legs)])}:
         places, turns = captured(motion, anatomy, part)
         if pull := pulls.get(part):
             places = places + pull.weights[:, None] * (pull.places - places)

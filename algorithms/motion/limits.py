@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..numerics.memory import installed_memory
+from ..numerics import memory
 from .errors import UserError
 
 OVERRIDE = "SMOOTH_SEGMENT_LIMITS"
@@ -48,10 +48,16 @@ def check_take(frames: float, bones: int, subject: str) -> None:
 
 def check_poses(count: float, subject: str) -> None:
     BONE_POSES.check(count, subject)
-    needed, there = BLENDER_BYTES + BYTES_A_POSE * count, installed_memory()
+    needed, there = BLENDER_BYTES + BYTES_A_POSE * count, memory.installed_memory()
     if needed > there * max(_factor(), 1):
         raise UserError(
             f"{subject} has {count:,.0f} bone poses, which need about {needed / 1e9:.1f} GB of "
             f"memory, and there are {there / 1e9:.1f} GB: split it, or multiply the limits with "
             f"the environment variable {OVERRIDE}"
         )
+
+
+RATES = (0.5, 10_000.0)  # samples a second that a capture may have
+
+SLOWEST_CAPTURE = 10.0  # samples a second; evenly spaced keys further apart are an animator's
+FASTEST_CAPTURE = 1000.0

@@ -1,8 +1,10 @@
 """What a body is up against: gravity, the ground's grip, and what it carries."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from ..body.anatomy import Anatomy
+if TYPE_CHECKING:
+    from ..body.anatomy import Anatomy
 
 EARTH = 9.81
 ADULT = 1.2  # metres of size
@@ -17,9 +19,9 @@ class World:
     friction: float = 0.8  # the most sideways force for each of downward force
     loads: tuple[float, float] = (0.0, 0.0)  # in the left and the right hand, in body masses
 
-    def is_life_size(self, anatomy: Anatomy) -> bool:
+    def is_life_size(self, anatomy: "Anatomy") -> bool:
         return LIFE_SIZE[0] < anatomy.size * self.unit < LIFE_SIZE[1]
 
-    def fall(self, anatomy: Anatomy) -> float:
+    def fall(self, anatomy: "Anatomy") -> float:
         """Gravity in sizes a second squared. A body that is not life size falls as an adult."""
         return self.gravity / (anatomy.size * self.unit if self.is_life_size(anatomy) else ADULT)

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..body.anatomy import Anatomy
-from ..feet.lock import LockSettings, lock_feet
-from ..feet.travel import Travel
+from ..feet.lock import lock_feet
+from ..feet.settings import LockSettings, Travel
 from ..learned import encoding, inbetweens, posing
 from ..learned.encoding import RATE
 from ..motion import gaps, rotations

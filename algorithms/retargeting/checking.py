@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..body.anatomy import Anatomy, Part
+from ..body.anatomy import Anatomy
 from ..body.limbs import Limb
+from ..body.roles import Part
 from ..body.stance import trunk_direction
 from ..motion import rotations
 from ..motion.kinematics import Poses

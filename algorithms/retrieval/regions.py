@@ -1,9 +1,13 @@
 """The parts of a body that can be searched for and spliced."""
 
 from enum import Enum, IntEnum
+from typing import TYPE_CHECKING
 
-from ..body.anatomy import Anatomy, Part
+from ..body.roles import Part
 from ..motion.errors import UserError
+
+if TYPE_CHECKING:
+    from ..body.anatomy import Anatomy
 
 
 class Group(IntEnum):
@@ -39,11 +43,11 @@ class Region(Enum):
         return self.name.replace("_", " ").lower()
 
 
-def groups_of(anatomy: Anatomy) -> tuple[Group, ...]:
+def groups_of(anatomy: "Anatomy") -> tuple[Group, ...]:
     return (UPPER if anatomy.arms else ()) + (LOWER if anatomy.legs else ())
 
 
-def require(anatomy: Anatomy, region: Region) -> tuple[Group, ...]:
+def require(anatomy: "Anatomy", region: Region) -> tuple[Group, ...]:
     """The region's groups. The whole body is whatever the rig has."""
     groups = tuple(group for group in region.value if group in groups_of(anatomy))
     if not groups:
@@ -56,7 +60,7 @@ def require(anatomy: Anatomy, region: Region) -> tuple[Group, ...]:
     return groups
 
 
-def spine_of(anatomy: Anatomy) -> list[int]:
+def spine_of(anatomy: "Anatomy") -> list[int]:
     """From the hips up to the chest, without the bones that carry the legs too."""
     skeleton = anatomy.skeleton
     carriers = [anatomy.hips, *(leg.upper for leg in anatomy.legs)]
@@ -64,7 +68,7 @@ def spine_of(anatomy: Anatomy) -> list[int]:
     return [bone for bone in skeleton.chain(anatomy.chest or 0) if bone not in below]
 
 
-def bones_of(anatomy: Anatomy, groups: tuple[Group, ...]) -> list[int]:
+def bones_of(anatomy: "Anatomy", groups: tuple[Group, ...]) -> list[int]:
     """Those below the hips in the tree, parents first."""
     skeleton, parts = anatomy.skeleton, anatomy.parts()
     body = skeleton.subtree(anatomy.hips)[1:]

@@ -1,7 +1,6 @@
 """Which moment of a source each sample of a splice shows: scaled, repeated or in step."""
 
 from dataclasses import dataclass
-from enum import Enum
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from ..motion.resampling import mixed, sample
 from ..numerics.arrays import Array, dot, ease, length
 from ..numerics.filters import blur
 from .relations import holds
+from .settings import Fit
 
 SCALED = 1.5  # the most by which a source is made faster or slower unasked
 TEMPO = 2.0  # the same to bring it into step
@@ -23,12 +23,6 @@ OPPOSED = -0.6  # the correlation below which the two sides swing against each o
 UNEVEN = 0.2  # the share by which most beats may differ from the usual one
 FEWEST_BEATS = 3
 RHYTHMIC = 0.5  # the share of a source that its beats must span
-
-
-class Fit(Enum):
-    AUTO = "Automatic"
-    SCALE = "Scale"
-    REPEAT = "Repeat"
 
 
 @dataclass(frozen=True, eq=False)

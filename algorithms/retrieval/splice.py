@@ -15,21 +15,13 @@ from ..motion.resampling import mixed
 from ..numerics.arrays import Array, ease
 from ..numerics.filters import blur
 from .regions import Group, bones_of, spine_of
-from .rhythm import Fit, Fitted, fitted
+from .rhythm import Fitted, fitted
+from .settings import Fit, Settings
 from .tuning import THRESHOLD, raised_shares, tuned
 
 TRAVELLING = 0.3  # sizes a second, from which a body's front is where its hips face
 MOST_GAZE = np.radians(50)  # by which the front of one who stands may differ from that
 MOST_SWIVEL = np.radians(35)  # of an arm that is spliced without the trunk
-
-
-@dataclass(frozen=True)
-class Settings:
-    groups: tuple[Group, ...]
-    fit: Fit = Fit.AUTO
-    ease: float = 0.4  # seconds at each end
-    tuning: float = 0.0  # from 0 to 1
-    auto_tuning: bool = False  # in its place: in full for each arm that is too low, else none
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
-from ..body.anatomy import Part
+from ..body.roles import Part
 
 
 class Method(Enum):

@@ -74,7 +74,7 @@ def smooth(
     # Bone by bone, since the zeros that are never written take no memory.
     quats = np.array(motion.rotations, float)
     translations = np.zeros((len(strengths), len(motion), 3)).swapaxes(0, 1)
-    shifted = motion.translations.any(axis=0).any(axis=1)
+    shifted = motion.translations.any(axis=(0, 2))
     translations[:, shifted] = motion.translations[:, shifted]
     progress(0.0)
     result = replace(motion, rotations=quats, translations=translations)

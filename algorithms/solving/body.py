@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..body.anatomy import Anatomy, Part, find_anatomy
+from ..body.anatomy import Anatomy, find_anatomy
 from ..body.joints import find_joints
+from ..body.roles import Part
 from ..motion.errors import UserError
 from ..motion.kinematics import Poses, forward
 from ..motion.model import Motion

@@ -28,7 +28,8 @@ def on_floor(sites: Sequence[Site], points: Array, stance: Stance) -> list[Site]
         if foot not in bones[is_own]:
             continue
         heights = np.nanpercentile(np.sign(along[axis]) * points[:, is_own, axis], STANDING, axis=0)
-        for marker, height in zip(np.flatnonzero(is_own), heights - heights.min(), strict=True):
+        markers = np.flatnonzero(is_own).tolist()
+        for marker, height in zip(markers, heights - heights.min(), strict=True):
             if height < ANKLE:
                 site = sites[marker]
                 bone = max(foot, site.bone) if height < HEEL else site.bone

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..body.anatomy import Part
+from ..body.roles import Part
 from ..motion.kinematics import forward
 from ..numerics.arrays import length, unit
 from .body import Mounts

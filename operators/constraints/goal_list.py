@@ -15,10 +15,8 @@ from bpy.props import (
 from bpy.types import Context, Object, PropertyGroup
 
 from ...algorithms.motion.errors import UserError
-from ...scene import records
-from ...scene.armatures import active_armature, active_bone, editable_armature
-from ...workflows.constraints import goals
-from ...workflows.constraints.kinds import KINDS
+from ...scene import armatures, records
+from ...workflows.constraints import goals, kinds
 from ...workflows.job import Outcome
 from ...workflows.steps import warp
 from ...workflows.steps.step import Settings
@@ -35,7 +33,7 @@ def goal_options(**more: Any) -> Options:
         "kind": EnumProperty(
             name="Goal",
             description="What is asked",
-            items=[(kind, *texts) for kind, texts in KINDS.items()],
+            items=[(kind, *texts) for kind, texts in kinds.KINDS.items()],
             default="PIN",
             **more,
         ),
@@ -92,7 +90,7 @@ class AddGoal(Tool):
     def prepare(self, context: Context) -> None:
         first, last = shown_frames(context)
         if self.kind in {"REACH", "PIN"}:
-            self.offer(bone=active_bone(active_armature()))
+            self.offer(bone=armatures.active_bone(armatures.active_armature()))
             if not context.scene.use_preview_range:
                 first = context.scene.frame_current
                 last = first + round(context.scene.render.fps / 2)
@@ -101,7 +99,7 @@ class AddGoal(Tool):
     def work(self, context: Context) -> Outcome:
         if self.object and self.object not in context.scene.objects:
             raise UserError(f'There is no object "{self.object}" in the scene: choose another')
-        stored = goals_of(editable_armature())
+        stored = goals_of(armatures.editable_armature())
         taken = set(stored.rows.keys())
         row = stored.rows.add()
         # A library override tells its rows apart by name.
@@ -121,11 +119,11 @@ class RemoveGoal(Tool):
 
     @classmethod
     def check_ready(cls) -> None:
-        if not goals_of(editable_armature()).rows:
+        if not goals_of(armatures.editable_armature()).rows:
             raise UserError("There is no goal: add one with the plus button")
 
     def work(self, context: Context) -> Outcome:
-        stored = goals_of(editable_armature())
+        stored = goals_of(armatures.editable_armature())
         stored.rows.remove(min(max(stored.index, 0), len(stored.rows) - 1))
         stored.index = max(min(stored.index, len(stored.rows) - 1), 0)
         return Outcome("Removed the goal")
@@ -134,12 +132,14 @@ class RemoveGoal(Tool):
 @for_step("solve_goals")
 class SolveGoals(StepTool):
     def settings(self, context: Context) -> Settings:
-        return {"goals": tuple(vars(_goal(row)) for row in _used(active_armature()))}
+        return {"goals": tuple(vars(_goal(row)) for row in _used(armatures.active_armature()))}
 
     def finished(self, context: Context, outcome: Any) -> None:
-        for row in goals_of(active_armature()).rows:
+        for row in goals_of(armatures.active_armature()).rows:
             row.miss = UNSOLVED
-        for row, miss in zip(_used(active_armature()), outcome.found["solve_goals"], strict=True):
+        for row, miss in zip(
+            _used(armatures.active_armature()), outcome.found["solve_goals"], strict=True
+        ):
             row.miss = miss
 
 

@@ -8,8 +8,7 @@ from bpy.props import CollectionProperty, PointerProperty, StringProperty
 from bpy.types import Context, Object, PropertyGroup
 
 from ...algorithms.motion.errors import UserError
-from ...scene.armatures import active_armature, active_bone
-from ...scene.takes import posed_rig
+from ...scene import armatures, takes
 from ...workflows.constraints import goals
 from ...workflows.options import checked
 from ...workflows.steps import change_jump, warp
@@ -52,7 +51,7 @@ class Warp(StepTool):
     def captured(cls, context: Context, chosen: Settings) -> Settings:
         if not chosen.get("use_pose"):
             return {}
-        rig = posed_rig(active_armature())
+        rig = takes.posed_rig(armatures.active_armature())
         return {"pose": {rig.path(each): rig.resting(each).tolist() for each in rig.channels()}}
 
     @classmethod
@@ -71,13 +70,13 @@ class Warp(StepTool):
         panel, frame = panel_settings(context).fit, context.scene.frame_current_final
         self.offer(falloff=panel.falloff, frame=frame, use_pose=not (panel.target or self.bone))
         if panel.target:
-            self.offer(bone=panel.bone or active_bone(active_armature()))
+            self.offer(bone=panel.bone or armatures.active_bone(armatures.active_armature()))
             self.offer(target=goals.place_of(panel.target.name, self.frame).tolist())
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_split = True
         if not self.use_pose:
-            self.layout.prop_search(self, "bone", active_armature().pose, "bones")
+            self.layout.prop_search(self, "bone", armatures.active_armature().pose, "bones")
             self.layout.prop(self, "frame")
             self.layout.prop(self, "target")
         self.layout.prop(self, "falloff")

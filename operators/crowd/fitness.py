@@ -3,11 +3,12 @@
 from functools import cache, lru_cache
 from typing import Any
 
-import numpy as np
 from bpy.utils import previews
 
+from ...algorithms.numerics.deferred import np
+
 SIDE, MARGIN = 128, 8  # pixels
-PAPER, LINE = np.array([[0.11, 0.11, 0.11, 1], [0.45, 0.85, 0.45, 1]], np.float32)
+PAPER, LINE = (0.11, 0.11, 0.11, 1), (0.45, 0.85, 0.45, 1)
 
 growing: list[float] = []  # the curve of the training that is running
 
@@ -29,7 +30,7 @@ def icon(curve: tuple[float, ...]) -> int:
     low, high = np.sort([edges[:-1], edges[1:]], axis=0)
     rows = np.arange(SIDE, dtype=np.float32)[:, None]
     ink = np.clip(1.5 - np.maximum(low - rows, rows - high), 0.15 * (rows < low), 1)
-    pixels = PAPER + ink.astype(np.float32)[..., None] * (LINE - PAPER)
+    pixels = (PAPER + ink[..., None] * np.subtract(LINE, PAPER)).astype(np.float32)
     _pictures().clear()  # Blender keeps showing a picture that has changed
     picture = _pictures().new("fitness")
     picture.image_size = SIDE, SIDE

@@ -6,11 +6,10 @@ from bpy.props import BoolProperty, CollectionProperty, IntProperty
 from bpy.types import Context, PropertyGroup
 
 from ...algorithms.motion.errors import UserError
-from ...scene import records, sliders
-from ...scene.armatures import active_armature, editable_armature
+from ...scene import armatures, records, sliders
+from ...workflows import results
 from ...workflows.editing import blending, preview
 from ...workflows.job import Job, Outcome
-from ...workflows.results import ready_armature
 from ..running import Tool
 from ..sequences import ARGUMENT
 from .settings import weight_option
@@ -22,7 +21,7 @@ class OnClips(Tool):
 
     @classmethod
     def check_ready(cls) -> None:
-        editable_armature()
+        armatures.editable_armature()
 
 
 class ListEdit(OnClips):
@@ -45,7 +44,7 @@ def remove_row(rows: Any, index: int, noun: str) -> Outcome:
 
 def unlisted_take(rows: Any) -> Any:
     """The active action, as a new row's first offer, unless a row has it already."""
-    armature = active_armature()
+    armature = armatures.active_armature()
     action = armature.animation_data and armature.animation_data.action
     return None if preview.stand_in(armature) or action in [r.action for r in rows] else action
 
@@ -69,7 +68,7 @@ class Blend(OnClips):
 
     def work(self, context: Context) -> Job[Outcome]:
         clips = [(clip.name, clip.weight) for clip in self.clips]
-        return blending.blend(ready_armature(), clips or _listed(context), self.align)
+        return blending.blend(results.ready_armature(), clips or _listed(context), self.align)
 
 
 def _listed(context: Context) -> list[tuple[str, float]]:

@@ -15,8 +15,8 @@ from bpy.props import (
 )
 from bpy.types import Action, Context, PropertyGroup
 
-from ...algorithms.editing.equalize import PRESETS, Equalizer
-from ...scene.timing import FASTEST_CAPTURE, SLOWEST_CAPTURE
+from ...algorithms.editing.settings import PRESETS, Equalizer
+from ...algorithms.motion.limits import FASTEST_CAPTURE, SLOWEST_CAPTURE
 from ...workflows.steps import equalize, retime, time_warp
 from ..options import panel_settings, properties, with_options
 from .verb_list import StoredVerb, refresh

@@ -1,10 +1,9 @@
 """Retime, time warp, equalise and mirror: the tools that change the current take."""
 
-import numpy as np
 from bpy.types import Context
 
-from ...scene import keys, sliders
-from ...scene.armatures import active_armature, selected_bones
+from ...algorithms.numerics.deferred import np
+from ...scene import armatures, keys, sliders
 from ...workflows import inspection
 from ...workflows.steps.step import Settings
 from ..step_tools import StepTool, for_step, plain_tool
@@ -19,7 +18,7 @@ class Retime(StepTool):
         curve = chosen.get("use_curve") and sliders.curve_of(edit_settings(context), "speed")
         if not curve:
             return {}
-        frames = inspection.summary(active_armature()).timing.frames()
+        frames = inspection.summary(armatures.active_armature()).timing.frames()
         frames = np.union1d(frames, keys.read_keys(curve)[:, 0])
         return {"curve": (tuple(frames.tolist()), tuple(keys.evaluate(curve, frames).tolist()))}
 
@@ -48,7 +47,11 @@ class Equalize(StepTool):
     @classmethod
     def captured(cls, context: Context, chosen: Settings) -> Settings:
         is_asked = chosen.get("part") == "SELECTED_BONES"
-        return {"bones": tuple(sorted(selected_bones(active_armature())))} if is_asked else {}
+        return (
+            {"bones": tuple(sorted(armatures.selected_bones(armatures.active_armature())))}
+            if is_asked
+            else {}
+        )
 
     def prepare(self, context: Context) -> None:
         self.offer(**{name: getattr(edit_settings(context), name) for name in EQUALIZER})

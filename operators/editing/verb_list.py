@@ -3,7 +3,6 @@
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.app.handlers import persistent
 from bpy.props import (
     CollectionProperty,
@@ -15,9 +14,9 @@ from bpy.props import (
 from bpy.types import Action, Context, PropertyGroup, Scene
 
 from ...algorithms.motion.errors import UserError
+from ...algorithms.numerics.deferred import np
 from ...scene import records, sliders
-from ...workflows.editing import preview
-from ...workflows.editing.verbs import Verb
+from ...workflows.editing import preview, verbs
 from ...workflows.job import Outcome
 from ..running import announce, session
 
@@ -38,13 +37,13 @@ def chosen_row(scene: Scene) -> Any:
     return settings.verbs[settings.verb_index]
 
 
-def chosen_verb(scene: Scene) -> Verb:
+def chosen_verb(scene: Scene) -> "verbs.Verb":
     row = chosen_row(scene)
     for number, example in enumerate(row.examples, 1):
         if not example.action:
             raise UserError(f'Example {number} of "{row.name}" has no action: choose or remove it')
     places = np.reshape([example.place[:] for example in row.examples], (-1, MOST_ADVERBS))
-    return Verb(
+    return verbs.Verb(
         row.name,
         tuple(example.action.name for example in row.examples),
         places[:, : len(row.adverbs)],

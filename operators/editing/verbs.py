@@ -7,9 +7,9 @@ from bpy.props import StringProperty
 from bpy.types import Context
 
 from ...algorithms.motion.errors import UserError
+from ...workflows import results
 from ...workflows.editing import preview, verbs
 from ...workflows.job import Job, Outcome
-from ...workflows.results import ready_armature
 from ..sequences import ARGUMENT
 from .blending import ListEdit, OnClips, index_option, remove_row, unlisted_take
 from .verb_list import MOST_ADVERBS, chosen_row, chosen_verb, show, stored
@@ -123,7 +123,7 @@ class PreviewVerb(OnClips):
     bl_options = {"UNDO"}
 
     def work(self, context: Context) -> Job[Outcome] | Outcome:
-        armature = ready_armature()
+        armature = results.ready_armature()
         if preview.stand_in(armature):
             return preview.stop(armature)
         return preview.start(armature, chosen_verb(context.scene))
@@ -140,7 +140,7 @@ class BakeVerb(OnClips):
     bl_label = "Bake Verb"
 
     def work(self, context: Context) -> Job[Outcome]:
-        armature = ready_armature()
+        armature = results.ready_armature()
         return preview.ending(armature, verbs.bake(armature, chosen_verb(context.scene)))
 
 

@@ -11,7 +11,7 @@ from bpy.props import (
 )
 from bpy.types import Action, PropertyGroup
 
-from ...algorithms.learned.actions import NAMES
+from ...algorithms.learned import actions
 from ...algorithms.retrieval.regions import Region
 from ...workflows.steps import splice
 from ..options import RELATIVE_PATH, Options, as_property, properties, with_options
@@ -30,7 +30,7 @@ def search_options(once: bool = False) -> Options:
             name="Word",
             description="Look for an action, such as kick, in place of frames of this take",
             options={"SKIP_SAVE"} if once else set(),
-            search=lambda owner, context, typed: NAMES,
+            search=lambda owner, context, typed: actions.NAMES,
         ),
         "mirrored": BoolProperty(
             name="Mirrored Too",

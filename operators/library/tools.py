@@ -10,12 +10,11 @@ from bpy.types import Context
 
 from ...algorithms.motion.errors import UserError
 from ...algorithms.retrieval.regions import Region
-from ...scene.armatures import active_armature
-from ...scene.timing import scene_fps
-from ...workflows import inspection, segments
+from ...scene import armatures
+from ...scene import timing as scene_timing
+from ...workflows import inspection, results, segments
 from ...workflows.job import Job, Outcome
 from ...workflows.library import searching, using
-from ...workflows.results import ready_armature
 from ...workflows.steps.step import Settings
 from ..options import panel_settings, with_options
 from ..running import Ranged, Tool, session, shown_frames
@@ -30,10 +29,12 @@ ONCE: Any = {"SKIP_SAVE"}
 def query_frames(context: Context) -> tuple[int, int]:
     scene = context.scene
     if panel_settings(context).library.query == "SEGMENT":
-        return segments.frames_of(active_armature(), session().segment_index)
+        return segments.frames_of(armatures.active_armature(), session().segment_index)
     if scene.use_preview_range:
         return shown_frames(context)
-    return scene.frame_current, scene.frame_current + round(QUERY_SECONDS * scene_fps())
+    return scene.frame_current, scene.frame_current + round(
+        QUERY_SECONDS * scene_timing.scene_fps()
+    )
 
 
 @with_options(search_options(once=True))
@@ -57,7 +58,7 @@ class FindSimilar(Ranged, Tool):
         settings = searching.Settings(
             Region[self.part], frames, self.mirrored, folder, self.count, self.text
         )
-        return searching.find_similar(ready_armature(), settings)
+        return searching.find_similar(results.ready_armature(), settings)
 
     def finished(self, context: Context, outcome: Any) -> None:
         hits.show(outcome.hits, (self.frame_start, self.frame_end))
@@ -91,7 +92,7 @@ class PreviewHit(HitTool):
 
     def work(self, context: Context) -> Job[Outcome]:
         return using.preview(
-            ready_armature(), hits.source_of(self.index), session().query_frames[0]
+            results.ready_armature(), hits.source_of(self.index), session().query_frames[0]
         )
 
     def finished(self, context: Context, outcome: Any) -> None:
@@ -123,7 +124,7 @@ class HitToClip(HitTool):
     bl_label = "Make Clip from Hit"
 
     def work(self, context: Context) -> Job[Outcome]:
-        return using.make_clip(ready_armature(), hits.source_of(self.index))
+        return using.make_clip(results.ready_armature(), hits.source_of(self.index))
 
     def finished(self, context: Context, outcome: Any) -> None:
         using.PREVIEW.remove(None)
@@ -152,11 +153,11 @@ class Splice(StepTool):
             self.offer(source=panel.source.name if panel.source else "", part=panel.splice_part)
             return
         start, end = hits.source_of(self.hit).span or (0, 0)
-        last = scene.frame_current + round((end - start) * scene_fps())
+        last = scene.frame_current + round((end - start) * scene_timing.scene_fps())
         self.offer(frame_start=scene.frame_current, frame_end=last, part=panel.splice_part)
 
     def settings(self, context: Context) -> Settings:
-        timing = inspection.summary(active_armature()).timing
+        timing = inspection.summary(armatures.active_armature()).timing
         self.offer(frame_start=math.floor(timing.first), frame_end=math.ceil(timing.last))
         settings = super().settings(context)
         if self.hit < 0:

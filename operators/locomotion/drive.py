@@ -4,7 +4,6 @@ import time
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.props import CollectionProperty, FloatProperty, FloatVectorProperty
 from bpy.types import Context, Event, PropertyGroup
 from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
@@ -12,10 +11,9 @@ from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
 from ...algorithms.motion.errors import UserError
-from ...algorithms.numerics.arrays import Array
+from ...workflows import results
 from ...workflows.job import Job, Outcome
 from ...workflows.locomotion import travelling
-from ...workflows.results import ready_armature
 from ..options import panel_settings, with_options
 from ..running import LOOKING_AROUND, Result, announce, session
 from ..sequences import ARGUMENT
@@ -116,7 +114,10 @@ class Drive(Travelling):
             raise UserError("Drive needs the viewport: start it from the 3D Viewport's sidebar")
 
     def _new_driver(self) -> "travelling.Driver":
-        armature, around = ready_armature(), travelling.Surroundings(self.ground, self.obstacles)
+        armature, around = (
+            results.ready_armature(),
+            travelling.Surroundings(self.ground, self.obstacles),
+        )
         return travelling.Driver(armature, self.examples(armature), around)
 
     def work(self, context: Context) -> Job[Outcome]:
@@ -126,14 +127,14 @@ class Drive(Travelling):
             return self._new_driver().chase(self._track())
         return self._new_driver().replay(wishes)
 
-    def _track(self) -> Array:
-        return travelling.track_of(travelling.leader_named(self.leader, ready_armature()))
+    def _track(self) -> Any:
+        return travelling.track_of(travelling.leader_named(self.leader, results.ready_armature()))
 
     def start(self, context: Context) -> Result:
         def begin() -> Outcome | None:
             """An animated leader needs nobody at the keys."""
-            places = self._track() if self.leader else np.zeros(1)
-            driver, self._is_live = self._new_driver(), len(places) == 1
+            places: Any = self._track() if self.leader else ()
+            driver, self._is_live = self._new_driver(), len(places) < 2
             return self.launch(context, driver.ready() if self._is_live else driver.chase(places))
 
         result = self._conclude(context, begin)

@@ -8,11 +8,10 @@ from bpy.props import CollectionProperty, IntProperty, PointerProperty, StringPr
 from bpy.types import Action, Context, Object, PropertyGroup
 
 from ...algorithms.motion.errors import UserError
-from ...scene import playback, records, takes
-from ...scene.armatures import editable_armature
+from ...scene import armatures, playback, records, takes
+from ...workflows import results
 from ...workflows.job import Job, Outcome, counted
 from ...workflows.locomotion import demo, examples
-from ...workflows.results import ready_armature
 from ..options import with_options
 from ..running import Tool
 from ..sequence_list import OVERRIDABLE, list_of
@@ -63,7 +62,7 @@ class WithExamples(Tool):
 
     @classmethod
     def check_ready(cls) -> None:
-        editable_armature()
+        armatures.editable_armature()
 
 
 class Travelling(WithExamples):
@@ -74,8 +73,11 @@ class Travelling(WithExamples):
         return self._used
 
     def finished(self, context: Context, outcome: Any) -> None:
-        if not self.clips and not listed(editable_armature()):
-            store(editable_armature(), [name for name in self._used if name in bpy.data.actions])
+        if not self.clips and not listed(armatures.editable_armature()):
+            store(
+                armatures.editable_armature(),
+                [name for name in self._used if name in bpy.data.actions],
+            )
 
 
 class AddExamples(WithExamples):
@@ -89,7 +91,7 @@ class AddExamples(WithExamples):
     )
 
     def work(self, context: Context) -> Outcome:
-        armature, names = ready_armature(), [self.action]
+        armature, names = results.ready_armature(), [self.action]
         if not self.action:
             others = [
                 each for each in context.view_layer.objects.selected if each.type == "ARMATURE"
@@ -112,11 +114,11 @@ class RemoveExample(WithExamples):
 
     @classmethod
     def check_ready(cls) -> None:
-        if not list_of(editable_armature()).examples.rows:
+        if not list_of(armatures.editable_armature()).examples.rows:
             raise UserError("There are no examples on the list")
 
     def work(self, context: Context) -> Outcome:
-        armature = editable_armature()
+        armature = armatures.editable_armature()
         stored = list_of(armature).examples
         stored.rows.remove(min(max(stored.index, 0), len(stored.rows) - 1))
         store(armature, listed(armature))
@@ -130,10 +132,10 @@ class AddDemoExamples(WithExamples):
     bl_label = "Add Demo Examples"
 
     def work(self, context: Context) -> "Job[demo.Generated]":
-        return demo.add_examples(ready_armature())
+        return demo.add_examples(results.ready_armature())
 
     def finished(self, context: Context, outcome: Any) -> None:
-        armature = editable_armature()
+        armature = armatures.editable_armature()
         store(armature, [*listed(armature), *outcome.names])
 
 
@@ -145,7 +147,7 @@ class Analyse(WithExamples):
     bl_label = "Analyse Examples"
 
     def work(self, context: Context) -> Job[Outcome]:
-        armature = ready_armature()
+        armature = results.ready_armature()
         return examples.survey(armature, chosen(armature, self.clips))
 
 

@@ -7,9 +7,9 @@ from bpy.types import Collection, Context, Object, PropertyGroup
 
 from ...algorithms.motion.errors import UserError
 from ...scene import sliders
+from ...workflows import results
 from ...workflows.job import Job, Outcome
 from ...workflows.locomotion import travelling
-from ...workflows.results import ready_armature
 from ..options import Options, panel_settings, with_options
 from .examples import CLIPS, Travelling
 
@@ -115,7 +115,7 @@ class FollowPath(Travelling):
         self.offer(use_curve=sliders.curve_of(panel, "speed") is not None)
 
     def work(self, context: Context) -> Job[Outcome]:
-        panel, armature = panel_settings(context).locomotion, ready_armature()
+        panel, armature = panel_settings(context).locomotion, results.ready_armature()
         speed = sliders.curve_of(panel, "speed") if self.use_curve else self.speed
         if speed is None:
             raise UserError(

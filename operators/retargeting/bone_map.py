@@ -8,11 +8,9 @@ from bpy.props import CollectionProperty, FloatVectorProperty, IntProperty, Stri
 from bpy.types import Context, Event, Object, PropertyGroup
 
 from ...algorithms.motion.errors import UserError
-from ...scene import records
-from ...scene.armatures import active_armature
-from ...workflows import presets
+from ...scene import armatures, records
+from ...workflows import presets, results
 from ...workflows.job import Job, Outcome
-from ...workflows.results import ready_armature
 from ...workflows.retargeting import maps, matching
 from ...workflows.retargeting.adjustments import OPTIONS, TURN
 from .. import presets as settings_presets
@@ -95,7 +93,7 @@ class Targeted:
     def chosen_target(self, context: Context) -> Object:
         in_panel = panel_settings(context).retarget.target
         name = self.target or (in_panel.name if in_panel else "")
-        return matching.find_target(active_armature(), name)
+        return matching.find_target(armatures.active_armature(), name)
 
 
 class MatchBones(Targeted, Tool):
@@ -105,7 +103,7 @@ class MatchBones(Targeted, Tool):
     bl_label = "Match Bones"
 
     def work(self, context: Context) -> "Job[matching.Matched]":
-        return matching.match_bones(ready_armature(), self.chosen_target(context), {})
+        return matching.match_bones(results.ready_armature(), self.chosen_target(context), {})
 
     def finished(self, context: Context, outcome: Any) -> None:
         target = self.chosen_target(context)
@@ -153,7 +151,7 @@ class LoadBoneMap(Targeted, Tool):
     def work(self, context: Context) -> "Job[matching.Matched]":
         given, adjustments = maps.read_map(presets.preset_path(folder(), self.name))
         return matching.match_bones(
-            ready_armature(), self.chosen_target(context), given, adjustments
+            results.ready_armature(), self.chosen_target(context), given, adjustments
         )
 
     def finished(self, context: Context, outcome: Any) -> None:

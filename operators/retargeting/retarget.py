@@ -6,10 +6,10 @@ import bpy
 from bpy.props import BoolProperty, PointerProperty, StringProperty
 from bpy.types import Context, Object, PropertyGroup
 
-from ...scene.armatures import active_armature
+from ...scene import armatures
+from ...workflows import results
 from ...workflows.job import Job, Outcome
 from ...workflows.options import Option
-from ...workflows.results import ready_armature
 from ...workflows.retargeting import matching, retarget, together
 from ...workflows.steps.pose_hands import KEEP, POSES, SIDES
 from ..options import Options, as_property, panel_settings, with_options
@@ -100,7 +100,7 @@ class Retarget(Targeted, CastTool):
         self.offer(target=self.chosen_target(context).name)
 
     def work(self, context: Context) -> Job[Outcome]:
-        source, target = ready_armature(), self.chosen_target(context)
+        source, target = results.ready_armature(), self.chosen_target(context)
         cast = {source: target} | {each: character_of(each) for each in self.partners()}
         cast = {e: own for e, own in cast.items() if e == source or e not in cast.values()}
         kept = {name: getattr(self, name) for name in kept_options()}
@@ -121,7 +121,7 @@ class Retarget(Targeted, CastTool):
         return [each for each in super().bystanders() if each != self.chosen_target(bpy.context)]
 
     def finished(self, context: Context, outcome: Outcome) -> None:
-        list_of(active_armature()).character = self.chosen_target(context)
+        list_of(armatures.active_armature()).character = self.chosen_target(context)
 
 
 def character_of(performer: Object) -> Object | None:

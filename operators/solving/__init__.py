@@ -6,9 +6,9 @@ from bpy.props import BoolProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Collection, Context
 
 from ...algorithms.motion.errors import UserError
-from ...scene.armatures import active_armature, editable_armature
+from ...scene import armatures
+from ...workflows import results
 from ...workflows.job import Job, Outcome
-from ...workflows.results import ready_armature
 from ...workflows.solving import attach, skeletons, solve
 from ..feature import Feature
 from ..options import panel_settings, with_options
@@ -31,14 +31,14 @@ class MarkerTool(Tool):
 
     @classmethod
     def check_ready(cls) -> None:
-        editable_armature()
+        armatures.editable_armature()
 
     def prepare(self, context: Context) -> None:
         chosen = panel_settings(context).marker_collection
         self.offer(collection=chosen.name if chosen else "")
 
     def finished(self, context: Context, outcome: Any) -> None:
-        rows.refresh(active_armature())
+        rows.refresh(armatures.active_armature())
 
 
 def _collection() -> dict[str, Any]:
@@ -57,7 +57,7 @@ class SolveMarkers(MarkerTool):
         self.offer(undo_swaps=panel_settings(context).undo_swaps)
 
     def work(self, context: Context) -> Job[Outcome]:
-        return solve.solve(ready_armature(), self.collection, self.undo_swaps)
+        return solve.solve(results.ready_armature(), self.collection, self.undo_swaps)
 
 
 @with_options(_collection())
@@ -75,7 +75,7 @@ class AttachMarkers(MarkerTool):
 
     def work(self, context: Context) -> Outcome:
         self.offer(frame=context.scene.frame_current)
-        return attach.attach(editable_armature(), self.collection, self.frame, "", "")
+        return attach.attach(armatures.editable_armature(), self.collection, self.frame, "", "")
 
 
 @with_options(_collection())
@@ -96,13 +96,15 @@ class SetMarkerBone(MarkerTool, Dialog):
 
     def draw(self, context: Context) -> None:
         self.layout.prop_search(self, "marker", context.scene, "objects")
-        self.layout.prop_search(self, "bone", active_armature().pose, "bones")
+        self.layout.prop_search(self, "bone", armatures.active_armature().pose, "bones")
 
     def work(self, context: Context) -> Outcome:
         if not self.marker:
             raise UserError("No marker is chosen: choose an empty")
         frame = context.scene.frame_current
-        return attach.attach(editable_armature(), self.collection, frame, self.marker, self.bone)
+        return attach.attach(
+            armatures.editable_armature(), self.collection, frame, self.marker, self.bone
+        )
 
 
 class DetachMarkers(MarkerTool):
@@ -117,14 +119,14 @@ class DetachMarkers(MarkerTool):
 
     @classmethod
     def check_ready(cls) -> None:
-        if not attach.ATTACHMENTS.get(editable_armature()):
+        if not attach.ATTACHMENTS.get(armatures.editable_armature()):
             raise UserError("No marker is attached to this armature")
 
     def prepare(self, context: Context) -> None:
         """It takes nothing from the panel."""
 
     def work(self, context: Context) -> Outcome:
-        return attach.detach(editable_armature(), self.marker)
+        return attach.detach(armatures.editable_armature(), self.marker)
 
 
 @with_options(_collection())

@@ -7,8 +7,7 @@ from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProper
 from bpy.types import Context, Object, PropertyGroup
 
 from ...algorithms.motion.errors import UserError
-from ...scene import caches, takes
-from ...scene.armatures import active_armature
+from ...scene import armatures, caches, takes
 from ...workflows import inspection
 from ...workflows.solving import attach, skeletons, solve
 from ..running import session
@@ -65,7 +64,7 @@ def active_row() -> Any:
 
 def _go_to_marker(state: Any, context: Context) -> None:
     with suppress(UserError):
-        armature, row = active_armature(), active_row()
+        armature, row = armatures.active_armature(), active_row()
         if row and row.bone in armature.data.bones:
             armature.data.bones.active = armature.data.bones[row.bone]
         if row and row.is_solved and row.seen:

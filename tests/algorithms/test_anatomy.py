@@ -5,7 +5,8 @@ from dataclasses import astuple, replace
 import numpy as np
 import pytest
 
-from smooth_and_segment.algorithms.body.anatomy import Part, find_anatomy
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
+from smooth_and_segment.algorithms.body.roles import Part
 from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.formats.bvh import model, reading, standing
 from smooth_and_segment.algorithms.motion import rotations

@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from smooth_and_segment.algorithms.body.anatomy import Part, find_anatomy
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.body.names import EXTRA, Meaning, meanings
+from smooth_and_segment.algorithms.body.roles import Part
 from smooth_and_segment.algorithms.body.stance import trunk_direction
 from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.motion import rotations

@@ -11,8 +11,8 @@ from smooth_and_segment.algorithms.body.cycles import is_loop
 from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.feet.contacts import Contacts, find_contacts, foot_points
 from smooth_and_segment.algorithms.feet.footskate import measure_footskate
-from smooth_and_segment.algorithms.feet.lock import LockSettings, lock_feet
-from smooth_and_segment.algorithms.feet.travel import Travel
+from smooth_and_segment.algorithms.feet.lock import lock_feet
+from smooth_and_segment.algorithms.feet.settings import LockSettings, Travel
 from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from smooth_and_segment.algorithms.blending.root_path import Carried
+from smooth_and_segment.algorithms.blending.settings import Carried
 from smooth_and_segment.algorithms.body import ground_plane
 from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.demo.take import perform

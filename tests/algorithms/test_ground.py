@@ -15,9 +15,9 @@ from smooth_and_segment.algorithms.demo.take import demo_take
 from smooth_and_segment.algorithms.feet.contacts import find_contacts, foot_points
 from smooth_and_segment.algorithms.feet.floor import Floor
 from smooth_and_segment.algorithms.feet.footskate import measure_footskate
-from smooth_and_segment.algorithms.feet.grounding import GroundSettings, ground
+from smooth_and_segment.algorithms.feet.grounding import ground
 from smooth_and_segment.algorithms.feet.lock import lock_feet
-from smooth_and_segment.algorithms.feet.travel import Travel
+from smooth_and_segment.algorithms.feet.settings import GroundSettings, Travel
 from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward

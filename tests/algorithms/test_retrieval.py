@@ -13,9 +13,9 @@ from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.editing.mirror import mirror
 from smooth_and_segment.algorithms.retrieval.index import Entry
 from smooth_and_segment.algorithms.retrieval.regions import Region
-from smooth_and_segment.algorithms.retrieval.rhythm import Fit
 from smooth_and_segment.algorithms.retrieval.search import Library, Query, search
-from smooth_and_segment.algorithms.retrieval.splice import Settings, splice
+from smooth_and_segment.algorithms.retrieval.settings import Fit, Settings
+from smooth_and_segment.algorithms.retrieval.splice import splice
 from smooth_and_segment.algorithms.retrieval.warping import match
 from support.forms import apart, form, furthest, joint, varied
 from support.gaits import in_steps, joints, walk

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from smooth_and_segment.algorithms.body.anatomy import Part, find_anatomy
+from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.body.breaks import find_breaks
 from smooth_and_segment.algorithms.body.limbs import bone_lengths
+from smooth_and_segment.algorithms.body.roles import Part
 from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.errors import UserError

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.body.cycles import is_loop, repeated
 from smooth_and_segment.algorithms.editing import bands
-from smooth_and_segment.algorithms.editing.equalize import PRESETS, Equalizer, equalize
+from smooth_and_segment.algorithms.editing.equalize import equalize
 from smooth_and_segment.algorithms.editing.mirror import mirror
+from smooth_and_segment.algorithms.editing.settings import PRESETS, Equalizer
 from smooth_and_segment.algorithms.feet.contacts import foot_points
 from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.motion.kinematics import forward

@@ -14,8 +14,9 @@ from smooth_and_segment.algorithms.body.cycles import is_loop, repeated
 from smooth_and_segment.algorithms.demo.take import perform
 from smooth_and_segment.algorithms.editing import blend, retime, warp_search
 from smooth_and_segment.algorithms.editing.adverbs import AdverbSpace
-from smooth_and_segment.algorithms.editing.alignment import WarpSettings, align
-from smooth_and_segment.algorithms.editing.signals import Cost, Signal
+from smooth_and_segment.algorithms.editing.alignment import align
+from smooth_and_segment.algorithms.editing.settings import Cost, WarpSettings
+from smooth_and_segment.algorithms.editing.signals import Signal
 from smooth_and_segment.algorithms.editing.time_warp import time_warp
 from smooth_and_segment.algorithms.feet.contacts import foot_points
 from smooth_and_segment.algorithms.motion import rotations

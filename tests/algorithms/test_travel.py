@@ -8,8 +8,8 @@ import pytest
 
 from smooth_and_segment.algorithms.blending.loops import make_loop
 from smooth_and_segment.algorithms.blending.measures import jolt
-from smooth_and_segment.algorithms.blending.root_path import Carried
 from smooth_and_segment.algorithms.blending.sequence import Clip, arrange
+from smooth_and_segment.algorithms.blending.settings import Carried
 from smooth_and_segment.algorithms.blending.travel import Carrier, move_travel
 from smooth_and_segment.algorithms.body import ground_plane
 from smooth_and_segment.algorithms.body.anatomy import find_anatomy

@@ -1,6 +1,6 @@
 """The roles of every skeleton among the real captures. They are model-labelled, from the trees."""
 
-from smooth_and_segment.algorithms.body.anatomy import ROLES
+from smooth_and_segment.algorithms.body.roles import ROLES
 
 # Hips, chest and head; a leg from thigh to toe; an arm. `*` is the side and `-` no bone.
 _CMU = "Hips Spine1 Head *UpLeg *Leg *Foot *ToeBase *Arm *ForeArm *Hand", "Left Right"

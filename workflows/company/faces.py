@@ -9,12 +9,13 @@ from bpy.types import FCurve
 
 from ...algorithms.faces.noise import find_noise
 from ...algorithms.faces.smoothing import CLEAN, smooth_key
+from ...algorithms.motion.limits import SLOWEST_CAPTURE
 from ...algorithms.numerics.arrays import Array
 from ...algorithms.smoothing.stretches import span_weights
 from ...scene import accompanying, keys
 from ...scene.company import Member
 from ...scene.playback import Address
-from ...scene.timing import SLOWEST_CAPTURE, find_timing
+from ...scene.timing import find_timing
 
 Known = dict[object, Array]  # smoothed values, by what they were made from
 

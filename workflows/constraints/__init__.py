@@ -1,5 +1,5 @@
 """Fitting the current take to the scene."""
 
-from ..deferred import deferring
+from ...algorithms.numerics.deferred import deferring
 
 __getattr__ = deferring(__name__)

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from bpy.types import Object
 
-from ...algorithms.blending.root_path import Carried
+from ...algorithms.blending.settings import Carried
 from ...algorithms.feet.floor import Floor
 from ...algorithms.game_sets.choosing import clip_names, plan_clips
 from ...algorithms.game_sets.cutting import cut_clip
 from ...algorithms.game_sets.finishing import Finished, Stage, finish
 from ...algorithms.motion.errors import UserError
+from ...algorithms.motion.limits import FASTEST_CAPTURE, SLOWEST_CAPTURE
 from ...algorithms.numerics.progress import Progress, stage
 from ...algorithms.retargeting.adjusting import Adjustments
 from ...algorithms.retargeting.bone_map import BoneMap
@@ -22,7 +23,7 @@ from ...scene.rig import Curves, Rig
 from ...scene.situation import Situation
 from ...scene.slots import Slot
 from ...scene.takes import Take
-from ...scene.timing import FASTEST_CAPTURE, SLOWEST_CAPTURE, Timing, scene_fps
+from ...scene.timing import Timing, scene_fps
 from ..drafts import Draft
 from ..job import Commit, Job, Outcome, counted
 from ..settings import JobSettings

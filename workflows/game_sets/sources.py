@@ -10,6 +10,7 @@ from ...algorithms.demo.take import demo_take
 from ...algorithms.editing.following import Marks
 from ...algorithms.feet.contacts import require_feet
 from ...algorithms.feet.floor import Floor
+from ...algorithms.feet.soles import Underfoot
 from ...algorithms.formats.capture import Reading
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.model import Motion
@@ -41,7 +42,7 @@ class Source:
     name: str  # for messages and the list of clips
     title: str  # after which its clip may be named
     load: Callable[[Progress], Draft]
-    underfoot: floor.Underfoot = (Floor(), None)
+    underfoot: Underfoot = (Floor(), None)
     is_mended: bool = False  # by the steps in its stack
 
 

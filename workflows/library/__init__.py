@@ -1,5 +1,5 @@
 """Searching for motion, and using what is found."""
 
-from ..deferred import deferring
+from ...algorithms.numerics.deferred import deferring
 
 __getattr__ = deferring(__name__)

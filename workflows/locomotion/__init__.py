@@ -1,5 +1,5 @@
 """Walking and running from examples."""
 
-from ..deferred import deferring
+from ...algorithms.numerics.deferred import deferring
 
 __getattr__ = deferring(__name__)

@@ -5,16 +5,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ...algorithms.body.loose import rehung
+from ...algorithms.body import loose
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.model import Motion
+from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress, stage
 from ..steps import drop_segment, ground, mirror, retime
 from ..steps.step import Given, Made, Settings, Step
 
 if TYPE_CHECKING:
+    from ...algorithms.motion.model import Motion
     from ...scene.takes import Take
 
 Cast = Sequence[Given]
@@ -60,7 +59,7 @@ def _in_touch(
 
 
 def _rejoined(
-    cast: Cast, captured: Sequence[Motion], results: list[Made | None], progress: Progress
+    cast: Cast, captured: "Sequence[Motion]", results: list[Made | None], progress: Progress
 ) -> list[Made | None]:
     from ...algorithms.performance.figures import Performer
     from ...algorithms.performance.together import keep_together
@@ -76,7 +75,7 @@ def _rejoined(
     warnings = lost_touch(kept.miss, kept.missed_at, lead.take, lead.scene.length)
     for index, performer, motion in zip(bodies, after, kept.motions, strict=True):
         if (made := results[index]) and (motion is not performer.motion or warnings):
-            motion = rehung(motion, made.motion.skeleton)
+            motion = loose.rehung(motion, made.motion.skeleton)
             results[index] = replace(made, motion=motion, warnings=made.warnings + warnings)
             warnings = ()
     return results

@@ -1,5 +1,5 @@
 """Giving the current take to another armature."""
 
-from ..deferred import deferring
+from ...algorithms.numerics.deferred import deferring
 
 __getattr__ = deferring(__name__)

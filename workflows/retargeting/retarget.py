@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from bpy.types import Object
 
-from ...algorithms.body.anatomy import Part, find_anatomy
+from ...algorithms.body.anatomy import find_anatomy
+from ...algorithms.body.roles import Part
 from ...algorithms.motion import limits
 from ...algorithms.motion.errors import UserError
 from ...algorithms.numerics.progress import Progress, stage

@@ -1,5 +1,5 @@
 """Driving an armature from animated empties."""
 
-from ..deferred import deferring
+from ...algorithms.numerics.deferred import deferring
 
 __getattr__ = deferring(__name__)

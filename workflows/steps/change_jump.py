@@ -2,14 +2,11 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from ...algorithms.body.cycles import is_loop
-from ...algorithms.body.mass import centre_of_mass
-from ...algorithms.feet.contacts import require_feet
-from ...algorithms.feet.foot_constraints import stances
+from ...algorithms.body import cycles, mass
+from ...algorithms.feet import contacts, foot_constraints
+from ...algorithms.motion import kinematics
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.kinematics import forward
+from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress, stage
 from ..constraints import fitting, goals
 from ..options import DISTANCE, Option
@@ -31,12 +28,12 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
     take, gravity, length = given.take, given.scene.gravity, given.scene.length
     motion, anatomy = take.motion, take.anatomy
     at = goals.second_at(take, settings["frame"]) * take.timing.rate
-    require_feet(anatomy)
+    contacts.require_feet(anatomy)
     fitting.require_free(given, [])
     if not gravity > 0:
         raise UserError("The scene has no gravity: set it in the Scene properties")
-    planted = stances(motion, anatomy, take.contacts)
-    centres = centre_of_mass(forward(motion), anatomy)
+    planted = foot_constraints.stances(motion, anatomy, take.contacts)
+    centres = mass.centre_of_mass(kinematics.forward(motion), anatomy)
     if not (flights := find_flights(centres, anatomy, planted, motion.rate)):
         raise UserError("The take has no jump: if it has, free the feet with Correct Contact")
     flight = min(flights, key=lambda each: abs(np.clip(at, each.take_off, each.landing) - at))
@@ -55,7 +52,7 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
         warnings,
         timing=replace(take.timing, count=len(jumped.motion)),
         times=jumped.positions / motion.rate,
-        repeats=None if is_loop(jumped.motion, anatomy) else False,
+        repeats=None if cycles.is_loop(jumped.motion, anatomy) else False,
     )
 
 

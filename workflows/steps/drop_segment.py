@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ...algorithms.blending.sequence import Arrangement
 from ...algorithms.motion.errors import UserError
+from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress
 from ...algorithms.segmentation import edits
-from ...algorithms.segmentation.model import Segmentation
 from ..options import Option
 from . import trim
 from .step import Given, Made, Settings, Step, contacts_of
+
+if TYPE_CHECKING:
+    from ...algorithms.blending.sequence import Arrangement
+    from ...algorithms.segmentation.model import Segmentation
 
 OPTIONS = {
     "index": Option(
@@ -46,7 +48,7 @@ def dropped_from(cast: Sequence[Given], settings: Settings, progress: Progress) 
     return [replace(each, note=note, kept={"dropped": dropped}) for each in made]
 
 
-def _behaviour(segmentation: Segmentation | None, index: int) -> tuple[str, float, float]:
+def _behaviour(segmentation: "Segmentation | None", index: int) -> tuple[str, float, float]:
     if not segmentation or index >= len(segmentation.behaviours):
         raise UserError("There is no such behaviour: choose one in the list")
     if len(segmentation.behaviours) == 1:
@@ -76,7 +78,7 @@ def _joined(cast: Sequence[Given], start: float, end: float, progress: Progress)
 
 
 def _without(
-    given: Given, arrangement: Arrangement, span: tuple[float, float], resumed: float
+    given: Given, arrangement: "Arrangement", span: tuple[float, float], resumed: float
 ) -> Made:
     take, rate, (start, end) = given.take, given.take.timing.rate, span
     motion, later, join = arrangement.played(), arrangement.placed[1], arrangement.joins[0]
@@ -93,8 +95,8 @@ def _without(
 
 
 def _closed_up(
-    whole: Segmentation, start: float, end: float, removed: float, seam: float, blend: float
-) -> Segmentation:
+    whole: "Segmentation", start: float, end: float, removed: float, seam: float, blend: float
+) -> "Segmentation":
     earlier = whole.behaviours[: edits.index_at(whole, start - edits.SHORTEST) + 1]
     later = whole.behaviours[edits.index_at(whole, end + edits.SHORTEST) :]
     moved = [replace(each, cut=each.cut - removed) for each in later]

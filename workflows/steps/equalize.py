@@ -1,14 +1,18 @@
 """Equalize: gains on the slow, middle and fast parts of the motion."""
 
-import numpy as np
+from typing import TYPE_CHECKING
 
-from ...algorithms.body.anatomy import Part
-from ...algorithms.editing.equalize import PRESETS, Equalizer, equalize
+from ...algorithms.body.roles import Part
+from ...algorithms.editing import equalize
+from ...algorithms.editing.settings import PRESETS, Equalizer
 from ...algorithms.motion.errors import UserError
-from ...algorithms.numerics.arrays import Array
+from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress, stage
 from ..options import Option
 from .step import Given, Made, Settings, Step, contacts_of
+
+if TYPE_CHECKING:
+    from ...algorithms.numerics.arrays import Array
 
 PARTS = {
     "WHOLE_BODY": frozenset(Part),
@@ -70,13 +74,15 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
     gains = PRESETS.get(settings["preset"].title(), tuple(settings[band] for band in GAINS))
     chosen = Equalizer(gains, (settings["low_edge"], settings["high_edge"]))
     bones, contacts = _bones(given, settings), contacts_of(take) if settings["keep_feet"] else None
-    motion = equalize(take.motion, take.anatomy, chosen, bones, contacts, stage(progress, 0.1, 1))
+    motion = equalize.equalize(
+        take.motion, take.anatomy, chosen, bones, contacts, stage(progress, 0.1, 1)
+    )
     # The gains are stored as they are used, so that the stack's sliders work.
     kept = {"preset": "CUSTOM", **dict(zip(GAINS, gains, strict=True))}
     return Made(motion, "gains of {:.3g}, {:.3g} and {:.3g}".format(*gains), kept=kept)
 
 
-def _bones(given: Given, settings: Settings) -> Array:
+def _bones(given: Given, settings: Settings) -> "Array":
     skeleton, anatomy, part = given.take.rig.skeleton, given.take.anatomy, settings["part"]
     if part == "SELECTED_BONES":
         if not settings["bones"]:

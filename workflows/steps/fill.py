@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from ...algorithms.motion.errors import UserError
+from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress
 from ...algorithms.retrieval.regions import LOWER, Region, bones_of, require
-from ...algorithms.smoothing.repairs import Repair, joined
+from ...algorithms.smoothing import repairs
 from ..options import Option, frame_range
 from .step import Given, Made, Settings, Step, outside
 
@@ -45,8 +44,8 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
 
     top = anatomy.hips if part is Region.WHOLE_BODY else bones[0]
     span = float(chosen[0] / timing.rate), float((chosen[-1] + 1) / timing.rate)
-    repair = Repair(anatomy.skeleton.names[top], *span, "fill")
-    marks = replace(given.marks, repairs=joined(given.marks.repairs, [repair]))
+    repair = repairs.Repair(anatomy.skeleton.names[top], *span, "fill")
+    marks = replace(given.marks, repairs=repairs.joined(given.marks.repairs, [repair]))
     if set(part.value) & set(LOWER) and not marks.contacts_corrected:
         marks = replace(marks, contacts=None)
     doubts = {

@@ -2,18 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ...algorithms.feet.floor import Floor
-from ...algorithms.feet.soles import Skin
+from ...algorithms.feet import floor
 from ...algorithms.motion.errors import UserError
+from ...algorithms.numerics.deferred import np
 from ..options import DISTANCE, Option
 from .step import Settings
 
 if TYPE_CHECKING:
+    from ...algorithms.feet.soles import Underfoot
     from ...scene.takes import Take
 
-Underfoot = tuple[Floor, Skin | None]
 
 OPTIONS = {
     "floor_height": Option(
@@ -30,7 +28,7 @@ OPTIONS = {
 }
 
 
-def read(take: "Take", settings: Settings) -> Underfoot:
+def read(take: "Take", settings: Settings) -> "Underfoot":
     from ...scene import soles, surroundings
 
     triangles = None
@@ -42,6 +40,6 @@ def read(take: "Take", settings: Settings) -> Underfoot:
         triangles = np.vstack(found)
     if not np.isfinite(settings["floor_height"]):
         raise UserError("The floor's height is not a number: give one, such as 0")
-    return Floor(settings["floor_height"], triangles), soles.read_skin(
+    return floor.Floor(settings["floor_height"], triangles), soles.read_skin(
         take.armature, take.rig, take.anatomy
     )

@@ -1,10 +1,9 @@
 """Ground: the take on its floor, level, and on a path that its feet agree with."""
 
-import numpy as np
-
-from ...algorithms.feet.contacts import require_feet
-from ...algorithms.feet.grounding import Grounded, GroundSettings, ground
-from ...algorithms.feet.travel import Travel
+from ...algorithms.feet import contacts as feet_contacts
+from ...algorithms.feet import grounding
+from ...algorithms.feet.settings import GroundSettings, Travel
+from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress
 from ..job import counted
 from ..options import Option
@@ -40,17 +39,17 @@ OPTIONS = {
 
 def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
     take, (wanted, skin) = given.take, given.read
-    require_feet(take.anatomy)
+    feet_contacts.require_feet(take.anatomy)
     given.require_free([*take.rig.skeleton.chain(take.anatomy.hips), *leg_bones(take)])
     chosen = GroundSettings(
         Travel[settings["path"]], settings["level"], settings["close_jumps"], settings["soles"]
     )
     contacts = take.contacts if given.marks.contacts_corrected else None
-    grounded = ground(take.motion, take.anatomy, chosen, wanted, contacts, skin, progress)
+    grounded = grounding.ground(take.motion, take.anatomy, chosen, wanted, contacts, skin, progress)
     return Made(grounded.motion, _note(given, grounded), _doubts(given, grounded), found=grounded)
 
 
-def _note(given: Given, grounded: Grounded) -> str:
+def _note(given: Given, grounded: "grounding.Grounded") -> str:
     way = "lowered" if grounded.offset > 0 else "raised"
     done = {
         f"{way} {given.scene.length(abs(grounded.offset))}": grounded.offset,
@@ -66,7 +65,7 @@ def _note(given: Given, grounded: Grounded) -> str:
     return f"grounded ({listed})" if listed else "on the floor already"
 
 
-def _doubts(given: Given, grounded: Grounded) -> tuple[str, ...]:
+def _doubts(given: Given, grounded: "grounding.Grounded") -> tuple[str, ...]:
     if not grounded.misses:
         return ()
     start, end = max(grounded.misses, key=lambda span: span[1] - span[0])

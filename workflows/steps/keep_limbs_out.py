@@ -2,17 +2,17 @@
 
 from typing import TYPE_CHECKING
 
-from ...algorithms.feet.contacts import find_contacts
-from ...algorithms.feet.soles import Skin
+from ...algorithms.feet import contacts
 from ...algorithms.motion.errors import UserError
 from ...algorithms.numerics.progress import Progress
 from .step import Given, Made, Settings, Step
 
 if TYPE_CHECKING:
+    from ...algorithms.feet.soles import Skin
     from ...scene.takes import Take
 
 
-def _read(take: "Take", settings: Settings) -> Skin | None:
+def _read(take: "Take", settings: Settings) -> "Skin | None":
     from ...scene.soles import read_skin
 
     return read_skin(take.armature, take.rig, take.anatomy, whole=True)
@@ -35,7 +35,7 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
     given.require_free(
         b for limb in (*anatomy.arms, *anatomy.legs) for b in (limb.upper, limb.lower)
     )
-    planted = (take.contacts or find_contacts(take.motion, anatomy)).stances(take.motion)
+    planted = (take.contacts or contacts.find_contacts(take.motion, anatomy)).stances(take.motion)
     cleared = keep_clear(take.motion, anatomy, given.read, planted, progress=progress)
     note = "no limb is in the body"
     if deepest := cleared.before.max():

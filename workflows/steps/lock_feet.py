@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from ...algorithms.feet.contacts import find_contacts, require_feet
-from ...algorithms.feet.lock import LockSettings, lock_feet
-from ...algorithms.feet.travel import Travel
+from ...algorithms.feet import contacts as feet_contacts
+from ...algorithms.feet import lock
+from ...algorithms.feet.settings import LockSettings, Travel
 from ...algorithms.numerics.progress import Progress
 from ..job import counted
 from ..options import Option
@@ -27,11 +27,13 @@ OPTIONS = {
 
 def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
     take, (wanted, skin) = given.take, given.read
-    require_feet(take.anatomy)
+    feet_contacts.require_feet(take.anatomy)
     given.require_free(leg_bones(take), limits_too=True)
     chosen = LockSettings(settings["strength"], Travel[settings["path"]])
-    motion = lock_feet(take.motion, take.anatomy, take.contacts, chosen, wanted, skin, progress)
-    contacts = take.contacts or find_contacts(motion, take.anatomy)
+    motion = lock.lock_feet(
+        take.motion, take.anatomy, take.contacts, chosen, wanted, skin, progress
+    )
+    contacts = take.contacts or feet_contacts.find_contacts(motion, take.anatomy)
     note = f"{counted(sum(map(len, contacts.spans)), 'contact')} locked"
     return Made(motion, note, marks=replace(given.marks, contacts=contacts))
 

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from ...algorithms.blending.loops import make_loop
-from ...algorithms.editing.following import Marks
+from ...algorithms.blending import loops
+from ...algorithms.editing import following
+from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress
 from ..options import Option, frame_range
 from .step import Given, Made, Settings, Step, contacts_of
@@ -43,7 +42,7 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
     start, motion = first / take.timing.rate, take.motion.cut(first, stop)
     contacts = contacts_of(take)
     contacts = contacts and contacts.cut(start, start + motion.duration)
-    loop = make_loop(
+    loop = loops.make_loop(
         motion,
         take.anatomy,
         contacts,
@@ -56,7 +55,13 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
     times = start + loop.times
     note = f"loop of {loop.motion.duration:.2f} s, frames 1 to {timing.last:g}"
     return Made(
-        loop.motion, note, timing=timing, times=times, marks=Marks(), repeats=True, found=loop
+        loop.motion,
+        note,
+        timing=timing,
+        times=times,
+        marks=following.Marks(),
+        repeats=True,
+        found=loop,
     )
 
 

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-import numpy as np
-
+from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress
 from ...algorithms.physics.world import EARTH, World
 from ..constraints import fitting

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ...algorithms.editing.mirror import Plane, mirror, plane_of
-from ...algorithms.motion.kinematics import forward
+from ...algorithms.editing import mirror
+from ...algorithms.motion import kinematics
+from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress
 from .step import Given, Made, Settings, Step, contacts_of
 
@@ -14,17 +13,20 @@ if TYPE_CHECKING:
     from ...scene.takes import Take
 
 
-def plane_between(takes: Sequence["Take"]) -> Plane:
+def plane_between(takes: Sequence["Take"]) -> "mirror.Plane":
     """Along the way that the first one faces, through the middle of where all start."""
-    planes = [plane_of(take.motion, forward(take.motion), take.anatomy) for take in takes]
+    planes = [
+        mirror.plane_of(take.motion, kinematics.forward(take.motion), take.anatomy)
+        for take in takes
+    ]
     return planes[0][0], np.mean([origin for _, origin in planes], axis=0)
 
 
-def mirrored(given: Given, plane: Plane | None, progress: Progress) -> Made:
+def mirrored(given: Given, plane: "mirror.Plane | None", progress: Progress) -> Made:
     take, contacts = given.take, contacts_of(given.take)
     progress(0.4)
     return Made(
-        mirror(take.motion, take.anatomy, contacts, plane=plane),
+        mirror.mirror(take.motion, take.anatomy, contacts, plane=plane),
         "mirrored left for right",
         marks=given.marks.mirrored(),
         mirrored=True,

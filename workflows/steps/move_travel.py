@@ -1,7 +1,7 @@
 """Move Travel: the same poses, with the travel on another carrier."""
 
-from ...algorithms.blending.root_path import Carried
-from ...algorithms.blending.travel import Carrier, move_travel
+from ...algorithms.blending import travel
+from ...algorithms.blending.settings import Carried
 from ...algorithms.numerics.progress import Progress
 from ..options import Option
 from .step import Given, Made, Settings, Step, contacts_of
@@ -30,7 +30,9 @@ OPTIONS = {"to": Option("To", "What carries the travel", "HIPS", choices=CARRIER
 def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
     take, carried = given.take, Carried(**{name: settings[name] for name in CARRIED})
     contacts = contacts_of(take) if carried.height else None
-    motion = move_travel(take.motion, take.anatomy, Carrier[settings["to"]], carried, contacts)
+    motion = travel.move_travel(
+        take.motion, take.anatomy, travel.Carrier[settings["to"]], carried, contacts
+    )
     place = settings["to"].lower()
     return Made(motion, f"the travel is on the {place}", suffix=f"on {place}")
 

@@ -1,9 +1,8 @@
 """Pose Hands: fingers for a capture that has none."""
 
-import numpy as np
-
 from ...algorithms.motion.errors import UserError
-from ...algorithms.numerics.arrays import ease
+from ...algorithms.numerics import arrays
+from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress
 from ..options import SECONDS, Option, frame_range
 from .step import Given, Made, Settings, Step, outside
@@ -51,7 +50,7 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
         away -= 1e-3 / motion.rate  # rounding leaves no end of the range out
         if start > end or away.min() > 1 / motion.rate:
             raise outside(take.timing)
-        shares = ease(1 - away / max(settings["falloff"], 1e-9))
+        shares = arrays.ease(1 - away / max(settings["falloff"], 1e-9))
     done, warnings = [], []
     for side, pose in chosen.items():
         if posed := take.anatomy.arms and hand_pose(motion, take.anatomy, side, pose):

@@ -1,10 +1,9 @@
 """Reduce Keys: few Bezier keys within a tolerance."""
 
-import numpy as np
-
-from ...algorithms.keys.reduction import check_tolerance, reduce_keys
-from ...algorithms.keys.splines import Keys
-from ...algorithms.motion.model import OBJECT
+from ...algorithms.keys import reduction
+from ...algorithms.keys import splines as keys_splines
+from ...algorithms.motion import model
+from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress
 from ..job import counted
 from ..options import DISTANCE, Option
@@ -28,17 +27,21 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
 
     take = given.take
     if mechanism_of(take.rig):
-        check_tolerance(settings["tolerance"])
+        reduction.check_tolerance(settings["tolerance"])
         return Made(take.motion, "the controls' keys reduced", tolerance=settings["tolerance"])
     # Without NaN, flipped signs or wrapped angles.
     curves = {**take.curves, **changed_curves(take, take.motion)}
     if take.rig is not take.rig.keyed:  # the object's curves include its parent's motion
-        curves = {channel: values for channel, values in curves.items() if channel[0] != OBJECT}
-    splines = reduce_keys(curves, take.rig.to_motion, settings["tolerance"], progress)
+        curves = {
+            channel: values for channel, values in curves.items() if channel[0] != model.OBJECT
+        }
+    splines = reduction.reduce_keys(curves, take.rig.to_motion, settings["tolerance"], progress)
     if all(len(keys) == 1 for components in splines.values() for keys in components):
         ends = np.array([0, take.timing.count - 1])  # or a motionless take would have no length
         splines = {
-            channel: tuple(Keys(ends, keys.values[[0, 0]], np.zeros(2)) for keys in components)
+            channel: tuple(
+                keys_splines.Keys(ends, keys.values[[0, 0]], np.zeros(2)) for keys in components
+            )
             for channel, components in splines.items()
         }
     kept = sum(len(keys) for components in splines.values() for keys in components)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...algorithms.numerics.progress import Progress
-from ...algorithms.smoothing.repairs import joined
+from ...algorithms.smoothing import repairs
 from ..job import counted
 from ..options import Option
 from .step import Given, Made, Settings, Step
@@ -42,7 +42,7 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
         counted(len(restored.repairs), "repair"): restored.repairs,
     }
     note = f"restored ({', '.join(text for text, holds in done.items() if holds)})"
-    marks = replace(given.marks, repairs=joined(given.marks.repairs, restored.repairs))
+    marks = replace(given.marks, repairs=repairs.joined(given.marks.repairs, restored.repairs))
     if not marks.contacts_corrected:
         marks = replace(marks, contacts=None)
     return Made(restored.motion, note, marks=marks, found=restored)

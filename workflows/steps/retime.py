@@ -1,11 +1,10 @@
 """Retime: another speed, length or rate."""
 
-import numpy as np
-
-from ...algorithms.body.cycles import is_loop
+from ...algorithms.body import cycles
 from ...algorithms.editing import retime as retiming
+from ...algorithms.motion import model
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.model import Motion
+from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress, stage
 from ..options import SECONDS, Option
 from .step import Given, Made, Settings, Step
@@ -52,12 +51,13 @@ def retimed(
     given: Given, settings: Settings, span: tuple[float, float], progress: Progress
 ) -> Made:
     """As a part of the frames in `span`, whose start stays and which the duration is of."""
-    from ...scene.timing import FASTEST_CAPTURE, SLOWEST_CAPTURE, Timing
+    from ...algorithms.motion.limits import FASTEST_CAPTURE, SLOWEST_CAPTURE
+    from ...scene.timing import Timing
 
     take, speed, duration = given.take, settings["speed"], settings["duration"]
     before = (take.timing.first - span[0]) / take.timing.step
     count = round((span[1] - span[0]) / take.timing.step) + 1
-    whole = Motion.at_rest(take.rig.skeleton, take.timing.rate, count)
+    whole = model.Motion.at_rest(take.rig.skeleton, take.timing.rate, count)
     new_rate = round(settings["rate"], 4)  # single precision does not hold 29.97
     if duration and not 0 < duration < np.inf:
         raise UserError("The duration must be above zero: give it in seconds")
@@ -74,7 +74,7 @@ def retimed(
     if duration:
         positions = retiming.positions_for_duration(whole, speed, rate, duration)
     else:
-        positions = retiming.positions_at_speed(whole, speed, rate, is_loop(source, anatomy))
+        positions = retiming.positions_at_speed(whole, speed, rate, cycles.is_loop(source, anatomy))
     own = np.flatnonzero(np.abs(positions - before - (len(source) - 1) / 2) < len(source) / 2)
     if len(own) < 2:
         raise UserError("Less than two frames would be left: lower the speed or raise the rate")
@@ -86,7 +86,7 @@ def retimed(
         f"retimed to {timing.duration:.2f} s at {rate:.5g} fps",
         timing=timing,
         times=positions / source.rate,
-        repeats=None if is_loop(motion, anatomy) else False,
+        repeats=None if cycles.is_loop(motion, anatomy) else False,
         sets_scene_rate=bool(new_rate and settings["set_scene_rate"]),
     )
 

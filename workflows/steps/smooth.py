@@ -3,14 +3,12 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ...algorithms.body.anatomy import Part
+from ...algorithms.body.roles import Part
 from ...algorithms.motion.errors import UserError
+from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress
-from ...algorithms.smoothing.repairs import joined
+from ...algorithms.smoothing import repairs, smoother
 from ...algorithms.smoothing.settings import Method, SmoothSettings
-from ...algorithms.smoothing.smoother import Smoothed, smooth
 from ..job import counted
 from ..options import Option, frame_range
 from .step import Given, Made, Settings, Step, outside
@@ -108,10 +106,12 @@ def settings_for(take: "Take", settings: Settings) -> SmoothSettings:
 
 def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
     take, chosen = given.take, settings_for(given.take, settings)
-    return made_of(given, settings, smooth(take.raw, take.anatomy, chosen, take.unkeyed, progress))
+    return made_of(
+        given, settings, smoother.smooth(take.raw, take.anatomy, chosen, take.unkeyed, progress)
+    )
 
 
-def made_of(given: Given, settings: Settings, smoothed: Smoothed) -> Made:
+def made_of(given: Given, settings: Settings, smoothed: "smoother.Smoothed") -> Made:
     from ...algorithms.restoring.fill import fill
     from ...algorithms.restoring.restore import long_gaps
 
@@ -119,7 +119,7 @@ def made_of(given: Given, settings: Settings, smoothed: Smoothed) -> Made:
     chosen = settings_for(take, settings)
     span = chosen.span
     note = f"smoothed, {counted(len(smoothed.repairs), 'repair')}"
-    marks = replace(given.marks, repairs=joined(given.marks.repairs, smoothed.repairs))
+    marks = replace(given.marks, repairs=repairs.joined(given.marks.repairs, smoothed.repairs))
     motion, missing = smoothed.motion, long_gaps(take.motion, take.anatomy, smoothed.repairs)
     if chosen.repair and missing.any():
         motion = fill(motion, take.anatomy, missing)

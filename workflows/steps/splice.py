@@ -7,7 +7,8 @@ from ...algorithms.motion.errors import UserError
 from ...algorithms.numerics.progress import Progress, stage
 from ...algorithms.retrieval import splice as splicing
 from ...algorithms.retrieval.regions import LOWER, Region, bones_of, require
-from ...algorithms.retrieval.rhythm import Fit
+from ...algorithms.retrieval.settings import Fit
+from ...algorithms.retrieval.settings import Settings as SpliceSettings
 from ..library import searching, sources
 from ..options import SECONDS, Option, frame_range
 from .step import Given, Made, Settings, Step
@@ -35,7 +36,7 @@ OPTIONS = {
     "ease": Option(
         "Ease",
         "The time in which the part comes in, and goes out",
-        splicing.Settings.ease,
+        SpliceSettings.ease,
         least=0,
         look={"soft_max": 2, **SECONDS},
     ),
@@ -79,7 +80,7 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
     tuning = settings["tuning"], settings["auto_tuning"]
     is_tuned = any(tuning) and settings["query"]
     query = take.motion.cut(*samples(settings["query"])) if is_tuned else None
-    chosen = splicing.Settings(groups, Fit[settings["fit"]], settings["ease"], *tuning)
+    chosen = SpliceSettings(groups, Fit[settings["fit"]], settings["ease"], *tuning)
     other = fit(stage(progress, 0, 0.7))
     motion, how = splicing.splice(take.motion, take.anatomy, other, span, chosen, query)
     marks = given.marks

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ...algorithms.editing.following import Marks
-from ...algorithms.feet.contacts import Contacts, find_contacts
+from ...algorithms.feet import contacts
 from ...algorithms.motion.errors import UserError
-from ...algorithms.motion.model import Motion
-from ...algorithms.numerics.arrays import Array
 from ...algorithms.numerics.progress import Progress
 from ..options import Options
 
 if TYPE_CHECKING:
+    from ...algorithms.editing.following import Marks
+    from ...algorithms.motion.model import Motion
+    from ...algorithms.numerics.arrays import Array
     from ...scene.situation import Situation
     from ...scene.takes import Take
     from ...scene.timing import Timing
@@ -86,11 +86,11 @@ class Step:
         return {**{name: o.default for name, o in self.options.items()}, **self.kept, **settings}
 
 
-def contacts_of(take: Take) -> Contacts | None:
+def contacts_of(take: Take) -> contacts.Contacts | None:
     """The stored contacts, else those found now. None for a rig without legs."""
     if take.contacts or not take.anatomy.legs:
         return take.contacts
-    return find_contacts(take.motion, take.anatomy)
+    return contacts.find_contacts(take.motion, take.anatomy)
 
 
 def leg_bones(take: Take) -> list[int]:

@@ -3,14 +3,12 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ...algorithms.blending.sequence import Clip
-from ...algorithms.body.cycles import is_loop
-from ...algorithms.editing.alignment import DOUBTFUL_LIKENESS, SLOPE_LIMITS, WarpSettings
-from ...algorithms.editing.signals import Cost
-from ...algorithms.editing.time_warp import Warped, time_warp
+from ...algorithms.blending import sequence
+from ...algorithms.body import cycles
+from ...algorithms.editing import alignment, time_warp
+from ...algorithms.editing.settings import SLOPE_LIMITS, Cost, WarpSettings
 from ...algorithms.motion.errors import UserError
+from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress, stage
 from ..job import counted
 from ..options import Option
@@ -47,9 +45,9 @@ def _read(take: "Take", settings: Settings) -> "Take":
 
 def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
     take, guide = given.take, given.read
-    warped = time_warp(
-        Clip(take.motion, take.anatomy, contacts_of(take), take.name),
-        Clip(guide.motion, guide.anatomy, None, guide.name),
+    warped = time_warp.time_warp(
+        sequence.Clip(take.motion, take.anatomy, contacts_of(take), take.name),
+        sequence.Clip(guide.motion, guide.anatomy, None, guide.name),
         WarpSettings(Cost[settings["cost"]], settings["slope_limit"]),
         stage(progress, 0.1, 0.9),
     )
@@ -62,13 +60,13 @@ def _apply(given: Given, settings: Settings, progress: Progress) -> Made:
         _doubts(take, warped),
         timing=replace(take.timing, count=len(warped.motion)),
         times=warped.positions / take.timing.rate,
-        repeats=None if is_loop(warped.motion, take.anatomy) else False,
+        repeats=None if cycles.is_loop(warped.motion, take.anatomy) else False,
     )
 
 
-def _doubts(take: "Take", warped: Warped) -> tuple[str, ...]:
+def _doubts(take: "Take", warped: "time_warp.Warped") -> tuple[str, ...]:
     doubts = []
-    if warped.alignment.likeness < DOUBTFUL_LIKENESS:
+    if warped.alignment.likeness < alignment.DOUBTFUL_LIKENESS:
         doubts.append("The takes are not much alike, so check the result")
     first, last = warped.positions.min(), warped.positions.max()
     if last - first < (1 - MUCH_LEFT_OUT) * (take.timing.count - 1):

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-import numpy as np
-
+from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress
 from ..options import frame_range
 from .step import Given, Made, Settings, Step, outside

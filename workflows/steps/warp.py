@@ -1,8 +1,7 @@
 """Warp: a bone to a target, or the body to a pose, with the change spread smoothly."""
 
-import numpy as np
-
 from ...algorithms.motion.errors import UserError
+from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress
 from ..constraints import fitting, goals
 from ..job import counted

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 
 from ...motion.errors import UserError
+from ...motion.limits import RATES
 from ...numerics.arrays import Array
-from ..tracks import RATES
 from .stored import Stored
 
 PREFIX = re.compile(r"^(pred_)?(smpl[hx]?_)?")

@@ -2,7 +2,16 @@
 
 from dataclasses import dataclass
 
-from .smpl_figure import BODY, PALMS, SIDES
+from ...body.roles import SIDES
+
+# SMPL's joints, in its order
+BODY = (
+    *("pelvis", "left_hip", "right_hip", "spine1", "left_knee", "right_knee", "spine2"),
+    *("left_ankle", "right_ankle", "spine3", "left_foot", "right_foot", "neck"),
+    *("left_collar", "right_collar", "head", "left_shoulder", "right_shoulder"),
+    *("left_elbow", "right_elbow", "left_wrist", "right_wrist"),
+)
+PALMS = ("left_hand", "right_hand")
 
 
 @dataclass(frozen=True)

@@ -8,19 +8,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...body.roles import SIDES
 from ...motion.model import Skeleton
+from .layouts import BODY, PALMS
 
 Place = tuple[float, float, float]
 
-SIDES = ("left", "right")
 FINGERS = ("index", "middle", "pinky", "ring", "thumb")
-BODY = (
-    *("pelvis", "left_hip", "right_hip", "spine1", "left_knee", "right_knee", "spine2"),
-    *("left_ankle", "right_ankle", "spine3", "left_foot", "right_foot", "neck"),
-    *("left_collar", "right_collar", "head", "left_shoulder", "right_shoulder"),
-    *("left_elbow", "right_elbow", "left_wrist", "right_wrist"),
-)
-PALMS = ("left_hand", "right_hand")
+
 HANDS = tuple(tuple(f"{side}_{f}{n}" for f in FINGERS for n in (1, 2, 3)) for side in SIDES)
 JAW, EYES = ("jaw",), ("left_eye", "right_eye")
 ORDERS = {  # by the number of joints
