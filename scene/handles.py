@@ -77,7 +77,7 @@ class Handle:
 
 
 def _keyed(owner: Object, name: str, frames: Array) -> Array:
-    values, data = np.tile(getattr(owner, name), (len(frames), 1)), owner.animation_data
+    values, data = np.tile(getattr(owner, name)[:], (len(frames), 1)), owner.animation_data
     for curve in Slot.of(data, owner).curves() if data and data.action else ():
         if curve.data_path == name and keys.is_playing(curve):
             values[:, curve.array_index] = keys.sample(curve, keys.read_keys(curve), frames, 1e-4)
