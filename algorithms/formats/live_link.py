@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import numpy as np
 from ..motion import limits
 from ..motion.errors import UserError
 from ..numerics.arrays import Array, runs
+from .text import Fault, Lines, lines_of
 
 Row = tuple[int, list[str]]  # a line's number and cells
 
@@ -37,31 +38,19 @@ class Recording:
     warnings: tuple[str, ...]
 
 
-class _Fault(Exception):
-    def __init__(self, line: int, text: str) -> None:
-        super().__init__(f", line {line}: {text}")
-
-
 def read(path: Path, rate: float = 0.0) -> Recording:
     """The file does not state its timecode's rate. At 0, it is the least that holds its frames."""
     try:
-        FILE_SIZE.check(path.stat().st_size, path.name)
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return _recording(_rows(file, path.name), path.name, rate)
-    except _Fault as fault:
-        raise UserError(f"{path.name}{fault}") from None
+        with lines_of(path, FILE_SIZE) as lines:
+            return _recording(_rows(lines, path.name), path.name, rate)
     except csv.Error as error:
         raise UserError(f"{path.name} is no CSV file ({error}): export it again") from None
-    except OSError as error:
-        raise UserError(f"{path.name} cannot be read: {error.strerror}") from None
 
 
-def _rows(lines: Iterable[str], name: str) -> Iterator[Row]:
+def _rows(lines: Lines, name: str) -> Iterator[Row]:
     """The header and what follows it."""
     separator = ""
-    for number, line in enumerate(lines, 1):
-        if "\0" in line:
-            raise _Fault(number, "this is not plain text; save it as CSV in UTF-8")
+    for number, line in lines:
         if not separator and (found := HEADER.search(line)):
             separator = found[1] or found[2]
         if separator and not line.startswith(("#", "```")):
@@ -76,22 +65,22 @@ def _recording(rows: Iterator[Row], name: str, rate: float) -> Recording:
     top, header = next(rows)
     plain = [re.sub(r"[ _]", "", cell).lower() for cell in header]
     if "timecode" not in plain:
-        raise _Fault(top, 'the column "Timecode" cannot be told apart; separate cells by commas')
+        raise Fault(top, 'the column "Timecode" cannot be told apart; separate cells by commas')
     if twice := [header[at] for at, cell in enumerate(plain) if cell and plain.count(cell) > 1]:
-        raise _Fault(top, f'there are two columns "{twice[0][:40]}"; remove one')
+        raise Fault(top, f'there are two columns "{twice[0][:40]}"; remove one')
     clock, lines, codes, table = plain.index("timecode"), [], [], []
     shapes = [at for at, cell in enumerate(plain) if not NO_SHAPE.fullmatch(cell)]
-    words: dict[int, _Fault] = {}  # the first in each column
+    words: dict[int, Fault] = {}  # the first in each column
     warnings: list[str] = []
     for number, cells in _whole(rows, header, plain, warnings):
         if not (code := TIMECODE.fullmatch(cells[clock])):
-            raise _Fault(number, f'"{cells[clock][:40]}" is no timecode such as 14:05:09:31.250')
+            raise Fault(number, f'"{cells[clock][:40]}" is no timecode such as 14:05:09:31.250')
         values = [_number(cells[at]) for at in shapes]
         for at in (at for at, value in zip(shapes, values, strict=True) if value is None):
             fault = (
                 f'"{cells[at][:40]}" under "{header[at][:40]}" is no number; correct or empty it'
             )
-            words.setdefault(at, _Fault(number, fault))
+            words.setdefault(at, Fault(number, fault))
         lines.append(number)
         codes.append(code)
         table.append(np.array(values, float))
@@ -116,9 +105,9 @@ def _whole(
     width, short = max(at for at, cell in enumerate(header) if cell) + 1, 0
     for number, cells in (row for row in rows if row[1] != header):
         if short:
-            raise _Fault(short, f"there are fewer than {width} cells; restore or remove the line")
+            raise Fault(short, f"there are fewer than {width} cells; restore or remove the line")
         if any(cells[width:]):
-            raise _Fault(number, f"there are more than {width} cells; write decimals with a point")
+            raise Fault(number, f"there are more than {width} cells; write decimals with a point")
         named = dict(zip(plain, cells, strict=False))
         if named.get("blendshapecount") == "0":
             yield number, [named.get(cell, "") * (cell == "timecode") for cell in plain]
@@ -147,7 +136,7 @@ def _rate(codes: list[re.Match[str]], lines: list[int]) -> float:
     least = USUAL_RATE if codes[0].group(1, 2, 3) == codes[-1].group(1, 2, 3) else 0
     if rate := next((each for each in RATES if each > max(frames) and each >= least), 0):
         return rate / 1.001 if codes[0][4] == ";" else rate
-    raise _Fault(
+    raise Fault(
         lines[int(np.argmax(frames))],
         f"a second has no frame {max(frames):.0f}; give the timecode's rate",
     )
@@ -163,14 +152,12 @@ def seconds_of(code: re.Match[str], rate: float) -> float:
 def _seconds(codes: list[re.Match[str]], lines: list[int], rate: float) -> Array:
     for code, line in zip(codes, lines, strict=True):
         if _frames(code) >= round(rate):
-            raise _Fault(line, f"a second has no frame {code[5]} at {rate:g} fps; correct the rate")
+            raise Fault(line, f"a second has no frame {code[5]} at {rate:g} fps; correct the rate")
     seconds = np.array([seconds_of(code, rate) for code in codes])
     day = DAY * round(rate) / rate if codes[0][4] == ":" else DAY
     seconds[1:] += day * np.cumsum(np.diff(seconds) < -0.99 * day)  # past midnight
     if len(back := np.flatnonzero(np.diff(seconds) < 0)):
-        raise _Fault(
-            lines[back[0] + 1], "the timecode goes back; sort the lines, or split the file"
-        )
+        raise Fault(lines[back[0] + 1], "the timecode goes back; sort the lines, or split the file")
     return seconds
 
 

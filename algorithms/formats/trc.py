@@ -2,54 +2,28 @@
 
 import csv
 import re
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 
 from ..motion import limits
-from ..motion.errors import UserError
 from ..motion.limits import RATES
 from ..numerics.arrays import Array
 from ..numerics.progress import Progress, silent
+from .text import Fault, Lines, lines_of
 from .tracks import METRES, PointTracks, distinct, with_gaps
 
-Lines = Iterator[tuple[int, str]]
-
-LONGEST_LINE = 1_000_000  # characters
 LONGEST_PREAMBLE = 20  # lines above the one with DataRate
 AXIS = re.compile(r"[XYZ]\d*", re.IGNORECASE)
 NO_NUMBER = re.compile(r"|[-+]?(nan\(\w*\)|1\.#\w+)|#?n/?a|null|none", re.IGNORECASE)
 OTHER_RATE = 0.02  # the share by which the times may differ from DataRate without a word
 
 
-class _Fault(Exception):
-    def __init__(self, number: int | None, text: str) -> None:
-        super().__init__(f", line {number}: {text}" if number else f" {text}")
-
-
 def read(path: Path, progress: Progress = silent) -> PointTracks:
-    try:
-        limits.FILE_SIZE.check(path.stat().st_size, path.name)
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return _tracks(_lines(file), path.name, progress)
-    except _Fault as fault:
-        raise UserError(f"{path.name}{fault}") from None
-    except OSError as error:
-        raise UserError(f"{path.name} cannot be read: {error.strerror}") from None
-
-
-def _lines(file: TextIO) -> Lines:
-    """Those that hold anything, with their numbers."""
-    for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
-        if len(line) == LONGEST_LINE:
-            raise _Fault(number, "the line is too long; write each frame on a line of its own")
-        if "\0" in line:
-            raise _Fault(number, "this is not plain text; copy the file again, or save it as UTF-8")
-        if line.strip(' \t\n,;"'):
-            yield number, line
+    with lines_of(path) as every:
+        lines = ((number, line) for number, line in every if line.strip(' \t\n,;"'))
+        return _tracks(lines, path.name, progress)
 
 
 def _cells(number: int, line: str, separator: str) -> list[str]:
@@ -58,7 +32,7 @@ def _cells(number: int, line: str, separator: str) -> list[str]:
     try:
         return [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
     except csv.Error:
-        raise _Fault(number, "a cell is too long; export the file again") from None
+        raise Fault(number, "a cell is too long; export the file again") from None
 
 
 def _tracks(lines: Lines, name: str, progress: Progress) -> PointTracks:
@@ -69,7 +43,7 @@ def _tracks(lines: Lines, name: str, progress: Progress) -> PointTracks:
     count = int(announced) if re.fullmatch(r"[0-9]{1,15}", announced) else 0
     unit = header.get("units", "").casefold()
     if unit not in METRES:
-        raise _Fault(None, 'names no known unit: write "mm", "cm" or "m" under "Units"')
+        raise Fault(None, 'names no known unit: write "mm", "cm" or "m" under "Units"')
     rows: list[Array] = []
     notes = []
     for number, line in lines:
@@ -84,7 +58,7 @@ def _tracks(lines: Lines, name: str, progress: Progress) -> PointTracks:
             limits.check_take(len(rows), len(names), name)
             progress(min(len(rows) / max(count, 1), 1))
     if not rows:
-        raise _Fault(None, "holds no frames")
+        raise Fault(None, "holds no frames")
     table = np.array(rows)
     places, rate, doubts = _clock(table[:, 0], table[:, 1], header.get("datarate", ""))
     limits.check_take(places[-1] + 1, len(names), name)
@@ -97,7 +71,7 @@ def _tracks(lines: Lines, name: str, progress: Progress) -> PointTracks:
         table[:, 2:].reshape(len(table), -1, 3) * METRES[unit]
     )
     if np.isnan(positions).all():
-        raise _Fault(None, "shows no marker in any frame: export it again")
+        raise Fault(None, "shows no marker in any frame: export it again")
     warnings = tuple(f"{name} {note}." for note in (*notes, *doubts))
     return PointTracks(names, positions, rate, (0.0, 1.0, 0.0), warnings)
 
@@ -112,23 +86,23 @@ def _header(lines: Lines) -> tuple[dict[str, str], str]:
             if len(values := [value for value in values if value]) == 1:
                 values = values[0].split()
             return dict(zip(keys, values, strict=False)), separator
-    raise _Fault(None, 'is not a TRC file: no line names its "DataRate" and "Units"')
+    raise Fault(None, 'is not a TRC file: no line names its "DataRate" and "Units"')
 
 
 def _names(lines: Lines, separator: str, header: dict[str, str]) -> tuple[str, ...]:
     number, line = next(lines, (0, ""))
     if not line:
-        raise _Fault(None, "is cut off before its markers' names")
+        raise Fault(None, "is cut off before its markers' names")
     cells = _cells(number, line, separator)
     if not cells[0].casefold().startswith("frame"):
-        raise _Fault(number, 'expected "Frame#", "Time" and the names of the markers')
+        raise Fault(number, 'expected "Frame#", "Time" and the names of the markers')
     cells = ["".join(filter(str.isprintable, cell)) for cell in cells[2:]]
     while cells and not cells[-1]:
         cells.pop()
     # Each name heads three columns, and may be blank. Some writers leave the two spare cells out.
     names = list(filter(None, cells)) if any(cells[1::3] + cells[2::3]) else cells[::3]
     if not names:
-        raise _Fault(number, "no marker is named")
+        raise Fault(number, "no marker is named")
     announced = header.get("nummarkers", "")
     if re.fullmatch(r"[0-9]{1,4}", announced) and separator:
         names += [""] * (int(announced) - len(names))
@@ -138,7 +112,7 @@ def _names(lines: Lines, separator: str, header: dict[str, str]) -> tuple[str, .
 def _row(number: int, cells: list[str], markers: int, separator: str) -> Array:
     width = 2 + 3 * markers
     if any(cells[width:]) or (not separator and len(cells) != width):
-        raise _Fault(
+        raise Fault(
             number,
             f"{markers} markers need {width} cells, and there are {len(cells)}; "
             "export the file again, with tabs between the cells",
@@ -156,14 +130,14 @@ def _number(number: int | None, cell: str) -> float:
         return float("nan" if NO_NUMBER.fullmatch(cell) else cell.replace(",", "."))
     except ValueError:
         shown = "".join(letter if letter.isprintable() else "?" for letter in cell[:20])
-        raise _Fault(number, f'"{shown}" is not a number; correct it, or leave it empty') from None
+        raise Fault(number, f'"{shown}" is not a number; correct it, or leave it empty') from None
 
 
 def _clock(frames: Array, times: Array, stated: str) -> tuple[Array, float, list[str]]:
     """Each row's sample, since rows may be left out; the rate; and what is in doubt."""
     rate = _number(None, stated)
     if not (np.abs(frames) < 1e15).all() or not (np.diff(frames) >= 1).all():
-        raise _Fault(None, 'has frames out of order: number them upwards under "Frame#"')
+        raise Fault(None, 'has frames out of order: number them upwards under "Frame#"')
     step = np.diff(frames).min() if len(frames) > 1 else 1.0
     places = ((frames - frames[0]) / step).round()
     span = float(times[-1]) - float(times[0])
@@ -174,5 +148,5 @@ def _clock(frames: Array, times: Array, stated: str) -> tuple[Array, float, list
         note = f"gives a DataRate of {rate:g}, but its times show {shown:.5g}, which is used"
         return places, float(f"{shown:.5g}"), [note]
     if not RATES[0] <= rate <= RATES[1]:
-        raise _Fault(None, 'gives no usable rate: write the frames a second under "DataRate"')
+        raise Fault(None, 'gives no usable rate: write the frames a second under "DataRate"')
     return places, rate, []

@@ -6,14 +6,13 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 
 from ...motion import limits
-from ...motion.errors import UserError
 from ...numerics.arrays import Array
 from ...numerics.progress import Progress, silent
+from ..text import Fault, Lines, lines_of
 from .model import (
     POSITIONS,
     ROTATIONS,
@@ -25,15 +24,12 @@ from .model import (
     with_hidden_offsets,
 )
 
-Lines = Iterator[tuple[int, str]]
-
 CHANNELS = {name.lower(): name for name in POSITIONS + ROTATIONS + SCALES}
 BRACE = re.compile(r"((?<!\S)[{}](?!\S)|\{$)")
 USUAL_RATES = (24, 30, 48, 60, 90, 120, 180, 240)
 WHOLE_RATES = (*USUAL_RATES, 25, 50, 100)
 VIDEO_RATES = tuple(rate / 1.001 for rate in (24, 30, 48, 60, 120, 240))
 VALUES_AT_ONCE = 200_000
-LONGEST_LINE = 1_000_000  # characters; 2,000 joints of nine long numbers take half of that
 LOST = 1e12  # beyond this, a value is a tracker's mark and would overflow Blender's floats
 # How Microsoft's C library prints what is not a number: -nan(ind), 1.#QNAN, -1.#IND00, 1.#INF.
 NO_NUMBER = re.compile(r"(?<!\S)[-+]?(nan\(\w*\)|1\.#\w+)(?!\S)", re.IGNORECASE)
@@ -41,26 +37,13 @@ SLOWEST = 2.0  # seconds a frame
 UNREADABLE = "\N{REPLACEMENT CHARACTER}"
 
 
-class _Fault(Exception):
-    """What is wrong, with the line's number where there is one."""
-
-    def __init__(self, number: int | None, text: str) -> None:
-        super().__init__(f", line {number}: {text}" if number else f" {text}")
-
-
 def read(path: Path, progress: Progress = silent) -> Bvh:
-    try:
-        limits.FILE_SIZE.check(path.stat().st_size, path.name)
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            lines = _lines(file)
-            joints = _hierarchy(lines, path.name)
-            count, rate = _timing(lines)
-            limits.check_take(count, len(joints), path.name)
-            values = _rows(lines, joints, count, path.name, progress)
-    except _Fault as fault:
-        raise UserError(f"{path.name}{fault}") from None
-    except OSError as error:
-        raise UserError(f"{path.name} cannot be read: {error.strerror}") from None
+    with lines_of(path) as every:
+        lines = ((number, text) for number, line in every if (text := line.strip()))
+        joints = _hierarchy(lines, path.name)
+        count, rate = _timing(lines)
+        limits.check_take(count, len(joints), path.name)
+        values = _rows(lines, joints, count, path.name, progress)
     joints = with_hidden_offsets(with_added_offsets(joints, values), values)
     warnings = []
     if len(values) != count:
@@ -70,17 +53,6 @@ def read(path: Path, progress: Progress = silent) -> Bvh:
     if any(joint.adds_offset and joint.parent >= 0 for joint in joints):
         warnings.append("has position channels at zero, which are read as added to the offsets")
     return Bvh(joints, rate, values, tuple(f"{path.name} {warning}" for warning in warnings))
-
-
-def _lines(file: TextIO) -> Lines:
-    """Those that are not blank, with their numbers."""
-    for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
-        if len(line) == LONGEST_LINE:
-            raise _Fault(number, "the line is too long; write each frame on a line of its own")
-        if "\0" in line:
-            raise _Fault(number, "this is not plain text; copy the file again, or save it as UTF-8")
-        if line := line.strip():
-            yield number, line
 
 
 def _quoted(word: str) -> str:
@@ -96,22 +68,22 @@ def _number(word: str, line: int) -> float:
             if "," in word
             else "a number belongs here"
         )
-        raise _Fault(line, f"cannot read {_quoted(word)}; {hint}") from None
+        raise Fault(line, f"cannot read {_quoted(word)}; {hint}") from None
 
 
 def _offset(words: list[str], line: int) -> Vector:
     if len(words) != 3:
-        raise _Fault(line, "an OFFSET needs three numbers")
+        raise Fault(line, "an OFFSET needs three numbers")
     x, y, z = (_number(word, line) for word in words)
     if not all(abs(value) < LOST for value in (x, y, z)):
-        raise _Fault(line, "an OFFSET needs three finite numbers")
+        raise Fault(line, "an OFFSET needs three finite numbers")
     return x, y, z
 
 
 def _channels(words: list[str], line: int) -> tuple[str, ...]:
     names = tuple(CHANNELS.get(word.lower(), "") for word in words[1:])
     if "" in names or len(set(names)) < len(names) or words[:1] != [str(len(names))]:
-        raise _Fault(line, "CHANNELS needs a count and that many different channels, as Xrotation")
+        raise Fault(line, "CHANNELS needs a count and that many different channels, as Xrotation")
     return names
 
 
@@ -127,9 +99,9 @@ def _hierarchy(lines: Lines, name: str) -> tuple[Joint, ...]:
     statements = _statements(lines)
     number, keyword, _ = next(statements, (0, "", ""))
     if not keyword:
-        raise _Fault(None, "is empty")
+        raise Fault(None, "is empty")
     if keyword != "HIERARCHY":
-        raise _Fault(number, "a BVH file starts with HIERARCHY")
+        raise Fault(number, "a BVH file starts with HIERARCHY")
 
     joints: list[Joint] = []
     unclosed: list[int] = []
@@ -138,9 +110,9 @@ def _hierarchy(lines: Lines, name: str) -> tuple[Joint, ...]:
     for number, keyword, rest in statements:
         joint = unclosed[-1] if unclosed else -1
         if "{" in due and keyword != "{":
-            raise _Fault(number, 'an opening "{" is missing before this line')
+            raise Fault(number, 'an opening "{" is missing before this line')
         if "OFFSET" in due and keyword in ("JOINT", "END", "}"):
-            raise _Fault(number, "an OFFSET is missing before this line")
+            raise Fault(number, "an OFFSET is missing before this line")
         if keyword == "MOTION" and joints and not unclosed:
             return tuple(joints)
         if keyword in due:
@@ -163,8 +135,8 @@ def _hierarchy(lines: Lines, name: str) -> tuple[Joint, ...]:
             unclosed = unclosed if in_site else unclosed[:-1]
             in_site, due = False, set()
         else:
-            raise _Fault(number, f"{_quoted(keyword)} does not belong here; check the braces above")
-    raise _Fault(number, "the file is cut off before its MOTION part")
+            raise Fault(number, f"{_quoted(keyword)} does not belong here; check the braces above")
+    raise Fault(number, "the file is cut off before its MOTION part")
 
 
 def _timing(lines: Lines) -> tuple[int, float]:
@@ -172,27 +144,27 @@ def _timing(lines: Lines) -> tuple[int, float]:
     for label, pattern in (("Frames", r"frames"), ("Frame Time", r"frame\s*time")):
         number, line = next(lines, (0, ""))
         if not line:
-            raise _Fault(None, f'is cut off before its "{label}:" line')
+            raise Fault(None, f'is cut off before its "{label}:" line')
         match = re.fullmatch(pattern + r"\s*:?\s*(\S+)", line, re.IGNORECASE)
         if not match:
-            raise _Fault(number, f'expected "{label}:" and a number')
+            raise Fault(number, f'expected "{label}:" and a number')
         found.append((number, _number(match[1], number)))
     (count_line, count), (time_line, seconds) = found
     if not (count >= 0 and count.is_integer()):
-        raise _Fault(count_line, "the number of frames must be a whole number")
+        raise Fault(count_line, "the number of frames must be a whole number")
     if SLOWEST < seconds <= 1000:
         unit, meant = (
             ("frames a second", 1 / seconds)
             if seconds in WHOLE_RATES
             else ("milliseconds", seconds / 1000)
         )
-        raise _Fault(
+        raise Fault(
             time_line,
             f"the frame time must be in seconds, and {seconds:g} looks like {unit}; "
             f'if so, write "Frame Time: {meant:.6g}"',
         )
     if not 1e-4 <= seconds <= SLOWEST:
-        raise _Fault(time_line, f"the frame time must be between 0.0001 and {SLOWEST:g} seconds")
+        raise Fault(time_line, f"the frame time must be between 0.0001 and {SLOWEST:g} seconds")
     return int(count), _rate(seconds)
 
 
@@ -221,9 +193,9 @@ def _rows(
         blocks.append(_block(block, width))
         progress(min(rows / max(count, 1), 1))
     if not rows:
-        raise _Fault(None, "holds no frames")
+        raise Fault(None, "holds no frames")
     if rows < count - 1:  # some exporters count one frame too many
-        raise _Fault(
+        raise Fault(
             last,
             f"the file is cut off after {rows} of {count} frames; "
             f'copy it again, or write "Frames: {rows}" in it to use what is there',
@@ -249,5 +221,5 @@ def _block(block: list[tuple[int, str]], width: int) -> Array:
             _number(word, number)
         if (found := len(words)) != width:
             cause = "; the file may be cut off" if found < width else ""
-            raise _Fault(number, f"{found} values where the joints have {width} channels{cause}")
-    raise _Fault(block[0][0], "the rows from here on hold something other than plain numbers")
+            raise Fault(number, f"{found} values where the joints have {width} channels{cause}")
+    raise Fault(block[0][0], "the rows from here on hold something other than plain numbers")
