@@ -54,7 +54,7 @@ def test_a_count_that_understates_does_not_get_round_the_limit(tmp_path, monkeyp
 
 
 def test_what_would_not_fit_in_memory_is_refused_at_once(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "installed_memory", lambda: 8e9)
+    monkeypatch.setattr(limits.memory, "installed_memory", lambda: 8e9)
     assert "about 14.9 GB of memory, and there are 8.0 GB" in refusal(bvh(tmp_path, 200, 72_000))
     limits.check_take(80_000, 31, "Eleven minutes")
     monkeypatch.setenv(limits.OVERRIDE, "2")
@@ -72,7 +72,7 @@ def test_the_memory_is_the_machines_unless_the_job_may_have_less():
 
 
 def test_ten_minutes_of_200_bones_at_120_fps_are_well_inside(monkeypatch):
-    monkeypatch.setattr(limits, "installed_memory", lambda: 32e9)
+    monkeypatch.setattr(limits.memory, "installed_memory", lambda: 32e9)
     limits.check_take(2 * 600 * 120, 200, "Twice that")
     limits.FILE_SIZE.check(2 * 600 * 120 * 200 * 6 * len("-12.345678 "), "Twice that")
 

@@ -146,6 +146,6 @@ def test_a_tool_that_makes_a_take_worse_says_so(monkeypatch):
     add(WALK)
     ops.lock_feet()
     assert not state().warning
-    monkeypatch.setattr(lock_feet, "lock_feet", lambda motion, *_: raised(motion, -0.1))
+    monkeypatch.setattr(lock_feet.lock, "lock_feet", lambda motion, *_: raised(motion, -0.1))
     ops.lock_feet()
     assert "Worse than before: penetration" in state().warning
