@@ -96,7 +96,7 @@ def test_loose_points_play_where_they_were_seen_and_keep_their_gaps():
     positions[10:20, 0] = positions[:5, 1] = positions[:, 2] = np.nan
     points = LoosePoints(("A", 'b "é"', "never seen"), 50.0, positions)
     importing.add_capture(Capture(points=points), "Lab")
-    paths = empties.read_paths(empties.moving_empties("Lab"), 1)
+    paths = empties.read_paths(empties.moving_markers(bpy.data.collections["Lab"]), 1)
     assert (paths.names, paths.timing.rate) == (points.names[:2], 50)
     np.testing.assert_allclose(paths.positions, positions[:, :2], atol=1e-6)
     for frame, is_hidden in ((15, True), (21, False)):
