@@ -11,7 +11,7 @@ import numpy as np
 from ..algorithms.body.anatomy import Anatomy, find_anatomy
 from ..algorithms.constraints.warp import Key, warp
 from ..algorithms.formats.arrays.contents import read
-from ..algorithms.formats.capture import Reading
+from ..algorithms.formats.settings import Reading
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.motion.model import Motion
 from ..algorithms.motion.resampling import mixed, resample, sample

@@ -8,7 +8,7 @@ import time
 from itertools import cycle
 from pathlib import Path
 
-from ..algorithms.formats.capture import Reading
+from ..algorithms.formats.settings import Reading
 from ..algorithms.numerics.progress import silent
 from ..cli import entries, findings, overview, preview
 from ..workflows import shoot

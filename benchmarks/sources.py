@@ -17,7 +17,7 @@ from ..algorithms.formats.arrays import contents
 from ..algorithms.formats.arrays.joints import readings
 from ..algorithms.formats.arrays.layouts import LAYOUTS
 from ..algorithms.formats.arrays.stored import opened
-from ..algorithms.formats.capture import Reading
+from ..algorithms.formats.settings import Reading
 from ..algorithms.motion import gaps
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.kinematics import forward

@@ -6,14 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
 
+from ..algorithms.formats.settings import Reading
 from ..algorithms.motion.errors import UserError
 from ..workflows import readers
 from .tasks import Task
-
-if TYPE_CHECKING:
-    from ..algorithms.formats.capture import Reading
 
 SUFFIXES = (*readers.SUFFIXES, ".blend")
 CHARACTERS = (".bvh", *readers.BY_BLENDER, readers.AVATAR, ".blend")
@@ -21,7 +18,7 @@ MOST_NOTES = 50
 
 
 def name_inputs(
-    inputs: Sequence[Path], out: Path, character: Path | None, reading: "Reading"
+    inputs: Sequence[Path], out: Path, character: Path | None, reading: Reading
 ) -> tuple[dict[str, Path], list[str]]:
     """Each capture by the name of its outputs, which mirrors its place in its folder.
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..algorithms.formats import capture
+from ..algorithms.formats.settings import Reading
 from ..workflows.options import Value
 
 SCHEMA = 1
@@ -36,8 +36,8 @@ class Recipe:
     all_performers: bool = False
 
     @property
-    def reading(self) -> "capture.Reading":
-        return capture.Reading(self.life_size, self.input_fps or 0.0, self.joint_layout)
+    def reading(self) -> Reading:
+        return Reading(self.life_size, self.input_fps or 0.0, self.joint_layout)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Inside a worker process: tasks come in as lines, and progress and results go out as lines."""
 
+import gc
 import json
 import os
 import queue
@@ -52,8 +53,11 @@ def serve(scratch: str) -> NoReturn:
         leave()  # the batch has ended or was killed, so even a task under way is dropped
 
     threading.Thread(target=listen, daemon=True).start()
+    gc.disable()  # what is loaded now stays, so searching it for garbage is lost time
     from .work import process  # loads Blender, which takes over Ctrl-C
 
+    gc.freeze()
+    gc.enable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     line = _Line()
     while True:

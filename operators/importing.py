@@ -7,8 +7,8 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, FileHandler, OperatorFileListElement
 
-from ..algorithms.formats import capture
 from ..algorithms.formats.arrays.layouts import LAYOUTS
+from ..algorithms.formats.settings import Reading
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.limits import RATES
 from ..workflows import captures, readers
@@ -89,7 +89,7 @@ class ImportCapture(FileTool):
     def work(self, context: Context) -> Job[Outcome]:
         if 0 < self.fps < RATES[0]:
             raise UserError(f"A capture cannot have {self.fps:g} fps: choose {RATES[0]} or more")
-        reading = capture.Reading(self.life_size, round(self.fps, 4), self.joint_layout)
+        reading = Reading(self.life_size, round(self.fps, 4), self.joint_layout)
         return captures.import_captures(self.paths(), reading)
 
 

@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 from bpy.types import ID, Object
 
-from ..algorithms.formats.capture import Capture, Reading, read_bvh
+from ..algorithms.formats.capture import Capture, read_bvh
+from ..algorithms.formats.settings import Reading
 from ..algorithms.motion.errors import UserError
 from . import avatars, exporting, importers, importing, skins
 

@@ -23,7 +23,9 @@ bpy.context.scene.frame_set(2)
 """
 PLAN = """
 from smooth_and_segment.cli.main import run
-assert run(["--demo", "--auto", "--out", "out", "--list"]) == 0
+os.mkdir("shoot")
+open("shoot/walk.bvh", "w").close()
+assert run(["shoot", "--auto", "--out", "out", "--list"]) == 0
 """
 
 

@@ -8,7 +8,8 @@ from typing import Any
 from bpy.types import Object
 
 from ..algorithms.demo.take import demo_take
-from ..algorithms.formats.capture import Capture, Performer, Reading
+from ..algorithms.formats.capture import Capture, Performer
+from ..algorithms.formats.settings import Reading
 from ..algorithms.motion import limits
 from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.progress import Progress, stage

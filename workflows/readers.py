@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..algorithms.formats import capture
+from ..algorithms.formats.settings import Reading
 from ..algorithms.motion.errors import UserError
 from ..algorithms.numerics.progress import Progress, silent, stage
 
@@ -16,20 +17,20 @@ if TYPE_CHECKING:
     from ..algorithms.formats.tracks import PointTracks
 
 
-def _read_arrays(path: Path, reading: "capture.Reading", progress: Progress) -> "capture.Capture":
+def _read_arrays(path: Path, reading: Reading, progress: Progress) -> "capture.Capture":
     from ..algorithms.formats.arrays import contents
 
     found = contents.read(path, reading)
     return found if isinstance(found, capture.Capture) else _solved(found, progress)
 
 
-def _read_vrma(path: Path, reading: "capture.Reading", progress: Progress) -> "capture.Capture":
+def _read_vrma(path: Path, reading: Reading, progress: Progress) -> "capture.Capture":
     from ..algorithms.formats.vrm.reading import read
 
     return read(path, reading)
 
 
-def _read_c3d(path: Path, reading: "capture.Reading", progress: Progress) -> "capture.Capture":
+def _read_c3d(path: Path, reading: Reading, progress: Progress) -> "capture.Capture":
     try:
         from ..algorithms.formats.c3d import read
     except ModuleNotFoundError:
@@ -40,7 +41,7 @@ def _read_c3d(path: Path, reading: "capture.Reading", progress: Progress) -> "ca
     return _solved(read(path, stage(progress, 0, 0.05)), stage(progress, 0.05, 1))
 
 
-def _read_trc(path: Path, reading: "capture.Reading", progress: Progress) -> "capture.Capture":
+def _read_trc(path: Path, reading: Reading, progress: Progress) -> "capture.Capture":
     from ..algorithms.formats.trc import read
 
     return _solved(read(path, stage(progress, 0, 0.05)), stage(progress, 0.05, 1))
@@ -53,7 +54,7 @@ def _solved(tracks: "PointTracks", progress: Progress) -> "capture.Capture":
 
 
 ARRAYS = (".npz", ".npy")  # which hold all sorts of things
-READERS: "dict[str, Callable[[Path, capture.Reading, Progress], capture.Capture]]" = {
+READERS: "dict[str, Callable[[Path, Reading, Progress], capture.Capture]]" = {
     ".bvh": lambda *given: capture.read_bvh(*given),
     ".c3d": _read_c3d,
     ".trc": _read_trc,
@@ -72,20 +73,22 @@ def is_ours(path: Path) -> bool:
 
 
 def read(
-    path: Path, reading: "capture.Reading | None" = None, progress: Progress = silent
+    path: Path, reading: Reading | None = None, progress: Progress = silent
 ) -> "capture.Capture":
-    return READERS[path.suffix.lower()](path, reading or capture.Reading(), progress)
+    return READERS[path.suffix.lower()](path, reading or Reading(), progress)
 
 
-def lack_of_motion(path: Path, reading: "capture.Reading | None" = None) -> str:
+def lack_of_motion(path: Path, reading: Reading | None = None) -> str:
     """Why a file that was found in a folder is to be passed over. Empty for a damaged one too."""
+    if path.suffix.lower() not in (*ARRAYS, *PICKLES):
+        return ""
     from ..algorithms.formats.arrays import contents, stored
 
     if path.suffix.lower() in PICKLES:
         return str(stored.pickled(path.name))
     try:
-        if path.suffix.lower() in ARRAYS and path.is_file():
-            contents.survey(path, reading or capture.Reading())
+        if path.is_file():
+            contents.survey(path, reading or Reading())
     except UserError as error:
         return str(error) if isinstance(error, stored.NoMotion) else ""
     return ""
@@ -97,5 +100,5 @@ def open_questions(path: Path) -> tuple[float | None, bool]:
 
     with suppress(UserError):  # reading it will say that
         if path.suffix.lower() in ARRAYS and path.is_file():
-            return contents.survey(path, capture.Reading())
+            return contents.survey(path, Reading())
     return None, False

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bpy.types import Object
 
-from ..algorithms.formats.capture import Reading
+from ..algorithms.formats.settings import Reading
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.kinematics import forward
 from ..algorithms.numerics.arrays import Array

@@ -157,7 +157,7 @@ def find_pairs(
     best = np.argsort(excess(chains.beyond, 0.4, 0.3) - own, kind="stable")[:MOST_CHAINS]
     tops, sizes = chains.joints[best, 0], np.log(chains.lengths[best])
     apart = ~survey.under[np.ix_(tops, tops)]
-    are_alike = np.abs(sizes[:, None] - sizes).max(axis=2, initial=0) < 0.6
+    are_alike = np.all([np.abs(each[:, None] - each) < 0.6 for each in sizes.T], axis=0)
     two = best[np.argwhere(np.triu(apart & apart.T & are_alike))]
     joints, lengths = chains.joints[two], chains.lengths[two]
     tops, spans = joints[:, :, 0], lengths.sum(axis=2).mean(axis=1)

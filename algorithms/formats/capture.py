@@ -1,4 +1,4 @@
-"""What every reader of a file is told, and what it gives."""
+"""What every reader of a file gives."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -10,15 +10,7 @@ from ..numerics.arrays import Array
 from ..numerics.progress import Progress, silent
 from .bvh import standing
 from .bvh.exporting import Header
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What the user says of a file."""
-
-    life_size: bool = True  # without it, a file keeps its own units and axes
-    rate: float = 0.0  # frames a second of a file that does not say; 0 assumes the usual
-    layout: str = "AUTO"  # the order of an array's joints
+from .settings import Reading
 
 
 @dataclass(frozen=True, eq=False)

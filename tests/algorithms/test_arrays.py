@@ -17,7 +17,8 @@ from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.formats.arrays import contents
 from smooth_and_segment.algorithms.formats.arrays.smpl_figure import ORDERS
 from smooth_and_segment.algorithms.formats.arrays.stored import NoMotion
-from smooth_and_segment.algorithms.formats.capture import Capture, Reading
+from smooth_and_segment.algorithms.formats.capture import Capture
+from smooth_and_segment.algorithms.formats.settings import Reading
 from smooth_and_segment.algorithms.motion import gaps, rotations
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.algorithms.motion.kinematics import forward

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from smooth_and_segment.algorithms.demo.take import perform
-from smooth_and_segment.algorithms.formats.capture import Reading
+from smooth_and_segment.algorithms.formats.settings import Reading
 from smooth_and_segment.algorithms.formats.tracks import PointTracks
 from smooth_and_segment.algorithms.motion import rotations
 from smooth_and_segment.algorithms.solving import figure, posing

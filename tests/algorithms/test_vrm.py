@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from smooth_and_segment.algorithms.body.anatomy import find_anatomy
 from smooth_and_segment.algorithms.demo.take import perform
-from smooth_and_segment.algorithms.formats.capture import Reading
+from smooth_and_segment.algorithms.formats.settings import Reading
 from smooth_and_segment.algorithms.formats.vrm import character, humanoid, reading, writing
 from smooth_and_segment.algorithms.formats.vrm.glb import Glb
 from smooth_and_segment.algorithms.formats.vrm.nodes import Curve

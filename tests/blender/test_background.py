@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import bpy
 import pytest
 
-from smooth_and_segment.algorithms.formats.capture import Reading
+from smooth_and_segment.algorithms.formats.settings import Reading
 from smooth_and_segment.algorithms.motion.errors import UserError
 from smooth_and_segment.operators import watcher
 from smooth_and_segment.scene import caches, records

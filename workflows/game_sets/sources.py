@@ -11,7 +11,7 @@ from ...algorithms.editing.following import Marks
 from ...algorithms.feet.contacts import require_feet
 from ...algorithms.feet.floor import Floor
 from ...algorithms.feet.soles import Underfoot
-from ...algorithms.formats.capture import Reading
+from ...algorithms.formats.settings import Reading
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.model import Motion
 from ...algorithms.numerics.progress import Progress, stage

@@ -16,7 +16,7 @@ import numpy as np
 
 from ...algorithms.body.anatomy import Anatomy, find_anatomy
 from ...algorithms.formats.arrays.stored import NoMotion
-from ...algorithms.formats.capture import Reading
+from ...algorithms.formats.settings import Reading
 from ...algorithms.motion.errors import UserError
 from ...algorithms.motion.limits import Limit
 from ...algorithms.motion.model import Motion

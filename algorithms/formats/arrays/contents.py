@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...motion.errors import UserError
-from ..capture import Capture, Reading
+from ..capture import Capture
+from ..settings import Reading
 from ..tracks import PointTracks
 from . import joints, keys, smpl
 from .joints import CLEARLY_BETTER, WORST_BODY, Joints

@@ -13,7 +13,8 @@ from ...motion.kinematics import forward, world_rotations
 from ...motion.model import Motion
 from ...numerics.arrays import length
 from ..bvh.standing import FileSpace, corrected_unit, stand
-from ..capture import Capture, Performer, Reading
+from ..capture import Capture, Performer
+from ..settings import Reading
 from . import humanoid, nodes
 from .glb import Glb, explained, item
 from .nodes import PATHS, Curve
