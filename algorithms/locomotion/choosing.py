@@ -7,10 +7,10 @@ import numpy as np
 from ..numerics.arrays import Array
 from .analysis import Clip
 from .features import Coding, Example
-from .idling import mostly_stands
+from .idling import waits
 from .support import SLOW_JOG
 
-NOWHERE = 2.0  # sizes within which a clip that mostly stands only shuffles
+NOWHERE = 2.0  # sizes within which a clip that waits only shuffles
 STRIDES = (("LDR", "RDL"), ("FLF", "FRF"))
 # From which a gait is lopsided. Plain ones of CMU subjects 16, 35 and 104 reach 0.11 and 0.14.
 LIMP = 0.25  # the logarithm of one step's length over the other's
@@ -38,7 +38,7 @@ def chosen(coding: Coding, clips: Sequence[Clip]) -> list[Example]:
 
 def _shuffles(clip: Clip) -> bool:
     places = clip.trajectory.places
-    return mostly_stands(clip) and np.abs(places - places[0]).max() < NOWHERE
+    return waits(clip) and np.abs(places - places[0]).max() < NOWHERE
 
 
 def _runs_are_misread(steps: list[Example]) -> bool:

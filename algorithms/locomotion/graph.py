@@ -44,7 +44,7 @@ class Examples:
     coding: Coding
     groups: tuple[Group, ...]
     idle: Array | None  # the rows of a quiet stand
-    idles: tuple[Array, ...]  # those of the stands in clips that mostly stand
+    idles: tuple[Array, ...]  # those of the stands in clips that wait
 
     @property
     def anatomy(self) -> Anatomy:

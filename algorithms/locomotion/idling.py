@@ -19,6 +19,7 @@ QUIET_SECONDS = (0.5, 3.0)  # the least and the most of a quiet stand that is us
 CALM = 0.06  # the most that any feature ranges over in a stand without a gesture
 MOSTLY = 0.5  # the share of its time for which a clip stands, from which it is an idle
 SHORTEST_IDLE = 1.5  # seconds
+PAUSES = 3  # of that length; a walk has one at each end
 MOST_IDLING = 90.0  # seconds in all
 CROSSFADE = 0.7  # seconds
 # The stand-in: the seconds of its loop, and sines as cycles in that time and sizes or radians.
@@ -46,16 +47,19 @@ def quiet(coding: Coding, clips: Sequence[Clip]) -> Array | None:
     return None
 
 
-def mostly_stands(clip: Clip) -> bool:
-    return sum(b - a for a, b in clip.cutting.stands) > MOSTLY * clip.motion.duration
+def waits(clip: Clip) -> bool:
+    """It mostly stands, or it paces about and stands again and again."""
+    seconds = np.array([end - start for start, end in clip.cutting.stands])
+    pauses = np.count_nonzero(seconds >= SHORTEST_IDLE)
+    return bool(seconds.sum() > MOSTLY * clip.motion.duration or pauses >= PAUSES)
 
 
 def idles(coding: Coding, clips: Sequence[Clip]) -> tuple[Array, ...]:
-    """The stands of the clips that mostly stand. The longest are cut where they are too much."""
+    """The stands of the clips that wait. The longest are cut where they are too much."""
     stands = [
         (clip, start, end)
         for clip in clips
-        if not clip.mirrored and mostly_stands(clip)
+        if not clip.mirrored and waits(clip)
         for start, end in clip.cutting.stands
         if end - start >= SHORTEST_IDLE
     ]

@@ -138,3 +138,11 @@ def test_an_arm_that_carries_something_is_not_blended_with_its_mirror_image():
         return np.median(joint(each, "Hand.L")[:, 2] - joint(each, "Hand.R")[:, 2])
 
     assert abs(uneven(motion)) > 0.1 and uneven(done) == pytest.approx(uneven(motion), rel=0.2)
+
+
+@pytest.mark.parametrize(("pauses", "idles"), [(2, 0), (3, 3)])
+def test_one_who_paces_and_pauses_gives_idles_though_mostly_walking(pauses, idles):
+    motion = perform(["walk", "walk", "wave"] * pauses, 24.0)
+    clips = analyse("", motion, anatomy := find_anatomy(motion))
+    assert sum(end - start for start, end in clips[0].cutting.stands) < motion.duration / 2
+    assert len(graph.build(clips, anatomy).idles) == idles
