@@ -16,7 +16,7 @@ HEADLESS = "$(BLENDER)" -b --factory-startup --offline-mode --python-exit-code 1
 SOURCES = __init__.py batch.py algorithms benchmarks cli operators panels scene tools training workflows
 NEED_PYTHON = @test -n "$(PYTHON)" || { echo "Install Python 3.11 or 3.13, or set PYTHON."; exit 1; }
 
-.PHONY: demo test test-windows test-needs readers wheels zip lint bench pictures film first-steps train
+.PHONY: demo test test-windows test-needs readers wheels zip lint bench pictures film tabs first-steps train
 
 demo: $(VENV)/blender.done
 	$(PY) batch.py --demo --auto --out out --format blend,bvh
@@ -61,6 +61,7 @@ readers:
 	PYTHON=$(PYTHON) bash tests/readers/install.sh
 
 zip: $(VENV)/blender.done
+	rm -f dist/*.zip
 	$(PY) tools/build_zip.py dist
 
 # mypy takes a package's name from its folder, and the checkout may be called anything.
@@ -81,22 +82,27 @@ pictures: $(VENV)/bench.done
 train: $(VENV)/training.done
 	OPENBLAS_NUM_THREADS=1 $(PY) tools/train.py $(MOTION) $(addprefix --only=,$(ONLY))
 
-# The README's animation. Needs Blender, Xvfb and ImageMagick.
+# $(call IN_WINDOW,width,height,script) runs that on the zip, with an empty folder for pictures.
+# It needs Blender, Xvfb and ImageMagick.
+IN_WINDOW = rm -rf build/$@ && mkdir -p build/$@ && BLENDER_USER_RESOURCES=build/$@/user \
+	xvfb-run -a -s '-screen 0 $(1)x$(2)x24' "$(BLENDER)" --factory-startup --offline-mode \
+	-p 0 0 $(1) $(2) --python tools/$(3) -- "$$PWD"/dist/*.zip
+
+# The README's animation.
 film: zip
-	rm -rf build/film && mkdir -p build/film
-	BLENDER_USER_RESOURCES=build/film/user xvfb-run -a -s '-screen 0 1200x760x24' "$(BLENDER)" \
-		--factory-startup --offline-mode -p 0 0 1200 760 --python tools/window.py -- \
-		"$$PWD"/dist/*.zip --film build/film
-	convert -delay 5 build/film/*.png -crop 990x660+0+78 +repage +dither -colors 96 +remap \
+	$(call IN_WINDOW,1200,760,window.py) --film build/$@
+	convert -delay 5 build/$@/*.png -crop 990x660+0+78 +repage +dither -colors 96 +remap \
 		-fuzz 2% -layers Optimize docs/images/main-job.gif
 
-# The pictures of docs/first-ten-minutes.md. Needs the same.
+# The picture of docs/panel.md.
+tabs: zip
+	$(call IN_WINDOW,1920,1080,window.py) --tabs build/$@
+	convert build/$@/*.png +repage +append +dither -colors 64 -strip docs/images/panel.png
+
+# The pictures of docs/first-ten-minutes.md.
 first-steps: zip
-	rm -rf build/first-steps && mkdir -p build/first-steps
-	BLENDER_USER_RESOURCES=build/first-steps/user xvfb-run -a -s '-screen 0 1100x860x24' "$(BLENDER)" \
-		--factory-startup --offline-mode -p 0 0 1100 860 --python tools/first_steps.py -- \
-		"$$PWD"/dist/*.zip "$(CAPTURES)" build/first-steps
-	mogrify -path docs/images +dither -colors 64 -strip build/first-steps/*.png
+	$(call IN_WINDOW,1100,860,first_steps.py) "$(CAPTURES)" build/$@
+	mogrify -path docs/images +dither -colors 64 -strip build/$@/*.png
 
 $(VENV)/blender.done: $(BPY)
 	$(NEED_PYTHON)
