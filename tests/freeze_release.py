@@ -6,14 +6,18 @@ import runpy
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
+from mathutils import Quaternion
 
 ROOT = Path(__file__).resolve().parents[1]
 SETTINGS = {"strength": 1.5, "lock_feet": True}
+ADJUSTED = {"turns": {"Head": (0.1, 0.0, 0.0)}}
 
 
 def use_the_other_tools() -> None:
@@ -73,17 +77,59 @@ def save_blend(folder: Path) -> None:
         "settings": stored_settings(),
     }
     (folder / "demo.expected.json").write_text(json.dumps(expected) + "\n", encoding="utf-8")
+    save_as(folder / "demo.blend")
+
+
+def save_as(path: Path) -> None:
     with tempfile.TemporaryDirectory() as neutral:  # a .blend remembers where it was saved
-        bpy.ops.wm.save_as_mainfile(filepath=f"{neutral}/demo.blend", compress=True)
-        shutil.copy(f"{neutral}/demo.blend", folder)
+        bpy.ops.wm.save_as_mainfile(filepath=f"{neutral}/{path.name}", compress=True)
+        shutil.copy(f"{neutral}/{path.name}", path)
+
+
+def save_performance(folder: Path) -> None:
+    """Two performers with one stack. The first has a face, and a layer that lifts her right arm."""
+    from smooth_and_segment.scene.armatures import select_only
+    from support import stage
+    from support.company import add_face
+    from support.pairs import hand_in_hand
+
+    ops: Any = stage.ops
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    pair = zip(hand_in_hand(rate=12.0), ("Ann", "Bo"), strict=True)
+    cast = [stage.add(motion.cut(0, 41), name) for motion, name in pair]
+    add_face(cast[0], {"clock": np.linspace(0, 1, 41)}).name = "Face"
+    select_only(cast)
+    ops.smooth(strength=1.5, selected=True)
+    ops.retime(speed=2, selected=True)
+    ops.add_layer(name="Lift")
+    arm = cast[0].pose.bones["UpperArm.R"]
+    arm.rotation_quaternion = arm.rotation_quaternion @ Quaternion((1, 0, 0), 1)
+    arm.keyframe_insert("rotation_quaternion", frame=1)
+    heads = {each.name: stage.played(each, [1, 11, 21])[:, :, 0].round(4).tolist() for each in cast}
+    (folder / "performance.expected.json").write_text(json.dumps(heads) + "\n", encoding="utf-8")
+    save_as(folder / "performance.blend")
+
+
+def save_library(folder: Path, script: Path = ROOT / "batch.py") -> None:
+    from support.command import write_take
+
+    with tempfile.TemporaryDirectory() as library:
+        for name in ("walk", "wave"):
+            take = write_take(Path(library, f"{name}.bvh"), name, rate=12.0)
+            os.utime(take, (1e9, 1e9))  # the index holds the time, and an archive whole seconds
+        subprocess.run([sys.executable, script, library, "--index"], check=True)
+        with tarfile.open(folder / "library.tar.xz", "w:xz") as archive:
+            archive.add(library, "library")
 
 
 def main() -> None:
     sys.path.insert(0, str(ROOT / "tests"))
     runpy.run_path(str(ROOT / "tests" / "conftest.py"))
     import smooth_and_segment
+    from smooth_and_segment.algorithms.retargeting.adjusting import Adjustments
     from smooth_and_segment.cli.reports import version
     from smooth_and_segment.workflows import presets, settings
+    from smooth_and_segment.workflows.retargeting import maps
     from support.surface import surface
 
     smooth_and_segment.register()
@@ -91,6 +137,9 @@ def main() -> None:
     folder.mkdir(parents=True)  # what was released is never rewritten
     (folder / "surface.txt").write_text("\n".join(surface()) + "\n", encoding="utf-8")
     save_blend(folder)
+    save_performance(folder)
+    save_library(folder)
+    maps.write_map(folder / "bone_map.json", {"Head": "head", "Neck": ""}, Adjustments(**ADJUSTED))
     presets.write_preset(folder / "preset.json", settings.DEFAULTS | SETTINGS)
     with tempfile.TemporaryDirectory() as out:
         subprocess.run([sys.executable, ROOT / "batch.py", "--demo", "--out", out], check=True)

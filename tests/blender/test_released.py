@@ -1,7 +1,10 @@
 """What a release offered or stored keeps working. Each folder in tests/released is one release."""
 
+import io
 import json
 import re
+import tarfile
+from dataclasses import asdict
 from pathlib import Path
 
 import bpy
@@ -9,13 +12,17 @@ import numpy as np
 import pytest
 
 from smooth_and_segment.cli import reports
+from smooth_and_segment.operators.running import session
 from smooth_and_segment.scene import records
 from smooth_and_segment.workflows.crowd.training import NETWORK
+from smooth_and_segment.workflows.library.folders import INDEX, VERSION
 from smooth_and_segment.workflows.locomotion.examples import COVERAGE
 from smooth_and_segment.workflows.presets import read_preset
+from smooth_and_segment.workflows.retargeting.maps import read_map
 from support.characters import joints
 from support.command import batch, report
-from support.stage import current, distance, marker_list, ops, played, strips
+from support.company import shape
+from support.stage import add, current, distance, marker_list, ops, performance, played, strips
 from support.surface import properties, stored_settings, surface
 
 ROOT = Path(__file__).parents[2]
@@ -81,6 +88,44 @@ def test_a_preset_and_a_report_are_read_whole(release, tmp_path):
     assert batch("--demo", "--out", tmp_path, "--preset", release / "preset.json")[0] == 0
     new = report(tmp_path / "demo.json")
     assert old.keys() <= new.keys() and old["segments"][0].keys() <= new["segments"][0].keys()
+
+
+@every_release
+def test_a_bone_map_is_read_whole(release):
+    stored = json.loads((release / "bone_map.json").read_bytes())
+    bones, adjustments = read_map(release / "bone_map.json")
+    assert bones == stored["bones"] and len(bones) == 2
+    assert (
+        stored.get("adjustments", {}).items() <= json.loads(json.dumps(asdict(adjustments))).items()
+    )
+
+
+@every_release
+def test_an_indexed_folder_is_searched_and_only_an_older_index_is_made_anew(release, tmp_path):
+    def index():
+        return {path: path.read_bytes() for path in (tmp_path / "library" / INDEX).iterdir()}
+
+    with tarfile.open(release / "library.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    before = index()
+    add(performance("wave").cut(0, 85))
+    ops.find_similar(folder=str(tmp_path / "library"), frame_start=10, frame_end=70)
+    assert Path(session().hits[0].file).name == "wave.bvh" and not session().warning
+    assert index().keys() == before.keys()
+    assert (index() == before) == (np.load(io.BytesIO(before[min(before)]))["stamp"][0] == VERSION)
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda folder: folder.name)
+def test_a_performance_plays_as_saved_and_its_stack_runs_again(release):
+    expected = json.loads((release / "performance.expected.json").read_bytes())
+    bpy.ops.wm.open_mainfile(filepath=str(release / "performance.blend"))
+    for frames, tolerance in (([1, 11, 21], 1e-3), ([1, 21, 41], 0.03)):
+        for name, heads in expected.items():
+            assert distance(played(bpy.data.objects[name], frames)[:, :, 0], heads) < tolerance
+        assert shape(bpy.data.objects["Face"], "clock", frames) == pytest.approx(
+            [0, 0.5, 1], abs=0.02
+        )
+        ops.edit_step(index=1, enabled=False)
 
 
 def test_every_control_has_a_tooltip():
