@@ -16,7 +16,9 @@ sys.meta_path.insert(0, runpy.run_path({str(ROOT / "batch.py")!r})["ThisCopy"])
 """
 END = "print('loaded', *sys.modules, flush=True); os._exit(0)"
 ENABLE = """
-import bpy, smooth_and_segment
+import bpy
+sys.modules.pop("numpy", None)  # Blender 5 loads it for itself
+import smooth_and_segment
 smooth_and_segment.register()
 bpy.ops.mesh.primitive_cube_add()
 bpy.context.scene.frame_set(2)
