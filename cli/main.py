@@ -39,6 +39,8 @@ OVERHEAD = 200_000  # bytes of capture that take as long as a task's fixed costs
 def main() -> NoReturn:
     """Ends the process itself: after a script that fails, Blender's own status is 0."""
     speak_utf8()
+    if hasattr(signal, "SIGPIPE"):  # unlike Python, Blender lets a closed pipe end the process
+        signal.signal(signal.SIGPIPE, signal.SIG_IGN)
     words = _own_words()
     if words[:1] == [processes.WORKER_FLAG]:
         worker.serve(words[1])

@@ -4,6 +4,7 @@ A small job is computed on the spot. One that turns out longer starts again in t
 stays for the next one, with what it has analysed.
 """
 
+import os
 import shutil
 import subprocess
 import tempfile
@@ -33,25 +34,28 @@ class _TooLong(Exception):
 class Worker:
     def __init__(self) -> None:
         self.folder, quiet = Path(tempfile.mkdtemp(prefix="smooth_segment_")), subprocess.DEVNULL
+        # We hold both ends, since a write that nobody can read would end Blender with SIGPIPE.
+        self._reading, self._writing = os.pipe()
         self.process = subprocess.Popen(
             batch_command(JOBS_FLAG, str(self.folder)),
-            stdin=subprocess.PIPE,
+            stdin=self._reading,
             stdout=quiet,
-            bufsize=0,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
 
     def send(self, compute: Callable[[Progress], Any]) -> list[Any]:
         """Gives Blender's data that was left out."""
         left = parcels.pack(compute, self.folder / JOB)
-        self.process.stdin.write(b"\n")
+        os.write(self._writing, b"\n")
         return left
 
     def end(self) -> None:
         """A job gets a moment to remove what it has half written."""
+        os.close(self._writing)
+        os.close(self._reading)
         with suppress(OSError, subprocess.TimeoutExpired):
             (self.folder / STOP).touch()
-            self.process.communicate(timeout=AT_ONCE)
+            self.process.wait(timeout=AT_ONCE)
         with self.process:
             self.process.kill()
         shutil.rmtree(self.folder, ignore_errors=True)
