@@ -1,6 +1,6 @@
 """The boxes around objects, as the scene plays."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import bpy
@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..algorithms.numerics.arrays import Array
+from .playback import stepping
 from .surroundings import SHAPED
 
 
@@ -26,22 +27,25 @@ def boxes(objects: Collection[Object], frames: Array) -> dict[Object, Array]:
 
     A box turns with its object, and takes in what that deforms or instances. Hidden, it is NaN.
     """
-    scene, found = bpy.context.scene, dict[Object, Array]()
-    shown = scene.frame_current, scene.frame_subframe
-    for number, frame in enumerate(frames.tolist() if objects else ()):
-        scene.frame_set(int(frame // 1), subframe=frame % 1)
-        graph, corners = bpy.context.evaluated_depsgraph_get(), dict[Object, list[Array]]()
-        for each in graph.object_instances:
-            owner: Any = (each.parent if each.is_instance else each.object).original
-            if owner in objects and each.object.type in SHAPED:
-                matrix = np.array(each.matrix_world)
-                own = np.array(each.object.bound_box) @ matrix[:3, :3].T + matrix[:3, 3]
-                corners.setdefault(owner, []).append(own)
-        for owner, parts in corners.items():
-            axes = np.array(owner.evaluated_get(graph).matrix_world.to_quaternion().to_matrix()).T
-            seen = np.vstack(parts) @ axes.T
-            low, high = seen.min(axis=0), seen.max(axis=0)
-            box = np.vstack([(low + high) @ axes, (high - low)[:, None] * axes]) / 2
-            found.setdefault(owner, np.full((len(frames), 4, 3), np.nan))[number] = box
-    scene.frame_set(shown[0], subframe=shown[1])
+    found: dict[Object, Array] = {}
+    with stepping() as go:
+        for number, frame in enumerate(frames.tolist() if objects else ()):
+            go(frame)
+            for owner, box in _present_boxes(objects):
+                found.setdefault(owner, np.full((len(frames), 4, 3), np.nan))[number] = box
     return found
+
+
+def _present_boxes(objects: Collection[Object]) -> Iterator[tuple[Object, Array]]:
+    graph, corners = bpy.context.evaluated_depsgraph_get(), dict[Object, list[Array]]()
+    for each in graph.object_instances:
+        owner: Any = (each.parent if each.is_instance else each.object).original
+        if owner in objects and each.object.type in SHAPED:
+            matrix = np.array(each.matrix_world)
+            own = np.array(each.object.bound_box) @ matrix[:3, :3].T + matrix[:3, 3]
+            corners.setdefault(owner, []).append(own)
+    for owner, parts in corners.items():
+        axes = np.array(owner.evaluated_get(graph).matrix_world.to_quaternion().to_matrix()).T
+        seen = np.vstack(parts) @ axes.T
+        low, high = seen.min(axis=0), seen.max(axis=0)
+        yield owner, np.vstack([(low + high) @ axes, (high - low)[:, None] * axes]) / 2

@@ -10,6 +10,7 @@ from bpy.types import Object
 from ..algorithms.motion.errors import UserError
 from ..algorithms.motion.limits import Limit
 from ..algorithms.numerics.arrays import Array
+from .playback import stepping
 
 SHAPED = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 TRIANGLES = Limit(3_000_000, "triangles")
@@ -63,11 +64,10 @@ def _triangles(thing: Object, matrix: Array) -> Array:
 
 def places(thing: Object, frames: Array, bone: str = "") -> Array:
     """(frames, 3). Only playing the scene shows where constraints and parents take an object."""
-    scene, points = bpy.context.scene, []
-    shown = scene.frame_current, scene.frame_subframe
-    for frame in frames.tolist():
-        scene.frame_set(int(frame // 1), subframe=frame % 1)
-        head = thing.pose.bones[bone].head[:] if bone else (0, 0, 0)
-        points.append((world_matrix(thing) @ (*head, 1))[:3])
-    scene.frame_set(shown[0], subframe=shown[1])
+    points = []
+    with stepping() as go:
+        for frame in frames.tolist():
+            go(frame)
+            head = thing.pose.bones[bone].head[:] if bone else (0, 0, 0)
+            points.append((world_matrix(thing) @ (*head, 1))[:3])
     return np.array(points)
