@@ -131,6 +131,7 @@ def test_no_limb_flips_in_a_breakdance():
     assert np.degrees(rotations.angle_between(turns[1:], turns[:-1])).max() < 15
     fits = body("cmu_85_02.c3d").report.fits  # one at the waist is 10 cm off for a moment
     assert max(fit.worst for fit in fits if fit.bone != "Hips") < 0.06
+    assert max(fit.worst for fit in fits) < 0.11
 
 
 def test_gaps_and_a_swap_hardly_move_the_joints():
