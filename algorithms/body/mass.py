@@ -20,6 +20,7 @@ TRUNK_WIDTH = 0.09  # sizes: its radius of gyration about the spine, 10 cm on an
 # centre lies, and its radius of gyration.
 LEG = ((0.1416, 0.41, 0.33), (0.0433, 0.45, 0.25), (0.0137, 0.4, 0.25))
 ARM = ((0.0271, 0.58, 0.28), (0.0162, 0.46, 0.27), (0.0061, 0.0, 0.0))
+GRAVITY = 8.5  # sizes a second squared, for an adult
 SIDES = np.array([-1.0, 1.0])
 
 Joint = tuple[int, int]  # a bone, and 0 for its head or 1 for its tail

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..body import ground_plane
 from ..body.anatomy import Anatomy
+from ..body.roles import SIDES
 from ..feet.footskate import GLANCE, Footskate
 from ..feet.soles import foot_bones
 from ..motion.model import Motion
@@ -23,7 +24,6 @@ CLEARLY = 3.0  # times the soles' tolerance, by which a whole take is off; 1 cm 
 SPEED_SECONDS = 0.1  # the blur on speeds
 SHORTEST = 0.2  # seconds
 PAUSE = 1.0  # seconds within which a fault that comes back is the same finding
-SIDES = ("left", "right")
 
 
 def find_slides(

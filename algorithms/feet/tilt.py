@@ -7,11 +7,11 @@ Slopes are the rises along the two level axes.
 import numpy as np
 
 from ..body.ground_plane import level_axes
+from ..body.mass import GRAVITY
 from ..numerics.arrays import Array, length, unit
 from ..numerics.filters import averaged
 from .supports import Supports
 
-GRAVITY = 8.5  # sizes a second squared, for an adult
 # How far a body seems to lean in clean optical takes, as its centre of mass is a guess.
 LEAN_AHEAD, LEAN_ASIDE, LEAN_ALWAYS = np.radians((2.5, 1.8, 0.6))
 USUAL_LEAN = np.radians(1.5)  # ahead

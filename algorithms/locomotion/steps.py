@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..body.mass import GRAVITY
 from ..motion import rotations
 from ..motion.resampling import interpolate
 from ..numerics.arrays import Array
@@ -14,7 +15,7 @@ from .graph import STAND, Examples
 from .groups import STRIDE_SHARE, Group
 from .joining import joined
 from .pieces import GAITS, Gait
-from .support import FEET, GRAVITY
+from .support import FEET
 from .ways import Way
 
 CHANGE_OF_GAIT = (0.75, 1.2)  # the least and the most of its own speed that a transition is given

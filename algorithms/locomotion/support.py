@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..body.mass import GRAVITY
 from ..numerics.arrays import Array, runs
 
 FEET = "LR"
@@ -21,7 +22,6 @@ HASTE = 0.05  # seconds by which the stances are shorter than EVEN_STANCE
 SLOWNESS = 0.12  # sizes a second by which the body is slower than SLOW_JOG
 SLOW_JOG = 1.3
 EVEN_STANCE = 0.42  # seconds; a walker's stance is longer and a runner's shorter
-GRAVITY = 8.5  # sizes a second squared
 STILL = 0.1  # sizes a second, below which a body on both feet stands
 SHORTEST_STAND = 0.08  # seconds
 WEIGHT_SHIFT = 0.25  # seconds on both feet between standing and a step

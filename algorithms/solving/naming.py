@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ..body.anatomy import Anatomy
+from ..body.roles import SIDES
 from .body import Place
 from .marker_sets import COPY, parsed, sites_by_name
 from .sites import EXACT
@@ -15,7 +16,6 @@ TRACKED = {
     **{"hip": "thigh", "knee": "shin", "ankle": "foot"},
     **{"shoulder": "upper_arm", "elbow": "forearm", "wrist": "hand"},
 }
-SIDES = ("left", "right")
 MOST_TRACKED = 8  # of those twelve, from which a set of markers is such a tracker's
 
 

@@ -6,12 +6,13 @@ import bpy
 from bpy.props import BoolProperty, PointerProperty, StringProperty
 from bpy.types import Context, Object, PropertyGroup
 
+from ...algorithms.body.roles import SIDES
 from ...scene import armatures
 from ...workflows import results
 from ...workflows.job import Job, Outcome
 from ...workflows.options import Option
 from ...workflows.retargeting import matching, retarget, together
-from ...workflows.steps.pose_hands import KEEP, POSES, SIDES
+from ...workflows.steps.pose_hands import KEEP, POSES
 from ..options import Options, as_property, panel_settings, with_options
 from ..performers import SELECTED, CastTool
 from ..running import shown_frames

@@ -1,5 +1,6 @@
 """Pose Hands: fingers for a capture that has none."""
 
+from ...algorithms.body.roles import SIDES
 from ...algorithms.motion.errors import UserError
 from ...algorithms.numerics import arrays
 from ...algorithms.numerics.deferred import np
@@ -15,7 +16,6 @@ POSES = {
     "GRIP": ("Grip", "Closed around a handle"),
     "POINT": ("Point", "A fist with the index finger straight"),
 }
-SIDES = ("left", "right")
 OPTIONS = {
     **{
         side: Option(side.title(), f"The pose of the {side} hand", "RELAXED", choices=POSES)

@@ -4,6 +4,7 @@ from ...algorithms.body import cycles
 from ...algorithms.editing import retime as retiming
 from ...algorithms.motion import model
 from ...algorithms.motion.errors import UserError
+from ...algorithms.motion.limits import FASTEST_CAPTURE, SLOWEST_CAPTURE
 from ...algorithms.numerics.deferred import np
 from ...algorithms.numerics.progress import Progress, stage
 from ..options import SECONDS, Option
@@ -51,7 +52,6 @@ def retimed(
     given: Given, settings: Settings, span: tuple[float, float], progress: Progress
 ) -> Made:
     """As a part of the frames in `span`, whose start stays and which the duration is of."""
-    from ...algorithms.motion.limits import FASTEST_CAPTURE, SLOWEST_CAPTURE
     from ...scene.timing import Timing
 
     take, speed, duration = given.take, settings["speed"], settings["duration"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...body.roles import SIDES
 from ...motion import limits, rotations
 from ...motion.errors import UserError
 from ...numerics.arrays import Array, dot, length, unit
@@ -13,7 +14,6 @@ from ..bvh.standing import USUAL_LEG, Y_AXIS
 from ..tracks import PointTracks
 from .keys import by_person, people_and_frames
 from .layouts import COUNTS, LAYOUTS, Layout
-from .smpl_figure import SIDES
 from .stored import Stored
 from .upright import find_up
 
